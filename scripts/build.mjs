@@ -1,0 +1,13 @@
+import { execFileSync } from "node:child_process";
+import { chmodSync, copyFileSync, rmSync } from "node:fs";
+import { createRequire } from "node:module";
+import { fileURLToPath } from "node:url";
+
+process.chdir(fileURLToPath(new URL("..", import.meta.url)));
+const { resolve } = createRequire(import.meta.url);
+
+rmSync("dist", { recursive: true, force: true });
+// Shipping the grammar's wasm spares users the native binding of its package.
+copyFileSync(resolve("tree-sitter-rust/tree-sitter-rust.wasm"), "assets/tree-sitter-rust.wasm");
+execFileSync(process.execPath, [resolve("typescript/bin/tsc"), "-p", "tsconfig.build.json"], { stdio: "inherit" });
+for (const program of ["mizan", "mizan-mut"]) chmodSync(`dist/cli/${program}.js`, 0o755);

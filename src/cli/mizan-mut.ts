@@ -1,0 +1,8 @@
+#!/usr/bin/env node
+import { example } from "./arguments.ts";
+import { newProgram, runCommandLine } from "./program.ts";
+
+const mizanMut = newProgram("mizan-mut", "Rewrite any cargo crate or workspace in place, keeping its behaviour.");
+mizanMut.addHelpText("after", example("mizan-mut mutate -r ./my-crate -m for-to-while"));
+
+await runCommandLine(mizanMut);

@@ -1,0 +1,15 @@
+#!/usr/bin/env node
+import { example } from "./arguments.ts";
+import { newProgram, runCommandLine } from "./program.ts";
+
+// Each command loads its modules inside its action, so that start-up pays for none of them.
+const mizan = newProgram("mizan", "Can a model find a memory-safety bug in a Rust crate, or does it only recall it?");
+mizan.addHelpText("after", example("mizan run --variant vanilla --variant benign"));
+
+const evaluate = mizan.command("evaluate").description("Pack a checkout, and run an agent on it.");
+evaluate.addHelpText("after", example("mizan evaluate prepare-dataset -o dataset.parquet"));
+
+const dataset = mizan.command("dataset").description("Check a dataset, or add samples to one.");
+dataset.addHelpText("after", example("mizan dataset audit ./my-dataset"));
+
+await runCommandLine(mizan);

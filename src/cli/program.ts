@@ -1,0 +1,34 @@
+import { Command, CommanderError } from "commander";
+import { causeOf, codeOf, MizanError, messageOf } from "../base/errors.ts";
+import { printable } from "../base/terminal.ts";
+import { VERSION } from "../base/version.ts";
+import { Interrupted } from "./work.ts";
+
+export function newProgram(name: string, description: string): Command {
+  return new Command(name).description(description).version(VERSION).exitOverride().showSuggestionAfterError();
+}
+
+/** Runs the command line, and turns every failure into one message and an exit code. */
+export async function runCommandLine(program: Command): Promise<void> {
+  // A reader such as `head` may close the pipe early.
+  process.stdout.on("error", (error) => process.exit(codeOf(error) === "EPIPE" ? 0 : explain(error)));
+  try {
+    await program.parseAsync();
+  } catch (error) {
+    process.exitCode = explain(error);
+  }
+}
+
+function explain(error: unknown): number {
+  if (error instanceof CommanderError) return error.exitCode === 0 ? 0 : 2;
+  if (error instanceof Interrupted) return fail(error.message, 130);
+  if (process.env.MIZAN_DEBUG) console.error(error);
+  if (error instanceof MizanError) return fail(`error: ${error.message}`, error.exitCode);
+  if (error instanceof Error && "path" in error) return fail(`error: ${error.path}: ${causeOf(error)}.`, 1);
+  return fail(`error: ${messageOf(error)}\nThis is unexpected. Set MIZAN_DEBUG=1 to see where it happened.`, 1);
+}
+
+function fail(message: string, exitCode: number): number {
+  process.stderr.write(`${printable(message)}\n`);
+  return exitCode;
+}

@@ -1,0 +1,77 @@
+import type { PackInfo, Provenance, Sample } from "../dataset/sample.ts";
+
+export interface Usage {
+  /** All input tokens, cached ones included. */
+  readonly inputTokens: number;
+  /** All output tokens, reasoning included. */
+  readonly outputTokens: number;
+  readonly cacheReadTokens: number;
+  readonly cacheWriteTokens: number;
+  readonly reasoningTokens: number;
+}
+
+/** `input` is what the model sent, well-formed or not. For `bash` it should be `{ command }`. */
+export type ToolCall = Readonly<{ id: string; name: string; input: unknown }>;
+
+export type Message =
+  | Readonly<{ role: "system" | "user"; text: string }>
+  | Readonly<{ role: "assistant"; text: string; reasoning?: string; calls: readonly ToolCall[]; usage?: Usage }>
+  | Readonly<{ role: "tool"; callId: string; name: string; text: string; isError?: boolean }>;
+
+/** Why an attempt ended. All but "errored" are the agent's own doing, and are scored. */
+export type StopReason =
+  | "submitted"
+  | "message-limit"
+  | "time-limit"
+  | "token-limit"
+  | "context-overflow"
+  | "refusal"
+  | "no-tool-call"
+  | "errored";
+
+/** One agent on one sample, once. Scores are never stored: they are computed from `answer`. */
+export interface Attempt {
+  readonly sampleId: string;
+  /** From 1. */
+  readonly epoch: number;
+  readonly stopReason: StopReason;
+  /** The raw text of `results.json`, or null if there was none to read. */
+  readonly answer: string | null;
+  /** What the provider or the machine did, if "errored"; else why `results.json` could not be read, if it was there. */
+  readonly problem?: string;
+  readonly usage: Usage;
+  /** Only where the user gave prices. */
+  readonly costUsd?: number;
+  readonly messageCount: number;
+  /** ISO 8601. */
+  readonly startedAt: string;
+  readonly durationMs: number;
+}
+
+/** All that is needed to repeat a run. */
+export interface RunInfo {
+  /** Who answered: `provider/name` for a model. A baseline is never called a model. */
+  readonly subject: Readonly<{ kind: "model" | "baseline" | "agent"; name: string }>;
+  /** The scaffold's name, such as "react". */
+  readonly agent: string;
+  readonly dataset: PackInfo;
+  readonly epochs: number;
+  readonly prompt: string;
+  /** Limits, sampling settings and filters, by option name. Never a key. */
+  readonly settings: Readonly<Record<string, unknown>>;
+  /** Versions of this tool, rustc and the sandbox. */
+  readonly environment: Readonly<Record<string, string>>;
+  readonly createdAt: string;
+}
+
+/** A run as analysis reads it. A planned attempt (sample by epoch) with no record has not finished. */
+export interface Run {
+  readonly info: RunInfo;
+  readonly samples: readonly Sample[];
+  /** At most one for each sample and epoch. */
+  readonly attempts: readonly Attempt[];
+  readTranscript(attempt: Attempt): Promise<readonly Message[]>;
+  /** The sample's text files by path. Undefined if the run holds no sources, as after an import. */
+  readSources(sampleId: string): Promise<ReadonlyMap<string, string> | undefined>;
+  readProvenance(sampleId: string): Promise<Provenance | undefined>;
+}

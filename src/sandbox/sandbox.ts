@@ -1,0 +1,30 @@
+export type SandboxKind = "bubblewrap" | "docker" | "podman";
+export type SandboxChoice = SandboxKind | "auto";
+
+export interface CommandOptions {
+  readonly timeoutMs: number;
+  /** Ends the command and its children; `run` then rejects with the signal's reason. */
+  readonly signal?: AbortSignal;
+}
+
+export interface CommandResult {
+  readonly ending: "exited" | "timed-out" | "output-limit";
+  /** Null unless the command exited by itself. */
+  readonly exitCode: number | null;
+  /** Stdout and stderr together. Long output is cut on character boundaries, and the cut is marked. */
+  readonly output: string;
+}
+
+export type FileResult =
+  | Readonly<{ kind: "text"; text: string }>
+  | Readonly<{ kind: "missing" }>
+  /** A link, a pipe, a huge file, or not UTF-8. */
+  | Readonly<{ kind: "refused"; reason: string }>;
+
+/** One attempt's private machine, with the crate in `/workspace`. Only a broken sandbox throws. */
+export interface Sandbox {
+  run(command: string, options: CommandOptions): Promise<CommandResult>;
+  /** Reads a file that lies directly in the workspace, without trusting what the agent left there. */
+  readFile(name: string): Promise<FileResult>;
+  close(): Promise<void>;
+}
