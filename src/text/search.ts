@@ -1,0 +1,10 @@
+/** The first index below `length` that is past the point sought, or `length`. `isPast` must never turn false again. */
+export function firstIndex(length: number, isPast: (index: number) => boolean): number {
+  let [low, high] = [0, length];
+  while (low < high) {
+    const middle = (low + high) >>> 1;
+    if (isPast(middle)) high = middle;
+    else low = middle + 1;
+  }
+  return low;
+}
