@@ -17,6 +17,7 @@ export interface Sample {
   readonly crateName: string;
   /** "function", "file" or "crate" in the public dataset. */
   readonly level: string;
+  /** 0 if the dataset does not say. */
   readonly year: number;
   readonly labels: Labels;
   /** CVE, RUSTSEC and GHSA ids of its bug, where known. */
