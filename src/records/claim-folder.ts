@@ -1,0 +1,86 @@
+import { randomUUID } from "node:crypto";
+import { constants, copyFile, readdir, rename } from "node:fs/promises";
+import { join } from "node:path";
+import { isDeepStrictEqual } from "node:util";
+import { InputError } from "../base/errors.ts";
+import { exists, writeJsonAtomic } from "../base/files.ts";
+import { parseUserJson } from "../base/user-files.ts";
+import type { Sample } from "../dataset/sample.ts";
+import { DATASET_FILE, RUN_FILE } from "./layout.ts";
+import type { RunInfo } from "./record.ts";
+import { headerSchema, RUN_FORMAT, RUN_VERSION, type RunHeader } from "./schema.ts";
+import { readHeader } from "./stored-files.ts";
+
+export const LOCK_FOLDER = ".lock";
+
+export interface RunPlan {
+  readonly info: RunInfo;
+  readonly samples: readonly Sample[];
+  /** Copied into the folder, for sources and provenance. */
+  readonly parquet?: string;
+}
+
+/** Starts the planned run in an empty folder, or finds it already there. Any other folder is refused untouched. */
+export async function claimFolder(folder: string, { info, samples, parquet }: RunPlan): Promise<RunHeader> {
+  const path = join(folder, RUN_FILE);
+  // Through JSON, so that it compares with a stored header, and so that we never write what we could not read.
+  const text = JSON.stringify({ format: RUN_FORMAT, version: RUN_VERSION, id: randomUUID(), info, samples });
+  let header = parseUserJson(text, headerSchema, `The run planned for ${folder}`);
+  if (await exists(path)) {
+    const stored = await readHeader(folder);
+    refuseAnotherRun(folder, stored, header);
+    header = stored;
+  } else {
+    await refuseOtherFiles(folder);
+    await writeJsonAtomic(path, header);
+  }
+  if (parquet !== undefined) await keepCopy(parquet, folder);
+  return header;
+}
+
+async function refuseOtherFiles(folder: string): Promise<void> {
+  const isOurs = (name: string) =>
+    name === LOCK_FOLDER || (name.startsWith(`.${RUN_FILE}.`) && name.endsWith(".partial"));
+  const other = (await readdir(folder)).find((name) => !isOurs(name));
+  if (other !== undefined) {
+    throw new InputError(`${folder} is not a run folder, and it holds "${other}". Choose a new or empty folder.`);
+  }
+}
+
+function refuseAnotherRun(folder: string, stored: RunHeader, planned: RunHeader): void {
+  const changes = differences(stored, planned);
+  if (changes.length === 0) return;
+  throw new InputError(
+    `${folder} holds a different run: ${changes.join("; ")}. Repeat its options to resume it, or choose another folder.`,
+  );
+}
+
+function differences({ info: before, samples }: RunHeader, planned: RunHeader): string[] {
+  const now = planned.info;
+  const changed = (name: string, was: unknown, is: unknown): string[] =>
+    isDeepStrictEqual(was, is) ? [] : [`${name} was ${shown(was)}, and is now ${shown(is)}`];
+  const settings = new Set([...Object.keys(before.settings), ...Object.keys(now.settings)]);
+  const sameDataset = before.dataset.digest === now.dataset.digest;
+  return [
+    ...(sameDataset ? [] : ["the dataset differs"]),
+    ...(sameDataset && !isDeepStrictEqual(samples, planned.samples) ? ["the samples differ"] : []),
+    ...(before.prompt === now.prompt ? [] : ["the prompt differs"]),
+    ...changed("the dataset's variant", before.dataset.variant, now.dataset.variant),
+    ...changed(`the ${before.subject.kind}`, before.subject.name, now.subject.name),
+    ...changed("the scaffold", before.agent, now.agent),
+    ...changed("epochs", before.epochs, now.epochs),
+    ...[...settings].flatMap((name) => changed(name, before.settings[name], now.settings[name])),
+  ];
+}
+
+function shown(value: unknown): string {
+  return JSON.stringify(value) ?? "not set";
+}
+
+async function keepCopy(parquet: string, folder: string): Promise<void> {
+  const copy = join(folder, DATASET_FILE);
+  if (await exists(copy)) return;
+  const partial = join(folder, `.${DATASET_FILE}.partial`);
+  await copyFile(parquet, partial, constants.COPYFILE_FICLONE);
+  await rename(partial, copy);
+}

@@ -1,0 +1,53 @@
+import { isUtf8 } from "node:buffer";
+import { join } from "node:path";
+import { InputError } from "../base/errors.ts";
+import { exists } from "../base/files.ts";
+import type { Pack, SourceEntry } from "../dataset/sample.ts";
+import { DATASET_FILE, RUN_FILE, slotName, transcriptFile } from "./layout.ts";
+import type { Run, RunInfo } from "./record.ts";
+import { ownFile, readAttempts, readHeader, readMessages } from "./stored-files.ts";
+
+/** Reads a run folder, finished or not. Transcripts and sources are read only when asked for. */
+export async function readRun(folder: string): Promise<Run> {
+  const header = await readHeader(folder);
+  const stored = await readAttempts(folder, header);
+  const tryNumbers = new Map(stored.map((attempt) => [slotName(attempt), attempt.tryNumber]));
+  let opening: Promise<Pack | undefined> | undefined;
+  const pack = () => {
+    opening ??= openOwnPack(folder, header.info);
+    return opening;
+  };
+  return {
+    info: header.info,
+    samples: header.samples,
+    attempts: stored.map(({ tryNumber: _, ...attempt }) => attempt),
+    async readTranscript(attempt) {
+      const tryNumber = tryNumbers.get(slotName(attempt));
+      if (tryNumber === undefined) {
+        throw new InputError(`${folder} has no record of epoch ${attempt.epoch} of "${attempt.sampleId}".`);
+      }
+      return readMessages(folder, transcriptFile(attempt, tryNumber));
+    },
+    async readSources(sampleId) {
+      const source = await (await pack())?.readSource(sampleId);
+      return source && textsOf(source.files);
+    },
+    readProvenance: async (sampleId) => (await pack())?.readProvenance(sampleId),
+  };
+}
+
+/** The run's own copy of its dataset. An imported run has none. */
+export async function openOwnPack(folder: string, info: RunInfo): Promise<Pack | undefined> {
+  if (!(await exists(join(folder, DATASET_FILE)))) return undefined;
+  const { openPack } = await import("../dataset/open-pack.ts");
+  const pack = await openPack(await ownFile(folder, DATASET_FILE));
+  if (pack.info.digest !== info.dataset.digest) {
+    throw new InputError(`${join(folder, DATASET_FILE)} is not the dataset that ${join(folder, RUN_FILE)} describes.`);
+  }
+  return pack;
+}
+
+function textsOf(files: readonly SourceEntry[]): Map<string, string> {
+  const texts = files.filter(({ content }) => isUtf8(content) && !content.includes(0));
+  return new Map(texts.map(({ path, content }) => [path, Buffer.from(content).toString()]));
+}
