@@ -1,0 +1,108 @@
+import { fractionOf, type Ratio } from "./metrics.ts";
+
+export type Interval = Readonly<{ low: number; high: number }>;
+/** B minus A, with its 95% interval and a two-sided p-value. */
+export type Difference = Readonly<{ difference: number; low: number; high: number; p: number }>;
+
+export const RESAMPLES = 1999;
+export const DEFAULT_SEED = 42;
+/** Below this many clusters, a score carries a warning. */
+export const FEW_CLUSTERS = 20;
+
+/** The rank of the resample that bounds a 95% interval: (RESAMPLES + 1) / 40. */
+const TAIL = 50;
+const Z = 1.959964;
+
+/**
+ * The 95% interval of a ratio of sums, from one ratio for each cluster.
+ *
+ * This is the wild cluster bootstrap: each cluster's residual gets a random sign, and the interval holds the values that
+ * the test does not reject. For a ratio those are the middle 95% of its values on random halves of the clusters.
+ * `samples` is how many samples lie under the ratio.
+ */
+export function ratioInterval(clusters: readonly Ratio[], samples: number, seed: number): Interval {
+  const informative = clusters.filter(({ whole }) => whole > 0);
+  const estimate = fractionOf(totalOf(informative));
+  const halves = middleOf(ratiosOfHalves(informative, seed), { low: 0, high: 1 });
+  return withSkew({ low: Math.min(halves.low, estimate), high: Math.max(halves.high, estimate) }, estimate, samples);
+}
+
+/** `a` and `b` hold the same clusters in the same order. Both are resampled together, which pairs them. */
+export function ratioDifference(a: readonly Ratio[], b: readonly Ratio[], seed: number): Difference {
+  const isInformative = (_: Ratio, index: number): boolean => Boolean(a[index]?.whole || b[index]?.whole);
+  const halvesOfA = ratiosOfHalves(a.filter(isInformative), seed);
+  const halves = ratiosOfHalves(b.filter(isInformative), seed).map((ofB, index) => tidy(ofB - (halvesOfA[index] ?? 0)));
+  const difference = tidy(fractionOf(totalOf(b)) - fractionOf(totalOf(a)));
+  const { low, high } = middleOf(halves, { low: -1, high: 1 });
+  const notAbove = halves.filter((half) => !(half > 0)).length;
+  const notBelow = halves.filter((half) => !(half < 0)).length;
+  const p = Math.min(1, (2 * (Math.min(notAbove, notBelow) + 1)) / (RESAMPLES + 1));
+  return { difference, low: Math.min(low, difference), high: Math.max(high, difference), p };
+}
+
+/** Rounding error must not give a sign to a difference that is zero. */
+function tidy(difference: number): number {
+  return Math.abs(difference) < 1e-12 ? 0 : difference;
+}
+
+function totalOf(clusters: readonly Ratio[]): Ratio {
+  return clusters.reduce((sum, { part, whole }) => ({ part: sum.part + part, whole: sum.whole + whole }), {
+    part: 0,
+    whole: 0,
+  });
+}
+
+/** NaN for a half with nothing under its ratio. */
+function ratiosOfHalves(clusters: readonly Ratio[], seed: number): Float64Array {
+  const parts = new Float64Array(RESAMPLES);
+  const wholes = new Float64Array(RESAMPLES);
+  clusters.forEach(({ part, whole }, cluster) => {
+    const stream = scramble(scramble(seed) + (cluster >>> 5));
+    for (let resample = 0; resample < RESAMPLES; resample++) {
+      const isIn = (scramble(stream + resample) >>> cluster) & 1;
+      parts[resample] = (parts[resample] ?? 0) + isIn * part;
+      wholes[resample] = (wholes[resample] ?? 0) + isIn * whole;
+    }
+  });
+  return parts.map((part, resample) => part / (wholes[resample] ?? 0));
+}
+
+/** 32 random bits for each number. The site runs this in the browser, where `seededRandom` has no SHA-256 to call. */
+function scramble(value: number): number {
+  let bits = Math.imul(value ^ 0x9e3779b9, 0x85ebca6b);
+  bits = Math.imul(bits ^ (bits >>> 16), 0x7feb352d);
+  bits = Math.imul(bits ^ (bits >>> 15), 0x846ca68b);
+  return bits ^ (bits >>> 16);
+}
+
+/** A half that says nothing could lie anywhere, so it counts in both tails. Five clusters leave too many of those. */
+function middleOf(halves: Float64Array, anywhere: Interval): Interval {
+  const known = halves.filter((half) => !Number.isNaN(half)).sort();
+  const rank = TAIL - (RESAMPLES - known.length);
+  if (rank < 1) return anywhere;
+  return { low: known[rank - 1] ?? anywhere.low, high: known[known.length - rank] ?? anywhere.high };
+}
+
+/**
+ * Near 0 or 1 a share is skewed, and resampling cannot show the rare clusters that were not drawn. The inner end moves
+ * out by as much as Wilson's interval leans at the same variance.
+ */
+function withSkew({ low, high }: Interval, estimate: number, samples: number): Interval {
+  if (samples === 0) return { low, high };
+  const atBound = estimate === 0 || estimate === 1;
+  const margin = (high - low) / 2;
+  if (margin === 0 && !atBound) return { low, high };
+  const size = atBound ? samples : estimate * (1 - estimate) * (Z / margin) ** 2;
+  const wilson = wilsonInterval(estimate, size);
+  return {
+    low: Math.max(0, low - Math.max(0, estimate - margin - wilson.low)),
+    high: Math.min(1, high + Math.max(0, wilson.high - estimate - margin)),
+  };
+}
+
+function wilsonInterval(share: number, size: number): Interval {
+  const pull = Z ** 2 / size;
+  const middle = (share + pull / 2) / (1 + pull);
+  const margin = Math.sqrt(pull * share * (1 - share) + pull ** 2 / 4) / (1 + pull);
+  return { low: share === 0 ? 0 : middle - margin, high: share === 1 ? 1 : middle + margin };
+}

@@ -1,0 +1,26 @@
+import type { Run, RunInfo } from "../records/record.ts";
+
+/** Who was scored, on what, and on whose labels. */
+export interface RunIdentity {
+  readonly subject: RunInfo["subject"];
+  readonly variant: string;
+  readonly placement: "blind" | "targeted" | null;
+  readonly epochs: number;
+  /** Samples whose labels a program drafted and nobody read. */
+  readonly draft_labels: number;
+  readonly model_labelled: number;
+  /** Samples that stay out of the CWE metric. */
+  readonly cwe_unknown: number;
+}
+
+export function identityOf({ info, samples }: Run): RunIdentity {
+  return {
+    subject: info.subject,
+    variant: info.dataset.variant,
+    placement: info.dataset.placement ?? null,
+    epochs: info.epochs,
+    draft_labels: samples.filter(({ labelOrigin }) => labelOrigin === "draft").length,
+    model_labelled: samples.filter(({ labelOrigin }) => labelOrigin === "model-labelled").length,
+    cwe_unknown: samples.filter(({ cweUnknown }) => cweUnknown).length,
+  };
+}

@@ -1,0 +1,50 @@
+import { type Coverage, describeMissing } from "./aggregate.ts";
+import { FEW_CLUSTERS, type Interval } from "./bootstrap.ts";
+import type { RunIdentity } from "./identity.ts";
+
+export function percent(fraction: number): string {
+  return (fraction * 100).toFixed(1);
+}
+
+export function percentRange({ low, high }: Interval): string {
+  return `[${percent(low)}, ${percent(high)}]`;
+}
+
+export function counted(count: number, noun: string): string {
+  return `${count.toLocaleString("en")} ${noun}${count === 1 ? "" : "s"}`;
+}
+
+/** Only a model goes by its bare name. */
+export function subjectLabel({ subject }: Pick<RunIdentity, "subject">): string {
+  return subject.kind === "model" ? subject.name : `${subject.name} (${subject.kind})`;
+}
+
+export function variantLabel({ variant, placement, draft_labels }: RunIdentity): string {
+  const marks = [placement === "targeted" && "targeted", draft_labels > 0 && "draft labels"].filter(Boolean);
+  return marks.length === 0 ? variant : `${variant} (${marks.join(", ")})`;
+}
+
+export function runLabel(run: RunIdentity): string {
+  return `${subjectLabel(run)} on ${variantLabel(run)}`;
+}
+
+/** What a reader must know before trusting a run's figures. */
+export function caveatsOf(run: RunIdentity, coverage: Coverage): string[] {
+  const missing = describeMissing(coverage);
+  return [
+    missing !== "" && `Attempts left out of every figure: ${missing}. Resume the run to fill them in.`,
+    run.placement === "targeted" &&
+      "Cues have targeted placement: they stand near the labelled lines, which gives those away.",
+    run.draft_labels > 0 &&
+      `Draft labels, made by a program and read by nobody: ${counted(run.draft_labels, "sample")}.`,
+    run.model_labelled > 0 && `Model-labelled: ${counted(run.model_labelled, "sample")}.`,
+    run.cwe_unknown > 0 && `Left out of the CWE metric, having no known CWE: ${counted(run.cwe_unknown, "sample")}.`,
+  ].filter((caveat) => caveat !== false);
+}
+
+export function fewClustersWarning(clusters: number): string[] {
+  if (clusters >= FEW_CLUSTERS) return [];
+  return [
+    `Few clusters: the intervals rest on ${counted(clusters, "source crate")}, and are rough below ${FEW_CLUSTERS}.`,
+  ];
+}
