@@ -1,5 +1,6 @@
 import type { Node } from "web-tree-sitter";
 import type { Span } from "../text/edit.ts";
+import type { Token } from "./tokens.ts";
 
 export type Edition = 2015 | 2018 | 2021 | 2024;
 export type LintLevel = "allow" | "warn" | "deny" | "forbid";
@@ -10,6 +11,11 @@ export interface SourceFile {
   readonly path: string;
   /** Exactly as on disk, with any BOM and CRLF. */
   readonly text: string;
+  /** Every token and comment. */
+  readonly tokens: readonly Token[];
+  /** The tokens without comments and shebang. */
+  readonly code: readonly Token[];
+  /** The tree holds no comments, and the input of each macro is an empty `token_tree`: read those from the tokens. */
   readonly root: Node;
   /** What the parser could not read. Nothing is ever edited inside these. */
   readonly unparsed: readonly Span[];

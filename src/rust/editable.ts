@@ -1,0 +1,83 @@
+import type { Node } from "web-tree-sitter";
+import type { Span } from "../text/edit.ts";
+import { attributesAt } from "./attributes.ts";
+import { partnerOf } from "./brackets.ts";
+import type { SourceFile } from "./crate.ts";
+import { outermostMacros } from "./macro-input.ts";
+import { parentOf, spanOf } from "./nodes.ts";
+import { indexFrom } from "./tokens.ts";
+
+const BUILT_IN_ATTRIBUTES = `allow automatically_derived bench cfg cold collapse_debuginfo coverage debugger_visualizer deny
+  deprecated derive doc expect export_name forbid global_allocator ignore inline instruction_set link link_name
+  link_ordinal link_section macro_export macro_use must_use naked no_implicit_prelude no_link no_mangle no_sanitize
+  non_exhaustive optimize panic_handler path proc_macro proc_macro_attribute proc_macro_derive repr rustfmt_skip
+  should_panic stable target_feature test track_caller unstable used warn`;
+/** Well-known attribute macros that pass the code of their item on as it is. */
+const TRANSPARENT_MACROS = `async_trait async_trait::async_trait async_std::main async_std::test tokio::main tokio::test
+  quickcheck wasm_bindgen_test`;
+const HARMLESS_ATTRIBUTES = new Set(`${BUILT_IN_ATTRIBUTES} ${TRANSPARENT_MACROS}`.split(/\s+/));
+const TOOL_ATTRIBUTE = /^(?:rustfmt|clippy|diagnostic|miri|rust_analyzer)::|^rustc_/;
+/** On other items an unknown attribute is nearly always the inert helper of a derive. */
+const ITEMS_WITH_CODE = new Set(["function_item", "impl_item", "trait_item", "mod_item"]);
+
+/** The nodes of these types that are code: not in an attribute, in macro input or in an unparsed region. */
+export function findEditable(file: SourceFile, types: string | string[]): Node[] {
+  return file.root.descendantsOfType(types).filter((node) => isEditable(file, spanOf(node)));
+}
+
+/** Whether `span` lies outside attributes, macro input and unparsed regions. It may hold the first two whole. */
+export function isEditable(file: SourceFile, span: Span): boolean {
+  const opaque = opaqueSpansOf(file);
+  const around = opaque[indexFrom(opaque, span.start + 1) - 1];
+  if (around !== undefined && span.end <= around.end) return false;
+  const nearest = file.unparsed[indexFrom(file.unparsed, span.end) - 1];
+  return nearest === undefined || nearest.end <= span.start;
+}
+
+const opaqueSpans = new WeakMap<SourceFile, readonly Span[]>();
+
+function opaqueSpansOf(file: SourceFile): readonly Span[] {
+  const spans = opaqueSpans.get(file) ?? outermost([...macroInputs(file), ...attributeRegions(file)]);
+  opaqueSpans.set(file, spans);
+  return spans;
+}
+
+function* macroInputs({ code }: SourceFile): Generator<Span> {
+  for (const { open, close } of outermostMacros(code)) {
+    yield { start: code[open]?.end ?? 0, end: code[close]?.start ?? 0 };
+  }
+}
+
+/** The inside of each attribute, and each item that is the input of an attribute macro. */
+function* attributeRegions(file: SourceFile): Generator<Span> {
+  const { code } = file;
+  for (let at = 0; at < code.length; at++) {
+    if (code[at]?.text !== "#") continue;
+    for (const { name, span } of attributesAt(code, at)) {
+      yield { start: span.start + 1, end: span.end - 1 };
+      if (HARMLESS_ATTRIBUTES.has(name) || TOOL_ATTRIBUTE.test(name)) continue;
+      const item = itemAfter(file, at);
+      if (item !== undefined) yield spanOf(item);
+    }
+  }
+}
+
+function itemAfter({ code, root }: SourceFile, hash: number): Node | undefined {
+  let at = hash;
+  while (code[at]?.text === "#" && code[at + 1]?.text === "[") at = partnerOf(code, at + 1) + 1;
+  const first = code[at];
+  let node = (first && root.descendantForIndex(first.start, first.end)) ?? undefined;
+  while (node !== undefined && node.startIndex === first?.start) {
+    if (ITEMS_WITH_CODE.has(node.type)) return node;
+    node = parentOf(node);
+  }
+  return undefined;
+}
+
+function outermost(spans: Span[]): Span[] {
+  const kept: Span[] = [];
+  for (const span of spans.sort((a, b) => a.start - b.start || b.end - a.end)) {
+    if (span.end > (kept.at(-1)?.end ?? 0)) kept.push(span);
+  }
+  return kept;
+}

@@ -1,0 +1,42 @@
+import type { Crate, SourceFile } from "./crate.ts";
+
+/** Names that occur nowhere in a crate: not in code, macro bodies, format strings or doctests. */
+export interface FreshNames {
+  isFresh(name: string): boolean;
+  /** `stem`, or else the first fresh one of `stem_1`, `stem_2`…; the same name is never given twice. */
+  take(stem: string, separator?: string): string;
+}
+
+export function freshNames(crate: Crate): FreshNames {
+  const used = new Set<string>();
+  for (const file of crate.files) for (const word of wordsOf(file)) used.add(word);
+  const counters = new Map<string, number>();
+  return {
+    isFresh: (name) => !used.has(name),
+    take(stem, separator = "_") {
+      let name = stem;
+      let counter = counters.get(stem) ?? 0;
+      while (used.has(name)) name = `${stem}${separator}${++counter}`;
+      counters.set(stem, counter);
+      used.add(name);
+      return name;
+    },
+  };
+}
+
+const wordsByFile = new WeakMap<SourceFile, ReadonlySet<string>>();
+const ESCAPE = /\\x([0-7][\da-fA-F])|\\u\{([\da-fA-F]{1,5})\}|\\\r?\n\s*/g;
+
+function wordsOf(file: SourceFile): ReadonlySet<string> {
+  const known = wordsByFile.get(file);
+  if (known !== undefined) return known;
+  // A format string can spell a name with escapes.
+  const unescaped = file.text.replace(ESCAPE, (_, byte?: string, point?: string) => {
+    const digits = byte ?? point;
+    return digits === undefined ? "" : String.fromCodePoint(Number.parseInt(digits, 16));
+  });
+  const text = unescaped === file.text ? file.text : `${file.text} ${unescaped}`;
+  const words = new Set(text.match(/\p{XID_Continue}+/gu));
+  wordsByFile.set(file, words);
+  return words;
+}
