@@ -8,7 +8,8 @@ export interface CommandOptions {
 }
 
 export interface CommandResult {
-  readonly ending: "exited" | "timed-out" | "output-limit";
+  /** "killed": it passed a limit on memory or disk, or broke its shell. The last line of `output` says which. */
+  readonly ending: "exited" | "timed-out" | "output-limit" | "killed";
   /** Null unless the command exited by itself. */
   readonly exitCode: number | null;
   /** Stdout and stderr together. Long output is cut on character boundaries, and the cut is marked. */
