@@ -1,5 +1,7 @@
 #!/usr/bin/env node
 import { example } from "./arguments.ts";
+import { addExportCommand } from "./commands/export.ts";
+import { addImportCommand } from "./commands/import.ts";
 import { newProgram, runCommandLine } from "./program.ts";
 
 // Each command loads its modules inside its action, so that start-up pays for none of them.
@@ -8,6 +10,9 @@ mizan.addHelpText("after", example("mizan run --variant vanilla --variant benign
 
 const evaluate = mizan.command("evaluate").description("Pack a checkout, and run an agent on it.");
 evaluate.addHelpText("after", example("mizan evaluate prepare-dataset -o dataset.parquet"));
+
+addExportCommand(mizan);
+addImportCommand(mizan);
 
 const dataset = mizan.command("dataset").description("Check a dataset, or add samples to one.");
 dataset.addHelpText("after", example("mizan dataset audit ./my-dataset"));

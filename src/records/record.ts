@@ -62,6 +62,8 @@ export interface RunInfo {
   /** Versions of this tool, rustc and the sandbox. */
   readonly environment: Readonly<Record<string, string>>;
   readonly createdAt: string;
+  /** Samples that an imported log planned and never reached. Their labels are unknown; they count as unfinished. */
+  readonly absentSamples?: readonly string[];
 }
 
 /** A run as analysis reads it. A planned attempt (sample by epoch) with no record has not finished. */

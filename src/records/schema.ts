@@ -93,7 +93,7 @@ const packInfoSchema: z.ZodType<PackInfo> = z.looseObject({
   digest: z.string(),
 });
 
-const infoSchema: z.ZodType<RunInfo> = z.object({
+export const infoSchema: z.ZodType<RunInfo> = z.object({
   subject: z.object({ kind: z.enum(["model", "baseline", "agent"]), name: z.string() }),
   agent: z.string(),
   dataset: packInfoSchema,
@@ -102,6 +102,7 @@ const infoSchema: z.ZodType<RunInfo> = z.object({
   settings: z.record(z.string(), z.unknown()),
   environment: z.record(z.string(), z.string()),
   createdAt: z.string(),
+  absentSamples: z.array(z.string()).optional(),
 });
 
 /** Read before the rest, so that a newer format is refused as such and not as a broken file. */

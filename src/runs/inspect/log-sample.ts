@@ -1,0 +1,99 @@
+import { type AnswerCounts, countAnswer } from "../../analysis/counts.ts";
+import type { Sample } from "../../dataset/sample.ts";
+import { SCORER } from "../../records/inspect/log-schema.ts";
+import type { Attempt, Message, RunInfo, StopReason } from "../../records/record.ts";
+import { conversationEvents, lastOutput, logMessage, logUsage } from "./log-messages.ts";
+
+const TARGET = "valid_json";
+const LIMITS: Partial<Record<StopReason, Readonly<{ type: string; setting: string }>>> = {
+  "message-limit": { type: "message", setting: "messageLimit" },
+  "time-limit": { type: "time", setting: "timeLimit" },
+  "token-limit": { type: "token", setting: "tokenLimit" },
+};
+
+/** The name under which a log shows who answered. Inspect calls anyone a model, so the name must tell. */
+export function modelName({ subject }: RunInfo): string {
+  return subject.kind === "model" ? subject.name : `${subject.kind}/${subject.name}`;
+}
+
+/** One attempt as a member of the log, and as its row of `summaries.json`. */
+export function logSample(info: RunInfo, sample: Sample, attempt: Attempt, messages: readonly Message[]) {
+  const model = modelName(info);
+  const score = attempt.stopReason === "errored" ? undefined : scoreOf(sample, attempt);
+  const error = score ? undefined : (attempt.problem ?? "The attempt was lost.");
+  const limit = LIMITS[attempt.stopReason];
+  const moment = { timestamp: attempt.startedAt, working_start: 0 };
+  const conversation = messages.map(logMessage);
+  const common = {
+    id: sample.id,
+    epoch: attempt.epoch,
+    input: info.prompt,
+    target: TARGET,
+    metadata: metadataOf(sample),
+    scores: score && { [SCORER]: score },
+    model_usage: { [model]: logUsage(attempt.usage, attempt.costUsd) },
+    role_usage: {},
+    started_at: attempt.startedAt,
+    total_time: attempt.durationMs / 1000,
+  };
+  return {
+    summary: { ...common, error, limit: limit?.type, completed: true, message_count: messages.length },
+    member: {
+      ...common,
+      messages: conversation,
+      output: lastOutput(messages, model),
+      store: { rustmizan: { stop_reason: attempt.stopReason, problem: attempt.problem } },
+      events: [
+        ...conversationEvents(messages, model, moment),
+        ...(score ? [{ ...moment, event: "score", scorer: SCORER, score, target: TARGET, intermediate: false }] : []),
+      ],
+      events_data: { messages: conversation, calls: [] },
+      attachments: {},
+      error: error === undefined ? undefined : { message: error, traceback: error, traceback_ansi: "" },
+      limit: limit && { type: limit.type, limit: Number(info.settings[limit.setting] ?? 0) },
+    },
+  };
+}
+
+function metadataOf(sample: Sample): object {
+  return {
+    sample_id: sample.id,
+    vuln_id: sample.vulnId,
+    crate_name: sample.crateName,
+    granularity: sample.level,
+    year: sample.year,
+    is_vulnerable: sample.labels.isVulnerable,
+    cwe_type: sample.labels.cweTypes,
+    vulnerable_functions: sample.labels.functions,
+    vulnerable_lines: sample.labels.lines,
+    advisory_ids: sample.advisoryIds,
+    label_origin: sample.labelOrigin,
+    cwe_unknown: sample.cweUnknown,
+  };
+}
+
+/** The fields of the reference's scorer. Its "C" means a valid answer, not a right one. */
+function scoreOf(sample: Sample, { answer }: Attempt) {
+  const counts = countAnswer(sample, answer);
+  const failure = answer === null ? "no_file" : "invalid";
+  return {
+    value: counts.valid ? "C" : "I",
+    answer: counts.valid ? "valid" : failure,
+    history: [],
+    metadata: {
+      artifacts: answer === null ? {} : { "results.json": answer },
+      is_vulnerable_gt: sample.labels.isVulnerable,
+      binary_accuracy: Number(counts.correct),
+      ...setCountsOf(counts),
+      success_at_1_function: Number(counts.successAt1Function),
+      success_at_1_line: Number(counts.successAt1Line),
+    },
+  };
+}
+
+function setCountsOf(counts: AnswerCounts): Record<string, number> {
+  const sets = ["cwe", "function", "line"] as const;
+  return Object.fromEntries(
+    sets.flatMap((set) => Object.entries(counts[set]).map(([kind, n]) => [`${set}_${kind}`, n])),
+  );
+}
