@@ -23,7 +23,7 @@ export function logHeader({ info, samples, attempts }: Run, valid: number): obje
     results: { total_samples: planned, completed_samples: scored, scores: [score] },
     stats: {
       started_at: info.createdAt,
-      completed_at: new Date(endings.reduce((last, end) => (end > last ? end : last), 0)).toISOString(),
+      completed_at: new Date(endings.reduce((last, end) => Math.max(last, end || 0), 0)).toISOString(),
       model_usage: { [modelName(info)]: logUsage(attempts.map(({ usage }) => usage).reduce(addUsage, NO_USAGE)) },
       role_usage: {},
       connection_limit_history: [],
