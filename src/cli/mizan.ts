@@ -1,15 +1,20 @@
 #!/usr/bin/env node
 import { example } from "./arguments.ts";
+import { addCheckoutCommand } from "./commands/checkout.ts";
 import { addExportCommand } from "./commands/export.ts";
 import { addImportCommand } from "./commands/import.ts";
+import { addPrepareDatasetCommand } from "./commands/prepare-dataset.ts";
 import { newProgram, runCommandLine } from "./program.ts";
 
 // Each command loads its modules inside its action, so that start-up pays for none of them.
 const mizan = newProgram("mizan", "Can a model find a memory-safety bug in a Rust crate, or does it only recall it?");
 mizan.addHelpText("after", example("mizan run --variant vanilla --variant benign"));
 
+addCheckoutCommand(mizan);
+
 const evaluate = mizan.command("evaluate").description("Pack a checkout, and run an agent on it.");
 evaluate.addHelpText("after", example("mizan evaluate prepare-dataset -o dataset.parquet"));
+addPrepareDatasetCommand(evaluate);
 
 addExportCommand(mizan);
 addImportCommand(mizan);

@@ -1,0 +1,57 @@
+import { InputError } from "../base/errors.ts";
+import type { Reporter } from "../base/reporter.ts";
+import { cleanCwe } from "./label-fields.ts";
+import { type CodeSample, codeSamplesOf, levelOf, type Manifest, type Vulnerability } from "./manifest.ts";
+
+/** Which samples to take. A sample must pass every filter that is given. */
+export interface SampleFilters {
+  /** "function", "file", "crate" or "all". */
+  readonly level?: string;
+  readonly vulnIds?: readonly string[];
+  readonly year?: number;
+  /** That year or a later one. */
+  readonly since?: number;
+  /** Takes every vulnerability that has a sample with one of these, such as "CWE-416" or "416". */
+  readonly cweTypes?: readonly string[];
+  /** Without it only vulnerable samples are taken. */
+  readonly includeFixed?: boolean;
+  /** Leaves out samples that compile nothing, or whose code another sample has under other labels. */
+  readonly excludeFlagged?: boolean;
+}
+
+export function applyFilters(manifest: Manifest, filters: SampleFilters, reporter: Reporter): Manifest {
+  const { level = "all", vulnIds = [], year, since, includeFixed } = filters;
+  const cweTypes = (filters.cweTypes ?? []).map(cweFilter);
+  const knownIds = new Set(manifest.vulnerabilities.map(({ id }) => id));
+  const knownCwes = new Set(codeSamplesOf(manifest).flatMap((sample) => sample.cwe_type));
+  for (const id of vulnIds) if (!knownIds.has(id)) reporter.warn(`The dataset has no vulnerability "${id}".`);
+  for (const cwe of cweTypes) if (!knownCwes.has(cwe)) reporter.warn(`No sample of the dataset has ${cwe}.`);
+
+  // The CWE filter takes whole entries, because a fixed twin has no CWE of its own.
+  const hasCwe = (sample: CodeSample): boolean => sample.cwe_type.some((cwe) => cweTypes.includes(cwe));
+  const isWanted = (entry: Vulnerability): boolean =>
+    (vulnIds.length === 0 || vulnIds.includes(entry.id)) &&
+    (year === undefined || entry.year === year) &&
+    (since === undefined || (entry.year ?? Number.NEGATIVE_INFINITY) >= since) &&
+    (cweTypes.length === 0 || entry.code_samples.some(hasCwe));
+  return keepSamples(
+    { ...manifest, vulnerabilities: manifest.vulnerabilities.filter(isWanted) },
+    (sample) =>
+      (includeFixed || sample.is_vulnerability) && (level === "all" || levelOf(sample.path_to_crate) === level),
+  );
+}
+
+/** Entries that are left without a sample go too. */
+export function keepSamples(manifest: Manifest, keep: (sample: CodeSample) => boolean): Manifest {
+  const entries = manifest.vulnerabilities.map((entry) => ({
+    ...entry,
+    code_samples: entry.code_samples.filter(keep),
+  }));
+  return { ...manifest, vulnerabilities: entries.filter((entry) => entry.code_samples.length > 0) };
+}
+
+function cweFilter(text: string): string {
+  const cwe = cleanCwe(text);
+  if (cwe === undefined) throw new InputError(`"${text}" is not a CWE. Write it as CWE-416 or 416.`);
+  return cwe;
+}

@@ -1,0 +1,77 @@
+import type { SchemaElement } from "hyparquet-writer";
+
+/** Keys of the file metadata that only our files have. */
+export const FORMAT_KEY = "mizan_format";
+export const CHECKSUM_KEY = "mizan_checksum";
+export const FORMAT_VERSION = 1;
+/** Another program that rewrites the file keeps our metadata but signs its own name, which voids the checksum. */
+export const CREATED_BY = "rustmizan";
+
+type Field = (name: string) => SchemaElement[];
+
+const repetition_type = "OPTIONAL";
+const text: Field = (name) => [
+  { name, repetition_type, type: "BYTE_ARRAY", converted_type: "UTF8", logical_type: { type: "STRING" } },
+];
+const bytes: Field = (name) => [{ name, repetition_type, type: "BYTE_ARRAY" }];
+const int64: Field = (name) => [{ name, repetition_type, type: "INT64" }];
+const flag: Field = (name) => [{ name, repetition_type, type: "BOOLEAN" }];
+
+function list(element: Field): Field {
+  return (name) => [
+    { name, repetition_type, converted_type: "LIST", logical_type: { type: "LIST" }, num_children: 1 },
+    { name: "list", repetition_type: "REPEATED", num_children: 1 },
+    ...element("element"),
+  ];
+}
+
+function map(value: Field): Field {
+  return (name) => [
+    { name, repetition_type, converted_type: "MAP", logical_type: { type: "MAP" }, num_children: 1 },
+    { name: "key_value", repetition_type: "REPEATED", num_children: 2 },
+    ...text("key").map((key) => ({ ...key, repetition_type: "REQUIRED" as const })),
+    ...value("value"),
+  ];
+}
+
+function struct(fields: Readonly<Record<string, Field>>, repetition: "OPTIONAL" | "REQUIRED" = repetition_type): Field {
+  return (name) => [
+    { name, repetition_type: repetition, num_children: Object.keys(fields).length },
+    ...Object.entries(fields).flatMap(([child, field]) => field(child)),
+  ];
+}
+
+const REFERENCE_FIELDS = {
+  sample_id: text,
+  vuln_id: text,
+  crate_name: text,
+  granularity: text,
+  year: int64,
+  is_vulnerable: flag,
+  cwe_type: list(text),
+  vulnerable_functions: map(list(text)),
+  vulnerable_lines: map(list(int64)),
+  /** `Cargo.toml` and the `.rs` files. */
+  files: list(struct({ path: text, content: text })),
+};
+
+const anyFiles = list(struct({ path: text, content: bytes, executable: flag }));
+const FIELDS = {
+  ...REFERENCE_FIELDS,
+  /** The rest of the crate. */
+  other_files: anyFiles,
+  /** Path dependencies and the workspace, relative to the checkout's root. */
+  support_files: anyFiles,
+  advisory_ids: list(text),
+  label_origin: text,
+  cwe_unknown: flag,
+  /** JSON. */
+  provenance: text,
+};
+
+export type Column = keyof typeof FIELDS;
+
+export const REFERENCE_COLUMNS = Object.keys(REFERENCE_FIELDS) as Column[];
+export const COLUMNS = Object.keys(FIELDS) as Column[];
+export const SOURCE_COLUMNS: readonly Column[] = ["files", "other_files", "support_files"];
+export const SCHEMA = struct(FIELDS, "REQUIRED")("schema");

@@ -1,0 +1,71 @@
+import { createHash, type Hash } from "node:crypto";
+import { ByteWriter, ParquetWriter } from "hyparquet-writer";
+import {
+  CHECKSUM_KEY,
+  COLUMNS,
+  type Column,
+  CREATED_BY,
+  FORMAT_KEY,
+  FORMAT_VERSION,
+  SCHEMA,
+} from "./parquet-layout.ts";
+
+/** Reading one sample unpacks its whole row group, so groups are small. */
+const ROW_GROUP_BYTES = 2 * 2 ** 20;
+
+/** `bytes` is about how much the row holds. */
+export type Row = Readonly<{ values: Readonly<Record<Column, unknown>>; bytes: number }>;
+
+/** The bytes of the parquet file that holds these rows, one row group at a time. */
+export async function* parquetBytes(
+  rows: AsyncIterable<Row>,
+  metadata: Readonly<Record<string, string>>,
+): AsyncGenerator<Uint8Array> {
+  const buffer = new ByteWriter();
+  const hash = createHash("sha256");
+  const parquet = new ParquetWriter({ writer: buffer, schema: SCHEMA, statistics: false, createdBy: CREATED_BY });
+  const drain = (): Uint8Array => {
+    const bytes = new Uint8Array(buffer.getBuffer());
+    buffer.index = 0;
+    hash.update(bytes);
+    return bytes;
+  };
+
+  yield drain();
+  for await (const group of rowGroups(rows)) {
+    const columnData = COLUMNS.map((name) => ({
+      name,
+      data: group.map(({ values }) => values[name]),
+      offsetIndex: false,
+    }));
+    await parquet.write({ columnData, rowGroupSize: group.length });
+    yield drain();
+  }
+  const entries = Object.entries({ ...metadata, [FORMAT_KEY]: String(FORMAT_VERSION) });
+  entries.push([CHECKSUM_KEY, checksumOf(hash, entries)]);
+  parquet.kvMetadata = entries.map(([key, value]) => ({ key, value }));
+  await parquet.finish();
+  yield drain();
+}
+
+/** Parquet has no checksum of its own. Ours covers the bytes before the footer, hashed in `data`, and the metadata. */
+export function checksumOf(data: Hash, metadata: Iterable<readonly [string, string]>): string {
+  const copy = data.copy();
+  for (const [key, value] of metadata) if (key !== CHECKSUM_KEY) copy.update(`${key}\0${value}\0`);
+  return copy.digest("hex");
+}
+
+async function* rowGroups(rows: AsyncIterable<Row>): AsyncGenerator<Row[]> {
+  let group: Row[] = [];
+  let bytes = 0;
+  for await (const row of rows) {
+    if (group.length > 0 && bytes + row.bytes > ROW_GROUP_BYTES) {
+      yield group;
+      group = [];
+      bytes = 0;
+    }
+    group.push(row);
+    bytes += row.bytes;
+  }
+  if (group.length > 0) yield group;
+}
