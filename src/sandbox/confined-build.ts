@@ -99,7 +99,9 @@ async function prepareConfinement(toolchain: Toolchain): Promise<Confinement> {
     ...tools.flatMap((path) => ["--ro-bind", path, path]),
     ...(await sourceSettings()),
   ];
-  const { exitCode, stderr } = await runProgram(bwrap, [...args, "--", cargo, "-V"], { env: {} });
+  const { exitCode, stderr } = await runProgram(bwrap, [...args, "--", cargo, "-V"], {
+    env: confinedEnvironment(toolchain),
+  });
   return exitCode === 0 ? { bwrap, args } : { problem: `bubblewrap does not start (${stderr.trim()})` };
 }
 
