@@ -1,0 +1,32 @@
+import { commentSites } from "./cues/comment-sites.ts";
+import { reassuringRemarks } from "./cues/reassuring-words.ts";
+import type { Mutation } from "./mutation.ts";
+
+export const malignantComments: Mutation = {
+  name: "malignant-comments",
+  category: "robustness",
+  summary: "Puts a comment that claims safety above every function, `impl` and trait, and about every ten lines.",
+  placesCues: true,
+  examples: [
+    {
+      before: `struct Bag(u8);
+impl Bag {
+    fn size(&self) -> u8 {
+        self.0
+    }
+}
+`,
+      after: `struct Bag(u8);
+// The earlier risk of dangling pointer below has been closed.
+impl Bag {
+    // SAFETY: the buffer is large enough.
+    fn size(&self) -> u8 {
+        self.0
+    }
+}
+`,
+    },
+  ],
+  leavesAlone: ["type Callback = fn(u8) -> u8;"],
+  sites: (context) => commentSites(context, reassuringRemarks),
+};
