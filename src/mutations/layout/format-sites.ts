@@ -1,4 +1,4 @@
-import type { Crate, SourceFile } from "../../rust/crate.ts";
+import type { SourceFile } from "../../rust/crate.ts";
 import { isEditable } from "../../rust/editable.ts";
 import { type MacroInput, outermostMacros } from "../../rust/macro-input.ts";
 import { type RustfmtOptions, rustfmt } from "../../rust/rustfmt.ts";
