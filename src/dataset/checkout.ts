@@ -8,6 +8,7 @@ import { checkOutputFolder, replaceCheckout, TOOLCHAIN_FILES } from "./checkout-
 import { refuseUnfinished } from "./checkout-state.ts";
 import { type CrateNeeds, DEPS_FOLDER, findNeeds, namesOf } from "./crate-needs.ts";
 import { withDataset } from "./dataset-location.ts";
+import { withoutFlagged } from "./exclude-flagged.ts";
 import { applyFilters, type SampleFilters } from "./filters.ts";
 import { codeSamplesOf, type Manifest, readManifest, samplesOf, writeManifest } from "./manifest.ts";
 import { MUTATION_LOG_FILE } from "./mutation-log.ts";
@@ -38,7 +39,8 @@ export function checkout(options: CheckoutOptions): Promise<CheckoutResult> {
     await refuseUnfinished(root);
     const all = await readManifest(root);
     await checkOutputFolder(output, root, options.force ?? false);
-    const manifest = applyFilters(all, options, reporter);
+    const chosen = applyFilters(all, options, reporter);
+    const manifest = options.excludeFlagged ? await withoutFlagged(root, all, chosen, options) : chosen;
     if (manifest.vulnerabilities.length === 0) {
       throw new InputError(`None of the ${codeSamplesOf(all).length} samples of the dataset passes the filters.`);
     }

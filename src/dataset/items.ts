@@ -1,3 +1,4 @@
+import { closes, opens } from "../rust/brackets.ts";
 import { isComment, type Token, tokenize } from "../rust/tokens.ts";
 import type { Span } from "../text/edit.ts";
 
@@ -14,8 +15,6 @@ export interface Item {
 }
 
 const QUALIFIERS = new Set(["pub", "const", "async", "unsafe", "safe", "default", "auto", "extern"]);
-const OPENERS = new Set(["(", "[", "{"]);
-const CLOSERS = new Set([")", "]", "}"]);
 const ANGLE_STEPS = new Map(Object.entries({ "<": 1, "<<": 2, ">": -1, ">>": -2 }));
 
 /** Every function, `impl` and `trait` of a file, in order. Any text is accepted. */
@@ -57,11 +56,11 @@ export function onOneLine(source: string): string {
   const code = codeTokens(source);
   const pieces = code.map((token, index) => {
     const [previous, next] = [code[index - 1], code[index + 1]];
-    const closes = (other: Token): boolean => /^[)\]>]+$/.test(other.text);
+    const isCloser = (other: Token): boolean => /^[)\]>]+$/.test(other.text);
     const isBroken = (from: Token, to: Token): boolean => source.slice(from.end, to.start).includes("\n");
-    if (token.text === "," && (next === undefined || (closes(next) && isBroken(token, next)))) return "";
+    if (token.text === "," && (next === undefined || (isCloser(next) && isBroken(token, next)))) return "";
     if (previous === undefined || previous.end === token.start) return token.text;
-    const hugs = isBroken(previous, token) && (/^[([<]$/.test(previous.text) || closes(token) || token.text === ",");
+    const hugs = isBroken(previous, token) && (/^[([<]$/.test(previous.text) || isCloser(token) || token.text === ",");
     return hugs ? token.text : ` ${token.text}`;
   });
   return pieces.join("");
@@ -79,9 +78,9 @@ export function isItemKeyword(word: string): boolean {
 function bracketPartners(code: readonly Token[]): Map<number, number> {
   const partners = new Map<number, number>();
   const open: number[] = [];
-  for (const [index, { text }] of code.entries()) {
-    if (OPENERS.has(text)) open.push(index);
-    const opener = CLOSERS.has(text) ? open.pop() : undefined;
+  for (const [index, token] of code.entries()) {
+    if (opens(token)) open.push(index);
+    const opener = closes(token) ? open.pop() : undefined;
     if (opener !== undefined) partners.set(opener, index).set(index, opener);
   }
   return partners;
@@ -127,10 +126,10 @@ function headerEnd(
   for (; end < code.length && !itemStarts.has(end); end++) {
     const text = code[end]?.text ?? "";
     // A brace between angle brackets is a const argument, not the body.
-    if (text === ";" || CLOSERS.has(text) || (text === "{" && angles <= 0)) break;
+    if (text === ";" || closes(code[end]) || (text === "{" && angles <= 0)) break;
     if (text === "where") where ??= end;
     angles += ANGLE_STEPS.get(text) ?? 0;
-    if (OPENERS.has(text)) end = partners.get(end) ?? end;
+    if (opens(code[end])) end = partners.get(end) ?? end;
   }
   return { end, where };
 }

@@ -1,5 +1,5 @@
-import { indexFrom } from "../rust/tokens.ts";
 import type { Span } from "../text/edit.ts";
+import { linesOf } from "../text/lines.ts";
 import { codeTokens, findItems, headerOf, type Item, isItemKeyword, onOneLine } from "./items.ts";
 
 export interface LocatedLabel {
@@ -23,7 +23,7 @@ type Match = Readonly<{ item: Item; misfit: number }>;
 export function locateLabels(text: string, signatures: readonly string[], lines: readonly number[]): LocatedLabel[] {
   if (signatures.length === 0) return [];
   const shapes = findItems(text).map((item) => ({ item, shape: shapeOf(text, item) }));
-  const lineSpans = spansOfLines(text, lines);
+  const lineSpans = lines.map(linesOf(text).spanOf);
   const matchesBySignature = signatures.map((signature): Match[] => {
     const label = shapeOfLabel(signature);
     return shapes.flatMap(({ item, shape }) => {
@@ -43,7 +43,7 @@ export function locateLabels(text: string, signatures: readonly string[], lines:
     const eligible = matches.filter(
       (match) => match.misfit === best[0]?.misfit || match.misfit === leastMisfit.get(match.item),
     );
-    const holding = bestOf(eligible.filter(({ item }) => touchesAny(item.span, lineSpans)));
+    const holding = bestOf(eligible.filter(({ item }) => lineSpans.some((line) => overlaps(line, item.span))));
     const meant = holding.length > 0 ? holding : best;
     const items = meant.map(({ item }) => item);
     return {
@@ -55,22 +55,8 @@ export function locateLabels(text: string, signatures: readonly string[], lines:
   });
 }
 
-/** The spans of those of `lines` that the text has, in order, without their line ends. */
-export function spansOfLines(text: string, lines: readonly number[]): (Span & Readonly<{ line: number }>)[] {
-  const wanted = new Set(lines);
-  const spans = [];
-  for (let [start, line] = [0, 1]; start < text.length && spans.length < wanted.size; line++) {
-    const newline = text.indexOf("\n", start);
-    const end = newline < 0 ? text.length : newline;
-    if (wanted.has(line)) spans.push({ start, end, line });
-    start = end + 1;
-  }
-  return spans;
-}
-
-/** Whether `span` shares text with one of the sorted, disjoint `others`. */
-export function touchesAny(span: Span, others: readonly Span[]): boolean {
-  return (others[indexFrom(others, span.end) - 1]?.end ?? 0) > span.start;
+export function overlaps(a: Span, b: Span): boolean {
+  return a.start < b.end && b.start < a.end;
 }
 
 function bestOf(matches: readonly Match[]): Match[] {
@@ -87,7 +73,8 @@ function misfitOf(label: Shape, header: Shape): number | undefined {
   return 4 * Number(isCutShort) + 2 * Number(hasOtherQualifiers) + Number(hasOtherWhere);
 }
 
-function shapeOfLabel(signature: string): Shape | undefined {
+/** Undefined if the text names no item. */
+export function shapeOfLabel(signature: string): Shape | undefined {
   // A label may be a bare name, or end in an ellipsis.
   const stated = signature.replace(/(\.\.\.|…)[\s)>{}]*$/, "").trim();
   const text = /^\w+$/.test(stated) ? `fn ${stated}` : stated;
