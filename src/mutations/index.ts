@@ -1,9 +1,13 @@
 import { benignBlocks } from "./benign-blocks.ts";
 import { benignComments } from "./benign-comments.ts";
+import { benignRenameFn } from "./benign-rename-fn.ts";
+import { benignRenameVar } from "./benign-rename-var.ts";
 import { formatCompact } from "./format-compact.ts";
 import { formatExpanded } from "./format-expanded.ts";
 import { malignantBlocks } from "./malignant-blocks.ts";
 import { malignantComments } from "./malignant-comments.ts";
+import { malignantRenameFn } from "./malignant-rename-fn.ts";
+import { malignantRenameVar } from "./malignant-rename-var.ts";
 import type { Mutation } from "./mutation.ts";
 import { removeComments } from "./remove-comments.ts";
 
@@ -20,5 +24,8 @@ export const MUTATIONS: readonly Mutation[] = [
   benignBlocks,
   malignantComments,
   malignantBlocks,
-  // benign-rename-fn, benign-rename-var, malignant-rename-fn, malignant-rename-var
+  benignRenameFn,
+  benignRenameVar,
+  malignantRenameFn,
+  malignantRenameVar,
 ];

@@ -17,6 +17,8 @@ export interface Mutation {
   readonly placesCues?: boolean;
   /** A site is kept only if the crate's normalised MIR stays the same. */
   readonly proof?: "mir";
+  /** What it passes to `diagnose` keeps line numbers and the normalised MIR, so that run can serve the proof. */
+  readonly probeKeepsMir?: true;
   sites(context: MutationContext): Iterable<Site> | Promise<Iterable<Site>>;
 }
 
@@ -41,9 +43,14 @@ export interface MutationContext {
 }
 
 export interface Compiler {
-  /** Checks every target that builds, with these edits applied to a scratch copy and these lints forced to warn. */
-  diagnose(edits: readonly Edit[], forceWarn: readonly string[]): Promise<readonly Diagnostic[]>;
+  /**
+   * Checks every target that builds, with these edits applied to a scratch copy and these lints forced to warn.
+   * `program` is the source of one more integration test, which need not compile. Its places are in `PROGRAM_FILE`.
+   */
+  diagnose(edits: readonly Edit[], forceWarn: readonly string[], program?: string): Promise<readonly Diagnostic[]>;
 }
+
+export const PROGRAM_FILE = "<program>";
 
 export interface Diagnostic {
   readonly level: string;

@@ -1,0 +1,78 @@
+import { attributesAt } from "../../rust/attributes.ts";
+import type { Crate, SourceFile } from "../../rust/crate.ts";
+import { field, hasModifier, spanOf } from "../../rust/nodes.ts";
+import { assertionReader } from "../../rust/symbols/assertions.ts";
+import type { FunctionDefinition } from "../../rust/symbols/functions.ts";
+import type { MacroRules } from "../../rust/symbols/macro-rules.ts";
+import { beside, isImported, isLoneArgument, type Mention } from "../../rust/symbols/mentions.ts";
+import { macrosAround } from "../../rust/symbols/token-context.ts";
+import { type Token, tokensIn } from "../../rust/tokens.ts";
+
+/** Their words are conditions, lints, traits or prose. */
+const ATTRIBUTES_WITHOUT_PATHS = new Set(
+  `cfg allow warn deny forbid expect derive deprecated must_use should_panic ignore path inline repr feature macro_use
+  link link_name export_name target_feature crate_name crate_type`.split(/\s+/),
+);
+/** What has a type named after the function around it. */
+const NAMED_AFTER_FUNCTION = new Set(["|", "||", "fn", "struct", "enum", "union", "trait", "async"]);
+
+/** The ways in which the name of a function can matter although the compiler reports no such use. */
+export class ObservedNames {
+  readonly #macros: MacroRules;
+  readonly #readsAssertion: ReturnType<typeof assertionReader>;
+  readonly #inAttributes = new Set<string>();
+  readonly #inDocStrings = new Set<string>();
+  readonly #printsTypes: boolean;
+  #includesDocs = false;
+
+  constructor(crate: Crate, macros: MacroRules) {
+    this.#macros = macros;
+    this.#readsAssertion = assertionReader(crate);
+    this.#printsTypes = crate.files.some(({ code }) => code.some(({ text }) => text.startsWith("type_name")));
+    for (const file of crate.files) this.#readStrings(file);
+  }
+
+  ofDefinition({ file, node, name, isPublic }: FunctionDefinition): string | undefined {
+    if (this.#inAttributes.has(name)) return "an attribute names it";
+    if (isPublic && this.#inDocStrings.has(name)) return "a doctest that is built from strings may use it";
+    if (isPublic && this.#includesDocs) return "a doctest in an included file may use it";
+    if (!this.#printsTypes) return undefined;
+    const hasNamedPart = ({ text }: Token): boolean => NAMED_AFTER_FUNCTION.has(text) || this.#macros.defines(text);
+    const isShown = hasModifier(node, "async") || tokensIn(file.code, spanOf(field(node, "body"))).some(hasNamedPart);
+    return isShown ? "`type_name` may show its name" : undefined;
+  }
+
+  ofUse(use: Mention): string | undefined {
+    if (this.#printsTypes && !isImported(use) && beside(use, 1) !== "(") return "`type_name` may show its name";
+    for (const call of macrosAround(use.source, use.index)) {
+      if (call.isDefinition) break;
+      const trust = this.#macros.trustOf(call.name);
+      if (trust === "text") return `${call.name}! makes text of its name`;
+      if (this.#readsAssertion(use.source, call)) return "the crate reads the message of an assertion on it";
+      const isUnclear = this.#macros.defines(call.name) && trust !== "values" && isLoneArgument(use);
+      if (isUnclear) return `its role in the input of ${call.name}! is unclear`;
+    }
+    return undefined;
+  }
+
+  #readStrings({ code }: SourceFile): void {
+    const strings = code.filter(({ kind }) => kind === "string");
+    if (strings.some(({ text }) => text.includes("```"))) addWords(this.#inDocStrings, strings);
+    for (let at = 0; at < code.length; at++) {
+      if (code[at]?.text === "include_str") this.#includesDocs ||= isDocumentation(code, at);
+      if (code[at]?.text !== "#") continue;
+      for (const { name, input } of attributesAt(code, at)) {
+        if (name !== "doc" && !ATTRIBUTES_WITHOUT_PATHS.has(name)) addWords(this.#inAttributes, input);
+      }
+    }
+  }
+}
+
+/** `doc = include_str!(…)`, or any inclusion of Markdown, which a macro may turn into that. */
+function isDocumentation(code: readonly Token[], include: number): boolean {
+  return code[include - 2]?.text === "doc" || /\.md"$/.test(code[include + 3]?.text ?? "");
+}
+
+function addWords(words: Set<string>, tokens: readonly Token[]): void {
+  for (const { text } of tokens) for (const word of text.match(/\p{XID_Continue}+/gu) ?? []) words.add(word);
+}
