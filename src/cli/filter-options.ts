@@ -4,14 +4,19 @@ import { list } from "./arguments.ts";
 
 const LEVELS = ["function", "file", "crate", "all"];
 
-/** Adds the options that choose samples. Commander names their values as `SampleFilters` does. */
-export function addFilterOptions(command: Command): Command {
+/** Adds the options that choose samples by their facts. Commander names their values as `SampleFilters` does. */
+export function addSampleOptions(command: Command): Command {
   return command
     .option("-l, --level <level>", "function, file, crate or all (default: all)", level)
     .option("-v, --vuln-ids <ids>", "only these vulnerabilities; repeat it, or separate them with commas", list)
     .option("-y, --year <year>", "only vulnerabilities of this year", year)
     .option("--since <year>", "only vulnerabilities of this year or later", year)
-    .option("-c, --cwe-types <cwes>", "only vulnerabilities with one of these, such as CWE-416 or 416", list)
+    .option("-c, --cwe-types <cwes>", "only vulnerabilities with one of these, such as CWE-416 or 416", list);
+}
+
+/** Adds every filter of a checkout. */
+export function addFilterOptions(command: Command): Command {
+  return addSampleOptions(command)
     .option("--include-fixed", "take the fixed samples too")
     .addOption(
       new Option("--only-vulnerable", "take no fixed sample")

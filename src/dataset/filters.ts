@@ -50,7 +50,8 @@ export function keepSamples(manifest: Manifest, keep: (sample: CodeSample) => bo
   return { ...manifest, vulnerabilities: entries.filter((entry) => entry.code_samples.length > 0) };
 }
 
-function cweFilter(text: string): string {
+/** The clean form of a CWE that the user typed. */
+export function cweFilter(text: string): string {
   const cwe = cleanCwe(text);
   if (cwe === undefined) throw new InputError(`"${text}" is not a CWE. Write it as CWE-416 or 416.`);
   return cwe;
