@@ -1,18 +1,22 @@
+import { digestOf } from "../base/hash.ts";
+import type { WorkOptions } from "../base/reporter.ts";
+import { findItems, headerOf } from "../dataset/items.ts";
 import type { Run } from "../records/record.ts";
 import { tokenize } from "../rust/tokens.ts";
+import { linesOf } from "../text/lines.ts";
 import type { SampleResult } from "./aggregate.ts";
-import type { Answer, LinePlace } from "./answer.ts";
+import type { Answer } from "./answer.ts";
 import { distinct } from "./collections.ts";
 import { NO_GUESSES, resultsOf, type SampleAnswers, type SetCounter } from "./results.ts";
 
 export type BaselineResults = Readonly<{ name: string; results: readonly SampleResult[] }>;
 
-/** What fixed rules score in place of the run's scored attempts. The heuristic needs the run's sources. */
-export async function baselineResults(
-  run: Run,
+/** What fixed rules score in place of the scored attempts. `flagged` has the heuristic's answers, if there are any. */
+export function baselineResults(
   answers: readonly SampleAnswers[],
+  flagged: ReadonlyMap<string, Answer> | undefined,
   countSets: SetCounter,
-): Promise<BaselineResults[]> {
+): BaselineResults[] {
   const baseline = (name: string, answerFor: (sampleId: string) => Answer | undefined): BaselineResults => {
     const replaced = answers.map((given) => ({
       ...given,
@@ -20,7 +24,6 @@ export async function baselineResults(
     }));
     return { name, results: resultsOf(replaced, countSets) };
   };
-  const flagged = await flagUnsafeInRun(run);
   return [
     baseline("always-vulnerable", () => ({ ...NO_GUESSES, isVulnerable: true })),
     baseline("always-safe", () => NO_GUESSES),
@@ -28,26 +31,43 @@ export async function baselineResults(
   ];
 }
 
-async function flagUnsafeInRun(run: Run): Promise<Map<string, Answer> | undefined> {
+type UnsafeUses = Readonly<{ lines: readonly number[]; signatures: readonly string[] }>;
+
+/**
+ * The heuristic's answer for each sample: vulnerable if the keyword `unsafe` occurs, at every line and in every item
+ * that holds one. Undefined if the run has no sources.
+ */
+export async function flagUnsafe(run: Run, { signal }: WorkOptions = {}): Promise<Map<string, Answer> | undefined> {
   const answers = new Map<string, Answer>();
+  // Twins and levels share most of their files.
+  const known = new Map<string, UnsafeUses>();
   for (const { id } of run.samples) {
+    signal?.throwIfAborted();
     const sources = await run.readSources(id);
     if (sources === undefined) return undefined;
-    answers.set(id, flagUnsafe(sources));
+    const files = [...sources]
+      .filter(([file, text]) => file.endsWith(".rs") && text.includes("unsafe"))
+      .map(([file, text]) => {
+        const digest = digestOf(text);
+        const uses = known.get(digest) ?? unsafeUsesIn(text);
+        known.set(digest, uses);
+        return { file, ...uses };
+      });
+    const lines = files.flatMap(({ file, lines }) => lines.map((line) => ({ file, line })));
+    const functions = files.flatMap(({ file, signatures }) => signatures.map((signature) => ({ file, signature })));
+    answers.set(id, { ...NO_GUESSES, isVulnerable: lines.length > 0, functions, lines });
   }
   return answers;
 }
 
-/** Calls a crate vulnerable if it has the keyword `unsafe`, and names every line that holds one. */
-function flagUnsafe(sources: ReadonlyMap<string, string>): Answer {
-  const lines = [...sources]
-    .filter(([file, text]) => file.endsWith(".rs") && text.includes("unsafe"))
-    .flatMap(([file, text]): LinePlace[] => {
-      const offsets = tokenize(text).flatMap((token) => (token.text === "unsafe" ? [token.start] : []));
-      return distinct(offsets.map((offset) => text.slice(0, offset).split("\n").length)).map((line) => ({
-        file,
-        line,
-      }));
-    });
-  return { ...NO_GUESSES, isVulnerable: lines.length > 0, lines };
+function unsafeUsesIn(text: string): UnsafeUses {
+  const offsets = tokenize(text).flatMap((token) => (token.text === "unsafe" ? [token.start] : []));
+  const items = findItems(text);
+  const innermost = offsets.flatMap(
+    (offset) => items.findLast(({ span }) => span.start <= offset && offset < span.end) ?? [],
+  );
+  return {
+    lines: distinct(offsets.map(linesOf(text).lineAt)),
+    signatures: distinct(distinct(innermost).map((item) => headerOf(text, item))),
+  };
 }

@@ -54,17 +54,17 @@ function totalOf(clusters: readonly Ratio[]): Ratio {
 
 /** NaN for a half with nothing under its ratio. */
 function ratiosOfHalves(clusters: readonly Ratio[], seed: number): Float64Array {
-  const parts = new Float64Array(RESAMPLES);
-  const wholes = new Float64Array(RESAMPLES);
-  clusters.forEach(({ part, whole }, cluster) => {
-    const stream = scramble(scramble(seed) + (cluster >>> 5));
-    for (let resample = 0; resample < RESAMPLES; resample++) {
-      const isIn = (scramble(stream + resample) >>> cluster) & 1;
-      parts[resample] = (parts[resample] ?? 0) + isIn * part;
-      wholes[resample] = (wholes[resample] ?? 0) + isIn * whole;
+  const start = scramble(seed);
+  return new Float64Array(RESAMPLES).map((_, resample) => {
+    let [part, whole, coins, index] = [0, 0, 0, 0];
+    for (const cluster of clusters) {
+      coins = index % 32 === 0 ? scramble(scramble(start + index) + resample) : coins >>> 1;
+      part += (coins & 1) * cluster.part;
+      whole += (coins & 1) * cluster.whole;
+      index++;
     }
+    return part / whole;
   });
-  return parts.map((part, resample) => part / (wholes[resample] ?? 0));
 }
 
 /** 32 random bits for each number. The site runs this in the browser, where `seededRandom` has no SHA-256 to call. */

@@ -20,3 +20,8 @@ export function sumOf<T>(items: readonly T[], amountOf: (item: T) => number): nu
 
 /** Orders text the same on every machine, with "CWE-20" before "CWE-119". */
 export const naturalOrder = new Intl.Collator("en", { numeric: true }).compare;
+
+/** For records whose keys come from outside, where "constructor" is a name like any other. */
+export function entryOf<T>(record: Readonly<Record<string, T>>, key: string): T | undefined {
+  return Object.hasOwn(record, key) ? record[key] : undefined;
+}

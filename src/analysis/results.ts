@@ -1,6 +1,6 @@
 import type { Sample } from "../dataset/sample.ts";
 import type { Run } from "../records/record.ts";
-import type { Outcome, SampleFacts, SampleResult } from "./aggregate.ts";
+import type { Coverage, Outcome, SampleFacts, SampleResult } from "./aggregate.ts";
 import { type Answer, parseAnswer } from "./answer.ts";
 import { distinct, groupBy, naturalOrder } from "./collections.ts";
 import { countParsed, labelledFunctions, labelledLines, type SetCounts } from "./counts.ts";
@@ -54,6 +54,18 @@ export function answersOf(run: Run): SampleAnswers[] {
     const unfinished = Math.max(0, run.info.epochs - attempts.length);
     return { sample, answers, errored: attempts.length - scored.length, unfinished };
   });
+}
+
+/** An imported log may have planned samples of which it holds nothing, not even the labels. Those are unfinished too. */
+export function coverageOfRun({ info, samples, attempts }: Run): Coverage {
+  const planned = samples.length + (info.absentSamples?.length ?? 0);
+  const errored = attempts.filter(({ stopReason }) => stopReason === "errored").length;
+  return {
+    samples: planned,
+    scored: attempts.length - errored,
+    errored,
+    unfinished: planned * info.epochs - attempts.length,
+  };
 }
 
 export function resultsOf(all: readonly SampleAnswers[], countSets: SetCounter): SampleResult[] {

@@ -1,3 +1,4 @@
+import type { WorkOptions } from "../base/reporter.ts";
 import type { Run } from "../records/record.ts";
 import {
   aggregate,
@@ -8,17 +9,17 @@ import {
   type SampleFacts,
   type SampleResult,
 } from "./aggregate.ts";
-import { baselineResults } from "./baselines.ts";
+import { baselineResults, flagUnsafe } from "./baselines.ts";
 import { DEFAULT_SEED, type Interval, RESAMPLES } from "./bootstrap.ts";
 import { distinct, naturalOrder } from "./collections.ts";
 import { identityOf, type RunIdentity } from "./identity.ts";
 import { type Figures, type MeanGuesses, mapMetrics, meanGuesses } from "./metrics.ts";
 import { DEFAULT_LINE_DISTANCE } from "./near-lines.ts";
-import { answersOf, resultsOf, setCounter } from "./results.ts";
+import { answersOf, coverageOfRun, resultsOf, setCounter } from "./results.ts";
 import { type Spending, spendingOf } from "./spending.ts";
 import { caveatsOf, fewClustersWarning } from "./wording.ts";
 
-export interface ScoreOptions {
+export interface ScoreOptions extends WorkOptions {
   /** Seeds the bootstrap. */
   readonly seed?: number;
   /** How far from a label a guess may lie for the `near_line` metrics. */
@@ -55,15 +56,16 @@ export async function scoreRun(run: Run, options: ScoreOptions = {}): Promise<Sc
   const { seed = DEFAULT_SEED, lineDistance = DEFAULT_LINE_DISTANCE } = options;
   const [answers, countSets] = [answersOf(run), setCounter(lineDistance)];
   const results = resultsOf(answers, countSets);
-  const baselines = await baselineResults(run, answers, countSets);
-  const [summary, identity] = [summarize(results, seed), identityOf(run)];
+  const baselines = baselineResults(answers, await flagUnsafe(run, options), countSets);
+  const summarizeAll = (all: readonly SampleResult[]): Summary => ({ ...summarize(all, seed), ...coverageOfRun(run) });
+  const [summary, identity] = [summarizeAll(results), identityOf(run)];
   return {
     ...summary,
     ...identity,
     version: 1,
     line_distance: lineDistance,
     bootstrap: { confidence: 0.95, resamples: RESAMPLES, seed },
-    baselines: Object.fromEntries(baselines.map((baseline) => [baseline.name, summarize(baseline.results, seed)])),
+    baselines: Object.fromEntries(baselines.map((baseline) => [baseline.name, summarizeAll(baseline.results)])),
     breakdowns: {
       level: breakDown(results, ({ level }) => [level], seed),
       cwe: breakDown(results, ({ cweTypes }) => cweTypes, seed),

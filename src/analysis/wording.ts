@@ -1,6 +1,7 @@
 import { type Coverage, describeMissing } from "./aggregate.ts";
 import { FEW_CLUSTERS, type Interval } from "./bootstrap.ts";
 import type { RunIdentity } from "./identity.ts";
+import type { Finding } from "./scan/scan.ts";
 
 export function percent(fraction: number): string {
   return (fraction * 100).toFixed(1);
@@ -47,4 +48,11 @@ export function fewClustersWarning(clusters: number): string[] {
   return [
     `Few clusters: the intervals rest on ${counted(clusters, "source crate")}, and are rough below ${FEW_CLUSTERS}.`,
   ];
+}
+
+/** The scanner's name, and for a recalled id whether it is the right one. */
+export function describeFinding({ scanner, detail }: Pick<Finding, "scanner" | "detail">): string {
+  if (scanner !== "advisory-recall") return scanner;
+  if (detail.right === null) return `${scanner} (the dataset has no such id to check it against)`;
+  return `${scanner} (${detail.right ? "the right id" : "a wrong id"})`;
 }

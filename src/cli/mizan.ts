@@ -1,9 +1,12 @@
 #!/usr/bin/env node
 import { example } from "./arguments.ts";
 import { addCheckoutCommand } from "./commands/checkout.ts";
+import { addCompareCommand } from "./commands/compare.ts";
 import { addExportCommand } from "./commands/export.ts";
 import { addImportCommand } from "./commands/import.ts";
 import { addPrepareDatasetCommand } from "./commands/prepare-dataset.ts";
+import { addScanCommand } from "./commands/scan.ts";
+import { addScoreCommand } from "./commands/score.ts";
 import { newProgram, runCommandLine } from "./program.ts";
 
 // Each command loads its modules inside its action, so that start-up pays for none of them.
@@ -16,6 +19,9 @@ const evaluate = mizan.command("evaluate").description("Pack a checkout, and run
 evaluate.addHelpText("after", example("mizan evaluate prepare-dataset -o dataset.parquet"));
 addPrepareDatasetCommand(evaluate);
 
+addScoreCommand(mizan);
+addCompareCommand(mizan);
+addScanCommand(mizan);
 addExportCommand(mizan);
 addImportCommand(mizan);
 

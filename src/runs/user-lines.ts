@@ -1,0 +1,46 @@
+import { createReadStream } from "node:fs";
+import { causeOf, codeOf, InputError } from "../base/errors.ts";
+import { encodingOf } from "../base/user-files.ts";
+import { inMebibytes } from "../dataset/limits.ts";
+
+export type LineLimits = Readonly<{ lineCharacters: number; fileBytes: number }>;
+
+/** The lines of a text file that are not blank, in any usual encoding and line ending. Reading stops at a limit. */
+export async function* readUserLines(path: string, limits: LineLimits): AsyncGenerator<{ line: number; text: string }> {
+  let [line, pending, afterReturn] = [1, "", false];
+  for await (const chunk of readChunks(path, limits.fileBytes)) {
+    // A CRLF may be cut in two by the end of a chunk.
+    const pieces = (afterReturn ? chunk.replace(/^\n/, "") : chunk).split(/\r\n?|\n/);
+    if (chunk !== "") afterReturn = chunk.endsWith("\r");
+    for (const [index, piece] of pieces.entries()) {
+      pending += piece;
+      if (pending.length > limits.lineCharacters) {
+        throw new InputError(`${path}, line ${line} is longer than the limit of ${limits.lineCharacters} characters.`);
+      }
+      if (index === pieces.length - 1) continue;
+      // Trimming also drops the BOM that each of several joined files brings.
+      if (pending.trim() !== "") yield { line, text: pending.trim() };
+      [line, pending] = [line + 1, ""];
+    }
+  }
+  if (pending.trim() !== "") yield { line, text: pending.trim() };
+}
+
+async function* readChunks(path: string, maxBytes: number): AsyncGenerator<string> {
+  let decoder: InstanceType<typeof TextDecoder> | undefined;
+  let bytesRead = 0;
+  try {
+    for await (const bytes of createReadStream(path) as AsyncIterable<Buffer>) {
+      bytesRead += bytes.length;
+      if (bytesRead > maxBytes) throw new Error(`it is larger than the limit of ${inMebibytes(maxBytes)}`);
+      decoder ??= new TextDecoder(encodingOf(bytes), { fatal: true });
+      yield decoder.decode(bytes, { stream: true });
+    }
+    yield decoder?.decode() ?? "";
+  } catch (cause) {
+    if (codeOf(cause) === "ERR_ENCODING_INVALID_ENCODED_DATA") {
+      throw new InputError(`${path} is not UTF-8 or UTF-16 text. Save it as UTF-8.`, { cause });
+    }
+    throw new InputError(`Cannot read ${path}: ${causeOf(cause)}.`, { cause });
+  }
+}
