@@ -38,6 +38,8 @@ export interface MutationContext {
   /** Seeded by the run's seed and the step. Fork it by the place in the crate. */
   readonly random: Random;
   readonly compiler: Compiler;
+  /** Whether an earlier step of the same chain wrote this text. It lets a mutation spare the work of its inverse. */
+  isNew(file: string, span: Span): boolean;
   /** Records a place that looked like a site and was left alone, for the log. */
   skip(file: string, span: Span, reason: string): void;
 }

@@ -6,6 +6,13 @@ const CLOSERS = new Map([
   ["{", "}"],
 ]);
 
+const ANGLE_STEPS = new Map(Object.entries({ "<": 1, "<<": 2, ">": -1, ">=": -1, ">>": -2, ">>=": -2 }));
+
+/** How many angle brackets a token of a type opens; negative if it closes them. */
+export function angleStep(token: Token | undefined): number {
+  return ANGLE_STEPS.get(token?.text ?? "") ?? 0;
+}
+
 export function opens(token: Token | undefined): boolean {
   return token !== undefined && CLOSERS.has(token.text);
 }

@@ -1,40 +1,67 @@
-import { partnerOf } from "./brackets.ts";
-import { macroAt } from "./macro-input.ts";
+import { angleStep, opens } from "./brackets.ts";
+import { type MacroInput, macroAt } from "./macro-input.ts";
 import type { Token } from "./tokens.ts";
 
 const AFTER_ASYNC = new Set(["fn", "move", "unsafe", "extern", "{", "|", "||"]);
 const BEFORE_CONDITION = new Set(["if", "while", "match", "in"]);
 const ENDS_BOUNDS = new Set([",", ">", ">>", ";", "=", ")", "where"]);
+const BEFORE_STATEMENT = new Set([";", "{", "}", "]"]);
+const STARTS_OR_CONTINUES = new Set("- * & && | || ( [ < .. ..=".split(" "));
+const MAX_ARGUMENT_TOKENS = 200;
 const PRIMITIVE = /^(?:[iu](?:8|16|32|64|128|size)|f32|f64|bool|str|char)$/;
 
 /**
- * The text that the grammar is given: as long as `text`, with the same lines, and every token in its place. Comments
+ * The text that the grammar is given: as long as `text`, with every token in its place. Comments
  * and macro input are blank, and valid code that the grammar rejects is respelled as something of the same shape.
  * `hidden` names further tokens to blank.
  */
 export function mask(text: string, code: readonly Token[], hidden: ReadonlySet<Token> = new Set()): string {
   let masked = "";
   let copiedTo = 0;
-  let seenTo = 0;
-  const replace = (start: number, end: number, standIn: string): void => {
+  for (const { start, text: standIn } of standIns(text, code, hidden)) {
     masked += text.slice(copiedTo, start) + standIn;
-    copiedTo = end;
-  };
-  const blankTo = (end: number): void => {
-    if (!isPlainSpace(text, seenTo, end)) replace(seenTo, end, blank(text.slice(seenTo, end)));
-  };
-  for (let at = 0; at < code.length; at++) {
-    const token = code[at];
-    if (token === undefined) break;
-    blankTo(token.start);
-    const standIn = hidden.has(token) ? "" : standInFor(token, code, at);
-    if (standIn !== undefined) replace(token.start, token.end, standIn.padEnd(token.text.length));
-    seenTo = token.end;
-    const macro = token.text.length === 1 ? (macroAt(code, at - 1) ?? macroAt(code, at - 2)) : undefined;
-    if (macro?.open === at && macro.close > at) at = macro.close - 1;
+    copiedTo = start + standIn.length;
   }
-  blankTo(text.length);
   return masked + text.slice(copiedTo);
+}
+
+/** Tokens that only a type can explain: the `::` of `Matrix::<T>`, and a `+` that ends the bounds before a body. */
+export function suspectsIn(tokens: readonly Token[]): Token[] {
+  return tokens.filter(({ text }, at) => {
+    if (text === "+") return tokens[at + 1]?.text === "{";
+    if (text !== "::" || tokens[at + 1]?.text !== "<" || !/^(?!None$)[A-Z]/.test(tokens[at - 1]?.text ?? ""))
+      return false;
+    let after = at + 2;
+    for (let depth = 1; depth > 0 && after < at + MAX_ARGUMENT_TOKENS; after++) depth += angleStep(tokens[after]);
+    return tokens[after]?.text !== "(" && tokens[after]?.text !== "::";
+  });
+}
+
+function* standIns(text: string, code: readonly Token[], hidden: ReadonlySet<Token>) {
+  let seenTo = 0;
+  let nextStatement = -1;
+  for (let at = 0; at <= code.length; at++) {
+    const token = code[at];
+    const start = token?.start ?? text.length;
+    if (at === nextStatement && seenTo < start) yield { start: seenTo++, text: ";" };
+    if (!isPlainSpace(text, seenTo, start)) yield { start: seenTo, text: blank(text.slice(seenTo, start)) };
+    if (token === undefined) return;
+    const standIn = hidden.has(token) ? "" : standInFor(token, code, at);
+    if (standIn !== undefined) yield { start, text: standIn.padEnd(token.text.length) };
+    seenTo = token.end;
+    const macro = opens(token) ? (macroAt(code, at - 1) ?? macroAt(code, at - 2)) : undefined;
+    if (macro?.open !== at || macro.close <= at) continue;
+    if (needsSemicolon(code, macro)) nextStatement = macro.close + 1;
+    at = macro.close - 1;
+  }
+}
+
+/** In `m! {} -1` the macro is a whole statement, but the grammar would read on. */
+function needsSemicolon(code: readonly Token[], { open, close, isDefinition }: MacroInput): boolean {
+  if (isDefinition || code[open]?.text !== "{" || !STARTS_OR_CONTINUES.has(code[close + 1]?.text ?? "")) return false;
+  let before = open - 3;
+  while (code[before]?.text === "::") before -= code[before - 1]?.kind === "identifier" ? 2 : 1;
+  return BEFORE_STATEMENT.has(code[before]?.text ?? "");
 }
 
 function isPlainSpace(text: string, start: number, end: number): boolean {
@@ -79,7 +106,7 @@ function standInForWord(word: string, code: readonly Token[], at: number): strin
 function isExternBlock(code: readonly Token[], at: number): boolean {
   if (code[at]?.text !== "extern") return false;
   const open = code[at + 1]?.kind === "string" ? at + 2 : at + 1;
-  return code[open]?.text === "{" && partnerOf(code, open) > open;
+  return code[open]?.text === "{";
 }
 
 function isMistakenForKeyword(word: string, previous: Token | undefined, next: Token): boolean {

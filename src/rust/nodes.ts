@@ -86,3 +86,10 @@ export function inConstContext(node: Node): boolean {
   }
   return false;
 }
+
+/** The name that a path or a callee ends in: `c` for `a::b::c::<T>` and for `a.b.c`. */
+export function lastNameOf(path: Node): string {
+  const last = path.childForFieldName("name") ?? path.childForFieldName("field");
+  if (last !== null) return last.text;
+  return path.type === "generic_function" ? lastNameOf(field(path, "function")) : path.text;
+}

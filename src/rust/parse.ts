@@ -4,8 +4,8 @@ import { packagePath } from "../base/paths.ts";
 import type { Span } from "../text/edit.ts";
 import { bracketDepth } from "./brackets.ts";
 import type { SourceFile } from "./crate.ts";
-import { mask } from "./mask.ts";
-import { isComment, type Token, tokenize } from "./tokens.ts";
+import { mask, suspectsIn } from "./mask.ts";
+import { isComment, type Token, tokenize, tokensIn } from "./tokens.ts";
 import { unparsedSpans } from "./unparsed.ts";
 
 export const MAX_SOURCE_LENGTH = 8 * 2 ** 20;
@@ -89,13 +89,27 @@ function lex({ path, text }: SourceFile): Token[] {
 }
 
 function parse(file: SourceFile): Parsed {
-  const { path, text, code } = file;
+  const { text, code } = file;
   // Error recovery is slow, and learns nothing from text that is not even made of token trees.
   if (bracketDepth(code) === undefined || code.some(({ kind }) => kind === "unknown")) {
     const tree = treeOf("", text);
     return { tree, root: tree.rootNode, unparsed: [{ start: 0, end: text.length }] };
   }
-  const tree = treeOf(mask(text, code), text);
+  const first = parseMasked(file, mask(text, code));
+  const suspects = first.unparsed.flatMap((span) => suspectsIn(tokensIn(code, span)));
+  if (suspects.length === 0) return first;
+  const second = parseMasked(file, mask(text, code, new Set(suspects)));
+  const [better, worse] = unparsedLength(second) < unparsedLength(first) ? [second, first] : [first, second];
+  worse.tree.delete();
+  return better;
+}
+
+function unparsedLength({ unparsed }: Parsed): number {
+  return unparsed.reduce((sum, { start, end }) => sum + end - start, 0);
+}
+
+function parseMasked({ path, text, code }: SourceFile, masked: string): Parsed {
+  const tree = treeOf(masked, text);
   const root = tree.rootNode;
   if (isDeeperThan(root, MAX_TREE_DEPTH)) {
     tree.delete();

@@ -1,4 +1,5 @@
 import type { Span } from "../text/edit.ts";
+import { firstIndex } from "../text/search.ts";
 
 /** Keywords and `_` are identifiers, labels are lifetimes, and a string or char may be of any form (`br#"…"#`, `b'x'`). */
 export type TokenKind =
@@ -56,13 +57,7 @@ export function isComment({ kind }: Token): boolean {
 
 /** The index of the first span that starts at or after `offset`, or the length of the sorted list. */
 export function indexFrom(sorted: readonly Span[], offset: number): number {
-  let [low, high] = [0, sorted.length];
-  while (low < high) {
-    const middle = (low + high) >>> 1;
-    if ((sorted[middle]?.start ?? offset) < offset) low = middle + 1;
-    else high = middle;
-  }
-  return low;
+  return firstIndex(sorted.length, (index) => (sorted[index]?.start ?? offset) >= offset);
 }
 
 /** The tokens that start within `span`. */

@@ -1,0 +1,71 @@
+import type { Node } from "web-tree-sitter";
+import type { SourceFile } from "../rust/crate.ts";
+import { childOfType, field, spanOf } from "../rust/nodes.ts";
+import type { Edit } from "../text/edit.ts";
+import type { Mutation } from "./mutation.ts";
+import { boundsSpan, endPast, genericItems, isFreeAlias } from "./syntax/generics.ts";
+import { between, commentsOr, insert, remove, tokenAfter } from "./syntax/sites.ts";
+
+export const explicitWhereToTypeParams: Mutation = {
+  name: "explicit-where-to-type-params",
+  category: "rust-specific",
+  summary: "Moves the bounds on an item's own parameters out of its `where` clause.",
+  examples: [
+    { before: "fn f<T>(_: T) where T: Copy {}", after: "fn f<T: Copy>(_: T) {}" },
+    {
+      before: "struct S<I: Send = ()>(I) where I: Sync, Vec<I>: Default;",
+      after: "struct S<I: Send + Sync = ()>(I) where Vec<I>: Default;",
+    },
+  ],
+  leavesAlone: [
+    "struct S<T>(T); impl<T> S<T> { fn get(&self) -> T where T: Copy { self.0 } }",
+    "fn f<F>(_: F) where for<'a> F: Fn(&'a u8) {}",
+  ],
+  *sites({ crate, isNew }) {
+    for (const { file, item, parameters } of genericItems(crate)) {
+      const clause = childOfType(item, "where_clause");
+      if (clause === undefined || isFreeAlias(item)) continue;
+      // A subject that an earlier step wrote holds bounds that were just moved here.
+      const original = clause.namedChildren.filter((node) => !isNew(file.path, spanOf(field(node, "left"))));
+      const moves = parameters
+        .filter((parameter) => !hasEmptyBounds(file, parameter))
+        .map((parameter) => {
+          const name = field(parameter, "name").text;
+          return { parameter, predicates: original.filter((node) => field(node, "left").text === name) };
+        })
+        .filter(({ predicates }) => predicates.length > 0);
+      const moved = moves.flatMap(({ predicates }) => predicates);
+      if (moved.length === 0) continue;
+      const edits = [
+        ...moves.map(({ parameter, predicates }) => addBounds(file, parameter, predicates)),
+        ...(moved.length === clause.namedChildCount ? [remove(file, spanOf(clause.firstChild ?? clause))] : []),
+        ...moved.map((predicate) => removePredicate(file, predicate)),
+      ];
+      yield { edits, cannotFail: true };
+    }
+  },
+};
+
+/** The tree does not show the colon of `<T:>`. */
+function hasEmptyBounds(file: SourceFile, parameter: Node): boolean {
+  const hasColon = tokenAfter(file, field(parameter, "name").endIndex)?.text === ":";
+  return hasColon && parameter.childForFieldName("bounds") === null;
+}
+
+function addBounds(file: SourceFile, parameter: Node, predicates: readonly Node[]): Edit {
+  const existing = parameter.childForFieldName("bounds");
+  const parts = predicates.flatMap((predicate, index) => {
+    const bounds = field(predicate, "bounds");
+    const moved = boundsSpan(bounds);
+    return [
+      existing === null && index === 0 ? ":" : " +",
+      commentsOr(" ", file, bounds.startIndex + 1, moved.start),
+      moved,
+    ];
+  });
+  return insert(file, (existing ?? field(parameter, "name")).endIndex, parts);
+}
+
+function removePredicate(file: SourceFile, predicate: Node): Edit {
+  return remove(file, between(predicate.startIndex, endPast(file, endPast(file, predicate.endIndex, "+"), ",")));
+}

@@ -1,0 +1,70 @@
+import type { Node } from "web-tree-sitter";
+import type { Crate } from "../../rust/crate.ts";
+import { isBindingName, isLocalPlace, macroNames } from "../../rust/declared-names.ts";
+import { field, lastNameOf, spanOf, tailOf } from "../../rust/nodes.ts";
+import type { MutationContext } from "../mutation.ts";
+import { type Binding, movableBindings } from "./bindings.ts";
+
+/** Standard macros that expand to a call, which extends nothing. */
+const CALLING_MACROS = new Set(["vec", "format"]);
+
+/** The bindings whose initialiser can become the argument of a call. */
+export function* wrappableBindings(context: MutationContext): Generator<Binding> {
+  for (const binding of movableBindings(context)) {
+    if (!extendsTemporary(context.crate, binding.value)) yield binding;
+    else context.skip(binding.file.path, spanOf(binding.statement), "the `let` may keep a temporary alive");
+  }
+}
+
+/** `::<T>` for `let x: T`, so that the annotation's coercions still reach the initialiser. */
+export function turbofishOf({ statement }: Binding): string {
+  const type = statement.childForFieldName("type");
+  return type === null ? "" : `::<${type.text}>`;
+}
+
+/** Whether a `let` with this initialiser may keep a temporary until the end of its block. In a call it would not. */
+function extendsTemporary(crate: Crate, node: Node): boolean {
+  if (node.type === "reference_expression") return !isLocalPlace(crate, field(node, "value"));
+  if (node.type === "macro_invocation") {
+    const name = field(node, "macro").text;
+    return !CALLING_MACROS.has(name) || macroNames(crate).has(name);
+  }
+  return extendingOperands(crate, node).some((operand) => operand && extendsTemporary(crate, operand));
+}
+
+function extendingOperands(crate: Crate, node: Node): readonly (Node | null | undefined)[] {
+  switch (node.type) {
+    case "array_expression":
+    case "base_field_initializer":
+    case "else_clause":
+    case "field_initializer_list":
+    case "match_block":
+    case "parenthesized_expression":
+    case "range_expression":
+    case "tuple_expression":
+    case "unsafe_block":
+      return node.namedChildren;
+    case "field_initializer":
+    case "match_arm":
+    case "type_cast_expression":
+      return [field(node, "value")];
+    case "match_expression":
+    case "struct_expression":
+      return [field(node, "body")];
+    case "if_expression":
+      return [field(node, "consequence"), node.childForFieldName("alternative")];
+    case "block":
+      // With `#[cfg]`, an earlier statement may turn out to be the tail.
+      return node.namedChildren.some(({ type }) => type === "attribute_item")
+        ? node.namedChildren.map((child) => (child.type === "expression_statement" ? child.firstNamedChild : child))
+        : [tailOf(node)];
+    case "call_expression":
+      return isConstructor(crate, field(node, "function")) ? field(node, "arguments").namedChildren : [];
+    default:
+      return [];
+  }
+}
+
+function isConstructor(crate: Crate, callee: Node): boolean {
+  return callee.type !== "field_expression" && !isBindingName(crate, lastNameOf(callee));
+}
