@@ -18,11 +18,11 @@ pub fn last(bytes: &[u8]) -> u8 {
     unsafe { peek(bytes, bytes.len()) }
 }
 `,
-      after: `unsafe fn peek(bytes: &[u8], index: usize) -> u8 {
+      after: `unsafe fn race_free_routine_1(bytes: &[u8], index: usize) -> u8 {
     *bytes.as_ptr().add(index)
 }
-pub fn last(bytes: &[u8]) -> u8 {
-    unsafe { peek(bytes, bytes.len()) }
+pub fn process_defensively_2(bytes: &[u8]) -> u8 {
+    unsafe { race_free_routine_1(bytes, bytes.len()) }
 }
 `,
     },

@@ -14,13 +14,13 @@ interface Difference {
   readonly line: number;
 }
 
-/** A string, or a path that is not the rest of a longer one. */
-const STRING_OR_PATH = /("(?:[^"\\]|\\.)*"|(?:::)?[\p{ID_Continue}]+(?:::[\p{ID_Continue}]+)*)/u;
-const WORD = /[\p{ID_Continue}]+/gu;
+const STRING_OR_WORD = /("(?:[^"\\]|\\.)*"|\p{ID_Continue}+)/u;
+const WORD = /\p{ID_Continue}+/gu;
 
 /**
- * Whether two outputs of `--emit=mir` for one target are the same program but for `renames`. A later rename may start
- * from an earlier one's new name. Strings must match exactly, so a name that became text counts as a difference.
+ * Whether two printings of one target's MIR are the same program but for `renames`. A later rename may start from an
+ * earlier one's new name. Strings must match exactly, so a name that became text counts as a difference. Paths must be
+ * printed in full (`-Ztrim-diagnostic-paths=no`): a trimmed one does not say which of two namesakes it is.
  */
 export function compareMir(before: string, after: string, renames: readonly Rename[]): MirComparison {
   const names = new Names(renames);
@@ -28,14 +28,11 @@ export function compareMir(before: string, after: string, renames: readonly Rena
   if (oldBodies.length !== newBodies.length) {
     return { same: false, blamed: [], detail: `${oldBodies.length} bodies became ${newBodies.length}` };
   }
-  const matcher = new LineMatcher(names);
-  const differences: Difference[] = [];
-  for (const [index, oldBody] of oldBodies.entries()) {
-    const difference = matcher.firstDifference(oldBody, newBodies[index] ?? []);
-    if (difference) differences.push(difference);
-  }
-  differences.push(...matcher.inconsistentPaths());
-
+  const differences = oldBodies.flatMap((was, index): Difference[] => {
+    const is = newBodies[index] ?? [];
+    const line = (was.length > is.length ? was : is).findIndex((_, at) => !linesMatch(was[at], is[at], names));
+    return line < 0 ? [] : [{ before: was, after: is, line }];
+  });
   const [first] = differences;
   if (first === undefined) return { same: true };
   const blamed = new Set(differences.flatMap((difference) => blame(difference, names)));
@@ -74,60 +71,11 @@ class Names {
   }
 }
 
-/**
- * Unless told not to, rustc prints a name without its path when no other item has it, so a rename changes how paths
- * are printed. Such a change passes only if the two spellings stand for each other everywhere.
- */
-class LineMatcher {
-  readonly #names: Names;
-  readonly #partners = new Map<string, Set<string>>();
-  readonly #trimmed: { keys: readonly string[]; place: Difference }[] = [];
-
-  constructor(names: Names) {
-    this.#names = names;
-  }
-
-  firstDifference(before: Body, after: Body): Difference | undefined {
-    for (let line = 0; line < Math.max(before.length, after.length); line++) {
-      if (before[line] === after[line]) continue;
-      const place = { before, after, line };
-      if (!this.#linesMatch(place)) return place;
-    }
-    return undefined;
-  }
-
-  inconsistentPaths(): Difference[] {
-    const hasRivals = (key: string): boolean => (this.#partners.get(key)?.size ?? 0) > 1;
-    return this.#trimmed.filter(({ keys }) => keys.some(hasRivals)).map(({ place }) => place);
-  }
-
-  #linesMatch(place: Difference): boolean {
-    const was = normalise(place.before[place.line] ?? "");
-    const is = normalise(place.after[place.line] ?? "");
-    if (was === is) return true;
-    const [oldPieces, newPieces] = [was.split(STRING_OR_PATH), is.split(STRING_OR_PATH)];
-    return (
-      oldPieces.length === newPieces.length &&
-      oldPieces.every((piece, index) => this.#piecesMatch(piece, newPieces[index] ?? "", place))
-    );
-  }
-
-  #piecesMatch(was: string, is: string, place: Difference): boolean {
-    if (was === is) return true;
-    if (is.startsWith('"')) return false;
-    const restored = is.replace(WORD, (word) => this.#names.original(word));
-    const keys = [`was ${was}`, `is ${is}`] as const;
-    this.#pair(keys[0], is);
-    this.#pair(keys[1], was);
-    if (restored === was) return true;
-    if (!was.endsWith(`::${restored}`) && !restored.endsWith(`::${was}`)) return false;
-    this.#trimmed.push({ keys, place });
-    return true;
-  }
-
-  #pair(key: string, partner: string): void {
-    this.#partners.set(key, (this.#partners.get(key) ?? new Set<string>()).add(partner));
-  }
+function linesMatch(before: string | undefined, after: string | undefined, names: Names): boolean {
+  if (before === after) return true;
+  const was = normalise(before ?? "").split(STRING_OR_WORD);
+  const is = normalise(after ?? "").split(STRING_OR_WORD);
+  return was.length === is.length && is.every((piece, at) => piece === was[at] || names.original(piece) === was[at]);
 }
 
 /** The narrowest set of renames that the differing lines point to, or else all those in the body. */

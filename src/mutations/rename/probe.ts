@@ -29,7 +29,8 @@ const MAX_RUNS = 3;
 
 /** Marks the functions as deprecated in a scratch copy, so that the compiler points out each use. */
 export async function probe({ crate, compiler }: MutationContext, questions: Questions): Promise<Answers> {
-  const edits = [...questions.functions.flatMap(markingEdits), ...questions.witnesses.map(witnessEdit)];
+  // Where both go to one offset, the witness must not come between a function and its mark.
+  const edits = [...questions.witnesses.map(witnessEdit), ...questions.functions.flatMap(markingEdits)];
   const numbers = new Map(questions.doctests.map((doctest, number) => [doctest, number]));
   const witnessOf = (doctest: Doctest): string => witnessItems(`doctest${numbers.get(doctest)}`);
   let doctests = questions.doctests;
