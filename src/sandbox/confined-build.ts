@@ -6,6 +6,7 @@ import { digestOf } from "../base/hash.ts";
 import { cachePath } from "../base/paths.ts";
 import { findProgram, runProgram } from "../base/process.ts";
 import type { Reporter } from "../base/reporter.ts";
+import { CLOSE_INHERITED } from "./backend.ts";
 import { ISOLATION, mirrored } from "./bubblewrap-arguments.ts";
 import { installedToolchain, type Toolchain } from "./toolchain.ts";
 
@@ -35,6 +36,8 @@ type Confinement = Readonly<{ bwrap: string; args: readonly string[] }> | Readon
 
 const SYSTEM = ["/usr", "/bin", "/sbin", "/lib", "/lib64", "/nix/store", "/etc/alternatives", "/etc/ld.so.cache"];
 
+const LAUNCHER = ["bash", "--norc", "-c", `${CLOSE_INHERITED}; exec "$@"`, "build"];
+
 let confinement: Promise<Confinement> | undefined;
 const warned = new WeakSet<Reporter>();
 
@@ -62,7 +65,7 @@ export async function confineBuild(command: BuildCommand, reporter?: Reporter): 
     .flatMap(({ path, option }) => [option, path, path]);
   return {
     program: prepared.bwrap,
-    args: [...prepared.args, ...mounts, "--chdir", cwd, "--", program, ...args],
+    args: [...prepared.args, ...mounts, "--chdir", cwd, "--", ...LAUNCHER, program, ...args],
     cwd,
     env: { ...confinedEnvironment(toolchain), ...tools },
     confined: true,
@@ -99,7 +102,7 @@ async function prepareConfinement(toolchain: Toolchain): Promise<Confinement> {
     ...tools.flatMap((path) => ["--ro-bind", path, path]),
     ...(await sourceSettings()),
   ];
-  const { exitCode, stderr } = await runProgram(bwrap, [...args, "--", cargo, "-V"], {
+  const { exitCode, stderr } = await runProgram(bwrap, [...args, "--", ...LAUNCHER, cargo, "-V"], {
     env: confinedEnvironment(toolchain),
   });
   return exitCode === 0 ? { bwrap, args } : { problem: `bubblewrap does not start (${stderr.trim()})` };

@@ -1,0 +1,65 @@
+import { InputError, messageOf, WorkError } from "../base/errors.ts";
+import type { WorkOptions } from "../base/reporter.ts";
+import type { Backend } from "./backend.ts";
+import { bubblewrapBackend, isRealRoot } from "./bubblewrap.ts";
+import { containerBackend } from "./container.ts";
+import { openSandbox } from "./open-sandbox.ts";
+import type { SandboxChoice, SandboxKind } from "./sandbox.ts";
+import type { Scratch } from "./scratch.ts";
+
+/** A back end that has really run a command. `rustc` is what `rustc -V` printed there. */
+export type WorkingBackend = Readonly<{ backend: Backend; rustc: string }>;
+
+/** In the order that "auto" tries them. */
+export const SANDBOX_KINDS: readonly SandboxKind[] = ["bubblewrap", "docker", "podman"];
+
+const TRIAL = "touch trial && cargo -V >/dev/null && rustc -V";
+const TRIAL_TIMEOUT_MS = 120_000;
+
+/** There is no way to run without a sandbox. */
+export async function chooseBackend(
+  choice: SandboxChoice,
+  scratch: Scratch,
+  options: WorkOptions = {},
+): Promise<WorkingBackend> {
+  const kinds = SANDBOX_KINDS.filter((kind) => choice === "auto" || choice === kind);
+  if (kinds.length === 0) throw new InputError(`Unknown sandbox "${choice}". Use auto, ${SANDBOX_KINDS.join(", ")}.`);
+  const problems: string[] = [];
+  for (const kind of kinds) {
+    try {
+      return await tryBackend(kind, scratch, options);
+    } catch (error) {
+      options.signal?.throwIfAborted();
+      problems.push(`  ${kind}: ${messageOf(error)}`);
+    }
+  }
+  const heading = "No sandbox can be started, and an agent never runs without one.";
+  throw new InputError([heading, ...problems, 'Run "mizan doctor" to see what to install.'].join("\n"));
+}
+
+export async function tryBackend(kind: SandboxKind, scratch: Scratch, options: WorkOptions): Promise<WorkingBackend> {
+  if (kind !== "bubblewrap") return trial(await containerBackend(kind, options), scratch);
+  const asOurselves = async () => trial(await bubblewrapBackend(scratch, false), scratch);
+  if (!isRealRoot()) return asOurselves();
+  try {
+    return await trial(await bubblewrapBackend(scratch, true), scratch);
+  } catch (error) {
+    // As in a container, where root may make a user namespace and no other.
+    const working = await asOurselves();
+    options.reporter?.warn(
+      `The sandbox cannot switch from root to another account, so its limit on processes is only checked five times a second. Run as an ordinary user to have the kernel hold it. ${messageOf(error)}`,
+    );
+    return working;
+  }
+}
+
+async function trial(backend: Backend, scratch: Scratch): Promise<WorkingBackend> {
+  const sandbox = await openSandbox(backend, { folder: scratch.newPath(), workspace: [] });
+  try {
+    const { exitCode, output } = await sandbox.run(TRIAL, { timeoutMs: TRIAL_TIMEOUT_MS });
+    if (exitCode !== 0) throw new WorkError(`The sandbox starts, but Rust does not work in it: ${output.trim()}`);
+    return { backend, rustc: output.trim() };
+  } finally {
+    await sandbox.close();
+  }
+}

@@ -1,0 +1,114 @@
+import { dependenciesOf, tableOf } from "../dataset/cargo-manifest.ts";
+import { findItems } from "../dataset/items.ts";
+import { isComment, type Token, tokenize } from "../rust/tokens.ts";
+import { crateUses, type NameScope } from "./crate-uses.ts";
+import { identifierOf } from "./manifest-tables.ts";
+import { TARGET_FOLDERS } from "./neutral-manifest.ts";
+import { localDependencies, type NamedPackage, type NeutralNames, renamedFeatures } from "./neutral-names.ts";
+import { applyRules, textRules, withoutAdvisoryIds } from "./neutral-text.ts";
+
+export interface NeutralSource {
+  /** With every token on the line where it was. */
+  readonly text: string;
+  /** The crate names that changed inside the header of an item, as new and old. */
+  readonly inHeaders: readonly (readonly [string, string])[];
+}
+
+export interface SourceRewriter {
+  /** `path` is relative to the package. */
+  rust(path: string, text: string): NeutralSource;
+  data(text: string): string;
+}
+
+/** For the files of `owner`. `code` is the text of all its Rust files. */
+export function sourceRewriter(names: NeutralNames, owner: NamedPackage, code: readonly string[]): SourceRewriter {
+  const declares = (pattern: string): boolean => code.some((text) => new RegExp(pattern).test(text));
+  const crates = cratesSeenBy(names, owner);
+  const scopes = new Map([...crates.keys()].map((old) => [old, scopeOf(old, owner, declares)]));
+  const rules = textRules(names, owner, crates, (name) => scopes.get(name)?.isModule ?? false);
+  const features = renamedFeatures(names, owner);
+  const imported = new Set(localDependencies(names, owner).map(({ target }) => target.name));
+  const quickSigns = [...crates.keys(), ...features.keys()];
+
+  const renamesIn = (path: string, tokens: readonly Token[]): Map<Token, string> => {
+    const uses = [...scopes].flatMap(([old, scope]) => {
+      const name = crates.get(old) ?? old;
+      const isImportable = imported.has(name) || (name === owner.name && importsLibrary(owner, path));
+      // Where the crate cannot be imported, a module of that name is what is meant.
+      if ((scope.isModule && !isImportable) || !tokens.some(({ text }) => text === old)) return [];
+      return crateUses(tokens, old, scope).map((token) => [token, name] as const);
+    });
+    const conditions = tokens.flatMap((token, index) => {
+      const name = tokens[index - 2]?.text === "feature" ? features.get(token.text.slice(1, -1)) : undefined;
+      return name === undefined ? [] : [[token, `"${name}"`] as const];
+    });
+    return new Map([...uses, ...conditions]);
+  };
+  const neutralToken = (token: Token): string => {
+    if (isComment(token)) return withoutAdvisoryIds(applyRules(token.text, rules.comment));
+    return token.kind === "string" ? withoutAdvisoryIds(applyRules(token.text, rules.string)) : token.text;
+  };
+  const mayChange = (text: string): boolean =>
+    quickSigns.some((sign) => text.includes(sign)) ||
+    withoutAdvisoryIds(applyRules(text, [...rules.comment, ...rules.string])) !== text;
+
+  return {
+    data: (text) => applyRules(text, rules.data),
+    rust(path, text) {
+      if (!mayChange(text)) return { text, inHeaders: [] };
+      const tokens = tokenize(text);
+      const renames = renamesIn(
+        path,
+        tokens.filter((token) => !isComment(token)),
+      );
+      const pieces = tokens.map(
+        (token, index) =>
+          text.slice(tokens[index - 1]?.end ?? 0, token.start) + (renames.get(token) ?? neutralToken(token)),
+      );
+      return { text: pieces.join("") + text.slice(tokens.at(-1)?.end ?? 0), inHeaders: inHeaders(text, renames) };
+    },
+  };
+}
+
+/** The new name for each name by which the package's code may mean a local crate. */
+function cratesSeenBy(names: NeutralNames, owner: NamedPackage): Map<string, string> {
+  // Not only its dependencies: a procedural macro writes paths into the crate that uses it.
+  const crates = new Map<string, string>();
+  for (const { oldLibraryName, name, isOverride } of names.packages.values()) {
+    if (!isOverride) crates.set(oldLibraryName, name);
+  }
+  if (!owner.isOverride) crates.set(owner.oldLibraryName, owner.name);
+  for (const [key, { path }] of dependenciesOf(owner.manifest))
+    if (path === undefined) crates.delete(identifierOf(key));
+  for (const { key, specification, target } of localDependencies(names, owner)) {
+    const goesByKey = specification.package !== undefined || target.fault !== undefined;
+    if (!target.isOverride) crates.set(goesByKey ? identifierOf(key) : target.oldLibraryName, target.name);
+  }
+  return new Map([...crates].filter(([old, name]) => old !== name && /^[\p{XID_Continue}]+$/u.test(old)));
+}
+
+function scopeOf(name: string, owner: NamedPackage, declares: (pattern: string) => boolean): NameScope {
+  return {
+    isModule: declares(String.raw`\bmod\s+${name}\s*[;{]`),
+    isReexported: declares(String.raw`\b(extern\s+crate|use)\s+(::)?${name}\s*;`),
+    ownName: owner.oldLibraryName,
+  };
+}
+
+/** Whether the file belongs to a program, test, example or benchmark, and not to the library. */
+function importsLibrary({ manifest }: NamedPackage, path: string): boolean {
+  const declared = Object.keys(TARGET_FOLDERS).flatMap((kind) => [manifest[kind]].flat());
+  return (
+    path === "src/main.rs" ||
+    Object.values(TARGET_FOLDERS).some((folder) => path.startsWith(`${folder}/`)) ||
+    declared.some((target) => String(tableOf(target).path).replace(/^\.\//, "") === path)
+  );
+}
+
+function inHeaders(text: string, renames: ReadonlyMap<Token, string>): [string, string][] {
+  if (renames.size === 0) return [];
+  const headers = findItems(text).map(({ header, whereClause }) => ({ ...header, end: (whereClause ?? header).end }));
+  return [...renames]
+    .filter(([token]) => headers.some(({ start, end }) => start <= token.start && token.end <= end))
+    .map(([token, name]) => [name, token.text]);
+}
