@@ -2,11 +2,15 @@
 import { example } from "./arguments.ts";
 import { addCheckoutCommand } from "./commands/checkout.ts";
 import { addCompareCommand } from "./commands/compare.ts";
+import { addDatasetAddCommand } from "./commands/dataset-add.ts";
+import { addDatasetFreshCommand } from "./commands/dataset-fresh.ts";
+import { addEvaluateRunCommand } from "./commands/evaluate-run.ts";
 import { addExportCommand } from "./commands/export.ts";
 import { addImportCommand } from "./commands/import.ts";
 import { addPrepareDatasetCommand } from "./commands/prepare-dataset.ts";
 import { addScanCommand } from "./commands/scan.ts";
 import { addScoreCommand } from "./commands/score.ts";
+import { addWorkerCommand } from "./commands/worker.ts";
 import { newProgram, runCommandLine } from "./program.ts";
 
 // Each command loads its modules inside its action, so that start-up pays for none of them.
@@ -18,6 +22,9 @@ addCheckoutCommand(mizan);
 const evaluate = mizan.command("evaluate").description("Pack a checkout, and run an agent on it.");
 evaluate.addHelpText("after", example("mizan evaluate prepare-dataset -o dataset.parquet"));
 addPrepareDatasetCommand(evaluate);
+addEvaluateRunCommand(evaluate);
+
+addWorkerCommand(mizan);
 
 addScoreCommand(mizan);
 addCompareCommand(mizan);
@@ -27,5 +34,8 @@ addImportCommand(mizan);
 
 const dataset = mizan.command("dataset").description("Check a dataset, or add samples to one.");
 dataset.addHelpText("after", example("mizan dataset audit ./my-dataset"));
+
+addDatasetAddCommand(dataset);
+addDatasetFreshCommand(dataset);
 
 await runCommandLine(mizan);

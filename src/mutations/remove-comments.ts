@@ -1,8 +1,8 @@
 import type { SourceFile } from "../rust/crate.ts";
 import type { Token } from "../rust/tokens.ts";
-import type { Edit, Span } from "../text/edit.ts";
+import type { Span } from "../text/edit.ts";
 import { docFates, requiresDocs } from "./comments/doc-fates.ts";
-import { indentBefore, lexableFiles } from "./lexical.ts";
+import { deletion, indentBefore, lexableFiles } from "./lexical.ts";
 import type { Mutation, MutationContext, Site } from "./mutation.ts";
 
 export const removeComments: Mutation = {
@@ -48,9 +48,12 @@ function* sitesIn(file: SourceFile, docsAreRequired: boolean, { skip }: Mutation
     for (const doc of others) doomed.add(doc);
     const empty = first.text.slice(0, 3) + (first.text.startsWith("/*") ? " */" : "");
     if (fate.kind === "removed") doomed.add(first);
-    else if (first.text !== empty) yield { edits: [editOf(file, first, empty)], cannotFail: true };
+    else if (first.text !== empty)
+      yield { edits: [{ file: file.path, span: first, parts: [empty] }], cannotFail: true };
   }
-  for (const run of runsOf(file, doomed)) yield { edits: [removal(file, run)], cannotFail: true };
+  for (const run of runsOf(file, doomed)) {
+    yield { edits: [{ file: file.path, ...deletion(file.text, run) }], cannotFail: true };
+  }
 }
 
 /** Joins comments that have only whitespace between them, unless the first follows code on its line. */
@@ -67,26 +70,4 @@ function runsOf({ text, tokens }: SourceFile, doomed: ReadonlySet<Token>): Span[
     }
   }
   return runs;
-}
-
-const REST_OF_LINE = /([ \t]*)(\r?\n|$)?/y;
-
-function removal(file: SourceFile, { start, end }: Span): Edit {
-  const { text } = file;
-  let blanksStart = start;
-  while (text[blanksStart - 1] === " " || text[blanksStart - 1] === "\t") blanksStart--;
-  const startsLine = indentBefore(text, start) !== undefined;
-  REST_OF_LINE.lastIndex = end;
-  const [rest = "", blanks = "", lineEnd] = REST_OF_LINE.exec(text) ?? [];
-
-  if (lineEnd !== undefined || end + blanks.length === text.length) {
-    return editOf(file, { start: blanksStart, end: end + (startsLine ? rest : blanks).length }, "");
-  }
-  if (startsLine || blanksStart < start) return editOf(file, { start, end: end + blanks.length }, "");
-  // With nothing in its place, the tokens on both sides would fuse.
-  return editOf(file, { start, end }, blanks === "" ? " " : "");
-}
-
-function editOf({ path }: SourceFile, { start, end }: Span, text: string): Edit {
-  return { file: path, span: { start, end }, parts: [text] };
 }

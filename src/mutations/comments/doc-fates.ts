@@ -1,6 +1,7 @@
 import type { Attribute } from "../../rust/attributes.ts";
 import { closes, opens, partnerOf, splitAtCommas } from "../../rust/brackets.ts";
 import type { Crate, SourceFile } from "../../rust/crate.ts";
+import { isHarmlessAttribute } from "../../rust/editable.ts";
 import { outermostMacros } from "../../rust/macro-input.ts";
 import type { Token } from "../../rust/tokens.ts";
 import type { Span } from "../../text/edit.ts";
@@ -17,11 +18,7 @@ const DOC_BLIND_DERIVES = new Set(
   "Clone Copy Debug Default Eq Hash Ord PartialEq PartialOrd Serialize Deserialize".split(" "),
 );
 /** The helper attributes of those derives. */
-const DOC_BLIND_ATTRIBUTES = new Set(
-  "default serde allow warn deny forbid cfg inline cold doc must_use repr deprecated macro_export macro_use non_exhaustive test track_caller".split(
-    " ",
-  ),
-);
+const DOC_BLIND_ATTRIBUTES = new Set(["default", "serde"]);
 
 export function docFates(file: SourceFile, docsAreRequired: boolean): DocFate[] {
   if (!file.tokens.some(({ kind }) => kind === "doc-comment")) return [];
@@ -78,7 +75,7 @@ function feedsMacro({ isInner, attributes }: Preamble): boolean {
   const isBlind = ({ name, input }: Attribute) =>
     name === "derive"
       ? splitAtCommas(input).every((path) => DOC_BLIND_DERIVES.has(path.at(-1)?.text ?? ""))
-      : DOC_BLIND_ATTRIBUTES.has(name);
+      : isHarmlessAttribute(name) || DOC_BLIND_ATTRIBUTES.has(name);
   // Stable Rust has no inner attribute macros.
   return !isInner && !attributes.every(isBlind);
 }

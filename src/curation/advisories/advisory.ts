@@ -1,0 +1,116 @@
+import { readdir, stat } from "node:fs/promises";
+import { join } from "node:path";
+import semver from "semver";
+import { z } from "zod";
+import { InputError } from "../../base/errors.ts";
+import { exists } from "../../base/files.ts";
+import type { WorkOptions } from "../../base/reporter.ts";
+import { checkShape, readUserText } from "../../base/user-files.ts";
+import { parseCargoManifest } from "../../dataset/cargo-manifest.ts";
+import { withClone } from "../../dataset/dataset-location.ts";
+
+export const RUSTSEC_DATABASE = "https://github.com/rustsec/advisory-db";
+
+export const advisoryId = z.string().regex(/^RUSTSEC-\d{4}-\d{4,}$/, "expected an id such as RUSTSEC-2025-0042");
+export const crateName = z.string().regex(/^[A-Za-z_][\w-]{0,63}$/, "expected the name of a crate");
+
+const requirements = z.array(z.string().refine((text) => semver.validRange(rangeOf(text)), "not a version range"));
+const date = z.union([z.string(), z.date().transform((day) => day.toISOString())]).pipe(z.string().regex(/^\d{4}-/));
+
+const frontMatterSchema = z.object({
+  advisory: z.object({
+    id: advisoryId,
+    package: crateName,
+    date,
+    withdrawn: date.optional(),
+    informational: z.string().optional(),
+    categories: z.array(z.string()).default([]),
+    aliases: z.array(z.string()).default([]),
+  }),
+  affected: z.object({ functions: z.record(z.string(), requirements).default({}) }).default({ functions: {} }),
+  versions: z.object({ patched: requirements.default([]), unaffected: requirements.default([]) }),
+});
+
+export interface Advisory {
+  readonly id: string;
+  readonly crate: string;
+  readonly year: number;
+  readonly aliases: readonly string[];
+  readonly isWithdrawn: boolean;
+  readonly isAboutMemorySafety: boolean;
+  /** Version requirements, in cargo's spelling. */
+  readonly patched: readonly string[];
+  readonly unaffected: readonly string[];
+  /** The versions in which each path, such as `krate::Type::method`, is affected. */
+  readonly functions: Readonly<Record<string, readonly string[]>>;
+}
+
+/** An advisory with the others about the same crate. */
+export type AdvisoryInContext = Readonly<{ advisory: Advisory; others: readonly Advisory[] }>;
+
+/** `database` is a copy of rustsec/advisory-db: a folder, or a git URL with an optional `#ref`. */
+export async function findAdvisory(id: string, database: string, work: WorkOptions): Promise<AdvisoryInContext> {
+  const wanted = id.trim().toUpperCase();
+  if (!advisoryId.safeParse(wanted).success) throw new InputError(`"${id}" is not an id such as RUSTSEC-2025-0042.`);
+  if (await exists(join(database, "crates"))) return findIn(database, wanted);
+  const isFolder = (await stat(database).catch(() => undefined))?.isDirectory() === true;
+  if (isFolder && !(await exists(join(database, "HEAD")))) throw notADatabase(database);
+  if (!isFolder && !/[:#]/.test(database)) {
+    throw new InputError(`Cannot find the advisory database ${database}: it is neither a folder nor a git URL.`);
+  }
+  return withClone(database, work, async (clone) => {
+    if (!(await exists(join(clone, "crates")))) throw notADatabase("The repository");
+    return findIn(clone, wanted);
+  });
+}
+
+export function satisfiesAny(version: string, ranges: readonly string[]): boolean {
+  return ranges.some((range) => semver.satisfies(version, rangeOf(range), { includePrerelease: true }));
+}
+
+export function affects({ patched, unaffected }: Advisory, version: string): boolean {
+  return !satisfiesAny(version, [...patched, ...unaffected]);
+}
+
+/** A requirement of cargo's as a range of npm's. A bare version means `^` to cargo. */
+export function rangeOf(requirement: string): string {
+  return requirement
+    .split(",")
+    .map((part) => part.replace(/\s+/g, "").replace(/^(?=\d[^*]*$)/, "^"))
+    .join(" ");
+}
+
+function notADatabase(place: string): InputError {
+  return new InputError(`${place} is not a copy of rustsec/advisory-db: it has no "crates" folder.`);
+}
+
+async function findIn(database: string, id: string): Promise<AdvisoryInContext> {
+  for (const crate of await readdir(join(database, "crates"))) {
+    const folder = join(database, "crates", crate);
+    if (!(await exists(join(folder, `${id}.md`)))) continue;
+    const advisory = await readAdvisory(join(folder, `${id}.md`));
+    if (advisory.id !== id) throw new InputError(`${join(folder, `${id}.md`)} holds another id, ${advisory.id}.`);
+    const siblings = (await readdir(folder)).filter((name) => name.endsWith(".md") && name !== `${id}.md`).sort();
+    // The others only feed a warning, so a broken one must not stop the work.
+    const others = await Promise.allSettled(siblings.map((name) => readAdvisory(join(folder, name))));
+    return { advisory, others: others.flatMap((other) => (other.status === "fulfilled" ? [other.value] : [])) };
+  }
+  throw new InputError(`The advisory database has no ${id} about a crate. Is your copy up to date?`);
+}
+
+async function readAdvisory(file: string): Promise<Advisory> {
+  const frontMatter = /^\s*```toml[ \t]*\r?\n(.*?\n)```/s.exec(await readUserText(file))?.[1];
+  if (frontMatter === undefined) throw new InputError(`${file} does not start with a \`\`\`toml block.`);
+  const { advisory, affected, versions } = checkShape(parseCargoManifest(frontMatter, file), frontMatterSchema, file);
+  return {
+    id: advisory.id,
+    crate: advisory.package,
+    year: Number(advisory.date.slice(0, 4)),
+    aliases: advisory.aliases,
+    isWithdrawn: advisory.withdrawn !== undefined,
+    isAboutMemorySafety:
+      advisory.informational === "unsound" || advisory.categories.some((name) => /^memory-|^thread-/.test(name)),
+    ...versions,
+    functions: affected.functions,
+  };
+}

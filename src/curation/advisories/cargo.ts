@@ -1,0 +1,67 @@
+import { mkdir, mkdtemp, readFile, rm, writeFile } from "node:fs/promises";
+import { tmpdir } from "node:os";
+import { dirname, join } from "node:path";
+import { WorkError } from "../../base/errors.ts";
+import { type ProgramResult, runProgram } from "../../base/process.ts";
+import type { WorkOptions } from "../../base/reporter.ts";
+import type { SourceEntry } from "../../dataset/sample.ts";
+import { cargoError } from "../../rust/cargo/metadata.ts";
+import { confineBuild } from "../../sandbox/confined-build.ts";
+import { installedToolchain } from "../../sandbox/toolchain.ts";
+
+export function entriesOf(files: Readonly<Record<string, string>>): SourceEntry[] {
+  return Object.entries(files).map(([path, text]) => ({ path, content: Buffer.from(text) }));
+}
+
+export async function writeEntries(folder: string, files: readonly SourceEntry[]): Promise<void> {
+  for (const { path, content, executable } of files) {
+    await mkdir(dirname(join(folder, path)), { recursive: true });
+    await writeFile(join(folder, path), content, { mode: executable ? 0o755 : 0o644 });
+  }
+}
+
+/** Runs `use` on a temporary package made of `files`. */
+export async function withPackage<T>(files: readonly SourceEntry[], use: (folder: string) => Promise<T>): Promise<T> {
+  const folder = await mkdtemp(join(tmpdir(), "mizan-release-"));
+  try {
+    await writeEntries(folder, files);
+    return await use(folder);
+  } finally {
+    await rm(folder, { recursive: true, force: true });
+  }
+}
+
+/** For commands that reach the registry and run none of the crate's code. */
+export async function askCargo(args: readonly string[], cwd: string, { signal }: WorkOptions): Promise<ProgramResult> {
+  const { cargo, rustc } = await installedToolchain();
+  return runProgram(cargo, [...args, "--color=never"], { cwd, signal, env: { ...process.env, RUSTC: rustc } });
+}
+
+/** The files of a package with a lock file, and with `mustBuild` only if its library compiles. `what` names it. */
+export function withLockFile(files: readonly SourceEntry[], what: string, work: WorkOptions & { mustBuild: boolean }) {
+  return withPackage(files, async (folder): Promise<SourceEntry[]> => {
+    const locked = await askCargo(["generate-lockfile"], folder, work);
+    if (locked.exitCode !== 0) throw cargoFailure(`Cannot resolve the dependencies of ${what}`, locked);
+    const lockFile = { path: "Cargo.lock", content: await readFile(join(folder, "Cargo.lock")) };
+    if (work.mustBuild) await requireBuild(folder, what, work);
+    return [...files, lockFile];
+  });
+}
+
+async function requireBuild(folder: string, what: string, work: WorkOptions): Promise<void> {
+  const { cargo, host } = await installedToolchain();
+  const fetched = await askCargo(["fetch", "--target", host], folder, work);
+  if (fetched.exitCode !== 0) throw cargoFailure(`Cannot fetch the dependencies of ${what}`, fetched);
+  // Twins share a name and a version, so in a shared target folder one would get the other's verdict.
+  const ownTarget = { CARGO_TARGET_DIR: join(folder, "target") };
+  const { program, args, cwd, env } = await confineBuild(
+    { program: cargo, args: ["check", "--lib", "--color=never"], cwd: folder, env: ownTarget, writable: [folder] },
+    work.reporter,
+  );
+  const checked = await runProgram(program, args, { cwd, env, signal: work.signal });
+  if (checked.exitCode !== 0) throw cargoFailure(`${what} does not build`, checked);
+}
+
+export function cargoFailure(summary: string, { stderr }: ProgramResult): WorkError {
+  return new WorkError(`${summary}: ${cargoError(stderr)}`);
+}

@@ -1,0 +1,131 @@
+import { mkdir, readdir, rename, rm } from "node:fs/promises";
+import { join } from "node:path";
+import { z } from "zod";
+import { causeOf, InputError } from "../../base/errors.ts";
+import { exists, writeJsonAtomic } from "../../base/files.ts";
+import { readUserJson } from "../../base/user-files.ts";
+import { stringsOf, tableOf } from "../../dataset/cargo-manifest.ts";
+import { lockCheckout } from "../../dataset/checkout-state.ts";
+import { MANIFEST_FILE, readManifest, samplesOf, type Vulnerability } from "../../dataset/manifest.ts";
+import { MUTATION_LOG_FILE } from "../../dataset/mutation-log.ts";
+import { realPathInside } from "../../dataset/read-tree.ts";
+import type { Sample, SourceEntry } from "../../dataset/sample.ts";
+import { readWorkspace } from "../../dataset/workspace.ts";
+import { installedToolchain } from "../../sandbox/toolchain.ts";
+import { writeEntries } from "./cargo.ts";
+import type { Places } from "./draft-labels.ts";
+
+/** A vulnerable crate and its fixed twin, ready to be written. */
+export interface Pair {
+  readonly advisory: string;
+  readonly aliases: readonly string[];
+  readonly crate: string;
+  readonly year: number;
+  readonly cweTypes: readonly string[];
+  readonly places: Places;
+  readonly labelOrigin: "draft" | "model-labelled";
+  readonly releases: Readonly<Record<"affected" | "patched", Readonly<{ version: string; sha256: string }>>>;
+  readonly vulnerable: readonly SourceEntry[];
+  readonly fixed: readonly SourceEntry[];
+}
+
+const STAGING_FOLDER = ".mizan-adding";
+const AUTHORS = { draft: "rustmizan (drafted by a program)", "model-labelled": "rustmizan (model-labelled)" };
+/** Takes the document as it is, so that what is written back differs by the new entry alone. */
+const asWritten = z.custom<{ vulnerabilities: unknown[] }>();
+
+/** The samples of the dataset at `root`, which may not exist yet. Throws if pairs cannot be added to it. */
+export async function samplesIn(root: string): Promise<Sample[]> {
+  if (await exists(join(root, MUTATION_LOG_FILE))) {
+    throw new InputError(`${root} has been mutated, and a new pair would pass for mutated too. Add it to the dataset.`);
+  }
+  const { members } = tableOf((await readWorkspace(root)).manifest?.workspace);
+  const pattern = stringsOf(members).find((member) => /^(\.\/)?samples\/[^/]*[*?[]/.test(member));
+  if (pattern !== undefined) {
+    throw new InputError(
+      `${join(root, "Cargo.toml")} would take the new samples in through "${pattern}", but each is a workspace of ` +
+        "its own. List the members by name.",
+    );
+  }
+  return (await exists(join(root, MANIFEST_FILE))) ? samplesOf(await readManifest(root)) : [];
+}
+
+export function entryFor(advisory: string, samples: readonly Sample[]): string | undefined {
+  return samples.find(({ advisoryIds }) => advisoryIds.includes(advisory))?.vulnId;
+}
+
+export async function refuseRepeat(root: string, advisory: string): Promise<void> {
+  const id = entryFor(advisory, await samplesIn(root));
+  if (id !== undefined) throw new InputError(`${root} already has ${advisory}, as ${id}.`);
+}
+
+/**
+ * Writes a pair under the `preferred` number if that is free, or else under the next one. The manifest changes last, so
+ * a kill leaves at most a folder that nothing lists.
+ */
+export async function addPair(root: string, pair: Pair, preferred?: number): Promise<Vulnerability> {
+  await mkdir(join(root, "samples"), { recursive: true }).catch((cause) => {
+    throw new InputError(`Cannot write to ${root}: ${causeOf(cause)}.`, { cause });
+  });
+  await realPathInside(root, "samples");
+  const lock = await lockCheckout(root);
+  const staging = join(root, "samples", STAGING_FOLDER);
+  try {
+    await refuseRepeat(root, pair.advisory);
+    const file = join(root, MANIFEST_FILE);
+    const manifest = (await exists(file)) ? await readUserJson(file, asWritten) : await emptyManifest();
+    const number = await freeNumber(root, manifest.vulnerabilities, preferred);
+    const entry = entryOf(pair, number);
+    await rm(staging, { recursive: true, force: true });
+    await writeEntries(join(staging, sampleName(0, number)), pair.vulnerable);
+    await writeEntries(join(staging, sampleName(1, number)), pair.fixed);
+    await rename(staging, join(root, "samples", entry.id));
+    await writeJsonAtomic(file, { ...manifest, vulnerabilities: [...manifest.vulnerabilities, entry] });
+    return entry;
+  } finally {
+    await rm(staging, { recursive: true, force: true });
+    await lock.release();
+  }
+}
+
+async function emptyManifest() {
+  const { version } = await installedToolchain();
+  const about = { benchmark_name: "RustSec pairs", rust_version: `rustc ${version}`, dataset_version: "0.1.0" };
+  return { general_information: about, vulnerabilities: [] };
+}
+
+/** A number is taken by an entry, by a folder that an entry names, and by any folder that is there. */
+async function freeNumber(root: string, entries: readonly unknown[], preferred?: number): Promise<string> {
+  const names = [JSON.stringify(entries), ...(await readdir(join(root, "samples")))].join(" ");
+  const taken = new Set([...names.matchAll(/vuln-(\d{1,9})\b/gi)].map(([, digits]) => Number(digits)));
+  const number = preferred !== undefined && !taken.has(preferred) ? preferred : Math.max(0, ...taken) + 1;
+  return `${number}`.padStart(4, "0");
+}
+
+function sampleName(twin: 0 | 1, number: string): string {
+  return `sample-${twin}${number}-crate`;
+}
+
+function entryOf(pair: Pair, number: string): Vulnerability {
+  const id = `vuln-${number}`;
+  const sample = (twin: 0 | 1, cweTypes: readonly string[], { functions, lines }: Places) => ({
+    path_to_crate: `${id}/${sampleName(twin, number)}`,
+    is_vulnerability: twin === 0,
+    cwe_type: [...cweTypes],
+    vulnerable_functions: functions,
+    vulnerable_lines: lines,
+    deps: [],
+  });
+  return {
+    id,
+    author: AUTHORS[pair.labelOrigin],
+    source_link: `https://rustsec.org/advisories/${pair.advisory}.html`,
+    crate_name: pair.crate,
+    year: pair.year,
+    advisory_ids: [pair.advisory, ...pair.aliases],
+    releases: pair.releases,
+    label_origin: pair.labelOrigin,
+    ...(pair.cweTypes.length === 0 && { cwe_unknown: true }),
+    code_samples: [sample(0, pair.cweTypes, pair.places), sample(1, [], { functions: {}, lines: {} })],
+  };
+}

@@ -1,0 +1,53 @@
+import { posix } from "node:path";
+import { type Table, tableOf } from "../../dataset/cargo-manifest.ts";
+import { codeTokens } from "../../dataset/items.ts";
+import type { SourceEntry } from "../../dataset/sample.ts";
+
+const LICENCE = /(^|\/)(un)?(licen[cs]e|copying|copyright|notice|patents)[^/]*(\/[^/]+)?$/i;
+const HIDDEN = /(^|\/)\.|^Cargo\.(lock|toml\.orig)$|^rust-toolchain/;
+const OTHER_TARGETS = /^(tests?|testdata|benches|examples|fuzz|docs?|ci|src\/bin)\/|^src\/main\.rs$/;
+const PROSE =
+  /\.(md|markdown|rst|adoc|org|html|patch|diff|orig)$|(^|\/)(change|history|news|readme|release|security|todo)[^/.]*(\.txt)?$/i;
+
+/** The published files that the library needs, and its licences. Prose that it includes as documentation is emptied. */
+export function selectFiles(files: readonly SourceEntry[], manifest: Table): SourceEntry[] {
+  const { build, "license-file": licenceFile } = tableOf(manifest.package);
+  const libraryFolder = `${posix.dirname(libraryRootOf(manifest))}/`;
+  // A build script may read any file.
+  const hasBuildScript = build !== false && (build !== undefined || files.some(({ path }) => path === "build.rs"));
+  const isLicence = (path: string) => path === licenceFile || (LICENCE.test(path) && !path.endsWith(".rs"));
+  const isNeeded = (path: string) =>
+    path !== "Cargo.toml" &&
+    ![HIDDEN, OTHER_TARGETS, PROSE].some((pattern) => pattern.test(path)) &&
+    (hasBuildScript || path.startsWith(libraryFolder) || path.endsWith(".rs"));
+
+  const kept = new Map(files.filter(({ path }) => isLicence(path) || isNeeded(path)).map((file) => [file.path, file]));
+  // The map grows while it is read.
+  for (const file of kept.values()) {
+    for (const { path, isDocumentation } of includedBy(file)) {
+      const included = files.find((other) => other.path === path);
+      if (included === undefined || kept.has(path) || path === "Cargo.toml") continue;
+      kept.set(path, isDocumentation || PROSE.test(path) ? { path, content: new Uint8Array() } : included);
+    }
+  }
+  return [...kept.values()];
+}
+
+export function libraryRootOf(manifest: Table): string {
+  return posix.normalize(String(tableOf(manifest.lib).path ?? "src/lib.rs"));
+}
+
+function* includedBy({ path, content }: SourceEntry): Generator<{ path: string; isDocumentation: boolean }> {
+  if (!path.endsWith(".rs")) return;
+  const code = codeTokens(Buffer.from(content).toString());
+  for (const [at, { text }] of code.entries()) {
+    if (!/^include(_str|_bytes)?$/.test(text) || code[at + 1]?.text !== "!") continue;
+    // The other common form is `concat!(env!("CARGO_MANIFEST_DIR"), "/README.md")`.
+    const isFromRoot = code[at + 9]?.text === '"CARGO_MANIFEST_DIR"';
+    const name = code[at + (isFromRoot ? 12 : 3)]?.text.slice(1, -1) ?? "";
+    yield {
+      path: posix.join(isFromRoot ? "." : posix.dirname(path), name),
+      isDocumentation: code[at - 2]?.text === "doc",
+    };
+  }
+}

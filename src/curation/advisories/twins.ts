@@ -1,0 +1,75 @@
+import { isUtf8 } from "node:buffer";
+import { WorkError } from "../../base/errors.ts";
+import { digestOf } from "../../base/hash.ts";
+import { parseCargoManifest } from "../../dataset/cargo-manifest.ts";
+import { advisoryIdsIn } from "../../dataset/label-fields.ts";
+import { compareText } from "../../dataset/relative-path.ts";
+import type { SourceEntry } from "../../dataset/sample.ts";
+import { parseSource } from "../../rust/parse.ts";
+import { entriesOf } from "./cargo.ts";
+import { neutralManifest } from "./neutral-manifest.ts";
+import { commentBlocksOf } from "./paragraphs.ts";
+import type { Release } from "./registry.ts";
+import { libraryRootOf, selectFiles } from "./select-files.ts";
+import { stripSource, withoutAdvisoryIds } from "./strip-source.ts";
+import { testFilesOf } from "./strip-tests.ts";
+
+/** A release without what would tell it from the other of its pair. */
+export interface Twin {
+  /** The text of each Rust file, by path. */
+  readonly sources: ReadonlyMap<string, string>;
+  readonly otherFiles: readonly SourceEntry[];
+}
+
+export type Twins = Readonly<{ vulnerable: Twin; fixed: Twin }>;
+
+const LEGAL_NOTICE = /copyright|licen[cs]e|\bSPDX\b/i;
+
+/** The affected release keeps the comments it was published with. The patched one loses those that came with the fix. */
+export function makeTwins(affected: Release, patched: Release, features: readonly string[]): Twins {
+  const namesAdvisory = (words: string) => advisoryIdsIn(words).length > 0;
+  const vulnerable = makeTwin(affected, features, namesAdvisory);
+  const blocks = [...vulnerable.sources].flatMap(([path, text]) => commentBlocksOf(parseSource(path, text)));
+  const known = new Set(blocks.flat().map(({ words }) => words));
+  const isNew = (words: string) => !known.has(words) && !LEGAL_NOTICE.test(words);
+  return { vulnerable, fixed: makeTwin(patched, features, (words) => namesAdvisory(words) || isNew(words)) };
+}
+
+export function filesOf({ sources, otherFiles }: Twin): SourceEntry[] {
+  return [...entriesOf(Object.fromEntries(sources)), ...otherFiles];
+}
+
+/** Changes whenever a labelled line could have moved. */
+export function sourceDigestOf({ sources }: Twin): string {
+  return digestOf(...[...sources].sort(([a], [b]) => compareText(a, b)).flat());
+}
+
+function makeTwin(release: Release, features: readonly string[], isHint: (words: string) => boolean): Twin {
+  const published = release.files.find(({ path }) => path === "Cargo.toml");
+  if (published === undefined) throw new WorkError(`Release ${release.version} has no Cargo.toml.`);
+  const manifest = parseCargoManifest(textOf(published), `Cargo.toml of release ${release.version}`);
+  const selected = selectFiles(release.files, manifest);
+  const isSource = ({ path, content }: SourceEntry) => path.endsWith(".rs") && isUtf8(content);
+  const crate = {
+    edition: 2021,
+    lints: {},
+    libraryName: undefined,
+    targets: [{ kind: "lib", root: libraryRootOf(manifest) }],
+    files: selected.filter(isSource).map((file) => parseSource(file.path, textOf(file))),
+  } as const;
+  const testFiles = testFilesOf(crate);
+  const sources = crate.files
+    .filter((file) => !testFiles.has(file))
+    .map((file) => [file.path, stripSource(file, isHint)] as const);
+  const otherFiles = selected
+    .filter((file) => !isSource(file))
+    .map((file) => (isUtf8(file.content) ? { ...file, content: Buffer.from(withoutAdvisoryIds(textOf(file))) } : file));
+  return {
+    sources: new Map(sources),
+    otherFiles: [...otherFiles, ...entriesOf({ "Cargo.toml": neutralManifest(manifest, features) })],
+  };
+}
+
+function textOf({ content }: SourceEntry): string {
+  return Buffer.from(content).toString();
+}
