@@ -4,6 +4,7 @@ import { addCheckoutCommand } from "./commands/checkout.ts";
 import { addCompareCommand } from "./commands/compare.ts";
 import { addDatasetAddCommand } from "./commands/dataset-add.ts";
 import { addDatasetFreshCommand } from "./commands/dataset-fresh.ts";
+import { addDoctorCommand } from "./commands/doctor.ts";
 import { addEvaluateRunCommand } from "./commands/evaluate-run.ts";
 import { addExportCommand } from "./commands/export.ts";
 import { addImportCommand } from "./commands/import.ts";
@@ -37,5 +38,7 @@ dataset.addHelpText("after", example("mizan dataset audit ./my-dataset"));
 
 addDatasetAddCommand(dataset);
 addDatasetFreshCommand(dataset);
+
+addDoctorCommand(mizan);
 
 await runCommandLine(mizan);

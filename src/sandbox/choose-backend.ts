@@ -24,20 +24,34 @@ export async function chooseBackend(
 ): Promise<WorkingBackend> {
   const kinds = SANDBOX_KINDS.filter((kind) => choice === "auto" || choice === kind);
   if (kinds.length === 0) throw new InputError(`Unknown sandbox "${choice}". Use auto, ${SANDBOX_KINDS.join(", ")}.`);
+  try {
+    return await firstWorkingBackend(kinds, scratch, options);
+  } catch (cause) {
+    options.signal?.throwIfAborted();
+    const heading = "No sandbox can be started, and an agent never runs without one.";
+    throw new InputError(`${heading}\n${messageOf(cause)}\nRun "mizan doctor" to see what to install.`, { cause });
+  }
+}
+
+/** If none works, the error has a line for each. */
+export async function firstWorkingBackend(
+  kinds: readonly SandboxKind[],
+  scratch: Scratch,
+  options: WorkOptions,
+): Promise<WorkingBackend> {
   const problems: string[] = [];
   for (const kind of kinds) {
+    options.signal?.throwIfAborted();
     try {
       return await tryBackend(kind, scratch, options);
     } catch (error) {
-      options.signal?.throwIfAborted();
-      problems.push(`  ${kind}: ${messageOf(error)}`);
+      problems.push(`${kind}: ${messageOf(error)}`);
     }
   }
-  const heading = "No sandbox can be started, and an agent never runs without one.";
-  throw new InputError([heading, ...problems, 'Run "mizan doctor" to see what to install.'].join("\n"));
+  throw new WorkError(problems.join("\n"));
 }
 
-export async function tryBackend(kind: SandboxKind, scratch: Scratch, options: WorkOptions): Promise<WorkingBackend> {
+async function tryBackend(kind: SandboxKind, scratch: Scratch, options: WorkOptions): Promise<WorkingBackend> {
   if (kind !== "bubblewrap") return trial(await containerBackend(kind, options), scratch);
   const asOurselves = async () => trial(await bubblewrapBackend(scratch, false), scratch);
   if (!isRealRoot()) return asOurselves();
