@@ -6,10 +6,10 @@ import { InputError } from "../base/errors.ts";
 import { exists, writeJsonAtomic } from "../base/files.ts";
 import { parseUserJson } from "../base/user-files.ts";
 import type { Sample } from "../dataset/sample.ts";
-import { DATASET_FILE, RUN_FILE } from "./layout.ts";
+import { DATASET_FILE, RUN_FILE, TRANSCRIPTS_FOLDER } from "./layout.ts";
 import type { RunInfo } from "./record.ts";
 import { headerSchema, RUN_FORMAT, RUN_VERSION, type RunHeader } from "./schema.ts";
-import { readHeader } from "./stored-files.ts";
+import { listFiles, readAttempts, readHeader, readMessages } from "./stored-files.ts";
 
 export const LOCK_FOLDER = ".lock";
 
@@ -28,8 +28,13 @@ export async function claimFolder(folder: string, { info, samples, parquet }: Ru
   let header = parseUserJson(text, headerSchema, `The run planned for ${folder}`);
   if (await exists(path)) {
     const stored = await readHeader(folder);
-    refuseAnotherRun(folder, stored, header);
-    header = stored;
+    const changes = differences(stored, header);
+    if (changes.length === 0) header = stored;
+    else if (await isFalseStart(folder, stored, header)) await writeJsonAtomic(path, header);
+    else {
+      const advice = "Repeat its options to resume it, or choose another folder.";
+      throw new InputError(`${folder} holds a different run: ${changes.join("; ")}. ${advice}`);
+    }
   } else {
     await refuseOtherFiles(folder);
     await writeJsonAtomic(path, header);
@@ -47,12 +52,16 @@ async function refuseOtherFiles(folder: string): Promise<void> {
   }
 }
 
-function refuseAnotherRun(folder: string, stored: RunHeader, planned: RunHeader): void {
-  const changes = differences(stored, planned);
-  if (changes.length === 0) return;
-  throw new InputError(
-    `${folder} holds a different run: ${changes.join("; ")}. Repeat its options to resume it, or choose another folder.`,
-  );
+/** A mistyped model leaves errored records and not one reply. The corrected command may take that folder over. */
+async function isFalseStart(folder: string, stored: RunHeader, planned: RunHeader): Promise<boolean> {
+  const slotsOf = ({ info, samples }: RunHeader) => [info.dataset.digest, info.epochs, samples];
+  if (!isDeepStrictEqual(slotsOf(stored), slotsOf(planned))) return false;
+  const attempts = await readAttempts(folder, stored);
+  if (attempts.length === 0 || attempts.some(({ stopReason }) => stopReason !== "errored")) return false;
+  for (const name of await listFiles(folder, TRANSCRIPTS_FOLDER, ".jsonl")) {
+    if ((await readMessages(folder, name)).some(({ role }) => role === "assistant")) return false;
+  }
+  return true;
 }
 
 function differences({ info: before, samples }: RunHeader, planned: RunHeader): string[] {

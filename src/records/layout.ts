@@ -12,7 +12,7 @@ export type Slot = Readonly<{ sampleId: string; epoch: number }>;
 
 /** Safe as a file name and as a job id, whatever the sample is called. The hash keeps similar ids apart. */
 export function slotName({ sampleId, epoch }: Slot): string {
-  const readable = sampleId.replace(/[^A-Za-z0-9-]+/g, "_").slice(-80);
+  const readable = sampleId.replace(/[^A-Za-z0-9-]+/g, "_").slice(-80) || "_";
   return `${readable}.${digestOf(sampleId).slice(0, 10)}.epoch${epoch}`;
 }
 

@@ -47,7 +47,7 @@ export async function openOwnPack(folder: string, info: RunInfo): Promise<Pack |
   return pack;
 }
 
-function textsOf(files: readonly SourceEntry[]): Map<string, string> {
+export function textsOf(files: readonly SourceEntry[]): Map<string, string> {
   const texts = files.filter(({ content }) => isUtf8(content) && !content.includes(0));
   return new Map(texts.map(({ path, content }) => [path, Buffer.from(content).toString()]));
 }

@@ -71,6 +71,11 @@ export class RunWriter {
     return this.recorded.get(slotName(slot))?.errored === false;
   }
 
+  /** The number of the try whose record stands, or 0 if there is none. */
+  recordedTry(slot: Slot): number {
+    return this.recorded.get(slotName(slot))?.tryNumber ?? 0;
+  }
+
   async begin(slot: Slot): Promise<Try> {
     const { file, tryNumber } = await this.newTranscript(slot);
     return {
@@ -132,7 +137,7 @@ export class RunWriter {
       throw new InputError(`${name} is not part of the run in ${this.folder}.`);
     }
     if (this.isFinished(slot)) throw new InputError(`${name} is already recorded in ${this.folder}.`);
-    for (let tryNumber = (this.recorded.get(slotName(slot))?.tryNumber ?? 0) + 1; ; tryNumber++) {
+    for (let tryNumber = this.recordedTry(slot) + 1; ; tryNumber++) {
       try {
         return { file: await open(join(this.folder, transcriptFile(slot, tryNumber)), "ax"), tryNumber };
       } catch (error) {

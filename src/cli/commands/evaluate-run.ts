@@ -1,0 +1,47 @@
+import type { Command } from "commander";
+import { InputError, WorkError } from "../../base/errors.ts";
+import type { Selection } from "../../runs/selection.ts";
+import { example, list, wholeNumber } from "../arguments.ts";
+import { addEvaluationOptions, type EvaluationFlags } from "../evaluation-options.ts";
+import { addSampleOptions } from "../filter-options.ts";
+import { printJson, printText } from "../output.ts";
+import { withProgress } from "../work.ts";
+
+type Flags = EvaluationFlags & Selection & Readonly<{ out: string; json?: boolean }>;
+
+export function addEvaluateRunCommand(parent: Command): void {
+  const command = parent
+    .command("run")
+    .description("Run an agent on every sample of a parquet file. The same command again resumes.")
+    .argument("<parquet>", "a file made by prepare-dataset")
+    .requiredOption("--out <folder>", "the run folder");
+  addSampleOptions(addEvaluationOptions(command))
+    .option("--sample-ids <ids>", "only these samples; repeat it, or separate them with commas", list)
+    .option("--limit <n>", "only the first so many samples", wholeNumber(1))
+    .option("--json", "print the scores as JSON")
+    .addHelpText(
+      "after",
+      example(
+        "mizan evaluate run dataset.parquet --out runs/baseline --agent baseline",
+        "mizan evaluate run dataset.parquet --out runs/local --model openai-compatible/qwen --base-url http://127.0.0.1:8080/v1",
+      ),
+    )
+    .action(run);
+}
+
+async function run(dataset: string, flags: Flags): Promise<void> {
+  if (flags.model === undefined && flags.agent === undefined) {
+    throw new InputError("Say who answers: --model PROVIDER/NAME, or --agent baseline.");
+  }
+  const [{ evaluate }, { scoreRun }, { formatScores }] = await Promise.all([
+    import("../../runs/evaluate.ts"),
+    import("../../analysis/score.ts"),
+    import("../../analysis/format-score.ts"),
+  ]);
+  const score = await scoreRun(await withProgress((work) => evaluate({ ...flags, dataset, ...work })));
+  if (flags.json) printJson(score);
+  else printText(formatScores([score]));
+  if (score.errored + score.unfinished > 0) {
+    throw new WorkError(`${score.errored} errored, ${score.unfinished} unfinished. The same command resumes the run.`);
+  }
+}

@@ -1,0 +1,33 @@
+import type { Command } from "commander";
+import type { SandboxChoice } from "../../sandbox/sandbox.ts";
+import { example, wholeNumber } from "../arguments.ts";
+import { sandboxOption } from "../evaluation-options.ts";
+import { withProgress } from "../work.ts";
+
+type Flags = Readonly<{
+  queue: string;
+  sandbox: SandboxChoice;
+  concurrency?: number;
+  allowBaseUrl?: string[];
+  allowAgent?: string[];
+}>;
+
+const repeated = (value: string, earlier: readonly string[] = []): string[] => [...earlier, value];
+
+export function addWorkerCommand(parent: Command): void {
+  parent
+    .command("worker")
+    .description("Take attempts from a queue until stopped, using this machine's sandbox and keys.")
+    .requiredOption("--queue <url>", "the Redis or Valkey server")
+    .addOption(sandboxOption())
+    .option("--concurrency <n>", "attempts at once (default: 8)", wholeNumber(1))
+    .option("--allow-base-url <url>", "a server that may be sent this worker's key; may be repeated", repeated)
+    .option("--allow-agent <file>", "an agent file that runs may ask for; may be repeated", repeated)
+    .addHelpText("after", example("mizan worker --queue redis://127.0.0.1:6379"))
+    .action(async ({ allowBaseUrl, allowAgent, ...flags }: Flags) => {
+      const { runWorker } = await import("../../runs/queue/worker.ts");
+      await withProgress((work) =>
+        runWorker({ ...flags, allowBaseUrls: allowBaseUrl, allowAgents: allowAgent, ...work }),
+      );
+    });
+}

@@ -1,0 +1,73 @@
+import { type Command, InvalidArgumentError, Option } from "commander";
+import type { Prices } from "../evaluation/settings.ts";
+import type { EvaluationOptions } from "../runs/options.ts";
+import { wholeNumber } from "./arguments.ts";
+
+/** What commander makes of the options below. They pass to `evaluate` as they are. */
+export type EvaluationFlags = Omit<EvaluationOptions, "apiKey" | "promptText" | "reporter" | "signal">;
+
+export function sandboxOption(): Option {
+  const kinds = ["auto", "bubblewrap", "docker", "podman"];
+  return new Option("--sandbox <kind>", "where the agent's commands run").choices(kinds).default("auto");
+}
+
+/** Adds the options that say who answers, and under what limits. Their defaults are filled in by `evaluate`. */
+export function addEvaluationOptions(command: Command): Command {
+  return command
+    .option("--model <model>", "anthropic/NAME, openai/NAME, google/NAME or openai-compatible/NAME")
+    .option("--base-url <url>", "the model's server, such as http://127.0.0.1:8080/v1")
+    .option("--agent <agent>", "react (the default with a model), baseline, or a .ts or .js file")
+    .option("--prompt <file>", "a file that replaces the prompt")
+    .addOption(sandboxOption())
+    .option("--epochs <n>", "attempts at each sample (default: 1)", wholeNumber(1))
+    .option("--message-limit <n>", "messages in an attempt (default: 100)", wholeNumber(3))
+    .option("--time-limit <seconds>", "for an attempt (default: 3600)", decimal)
+    .option("--command-time-limit <seconds>", "for each command (default: 300)", decimal)
+    .option("--token-limit <n>", "tokens for an attempt, input and output together", wholeNumber(1))
+    .option("--run-token-limit <n>", "start no attempt once the run has used this many tokens", wholeNumber(1))
+    .option("--temperature <t>", "the sampling temperature", decimal)
+    .option("--reasoning-effort <effort>", "none, minimal, low, medium, high, xhigh or max")
+    .option("--max-output-tokens <n>", "for each reply", wholeNumber(1))
+    .option("--provider-options <json>", "further options of the AI SDK's provider", json)
+    .option(
+      "--prices <prices>",
+      "dollars a million tokens: input=3,output=15[,cache-read=0.3,cache-write=3.75]",
+      prices,
+    )
+    .option("--stream", "ask for streamed replies")
+    .option("--retries <n>", "for each request that fails in a way that may pass (default: 8)", wholeNumber(0))
+    .option("--request-time-limit <seconds>", "before an unanswered request is sent again (default: 900)", decimal)
+    .option("--concurrency <n>", "attempts at once (default: 8 with a model; 256 on a queue)", wholeNumber(1))
+    .option("--queue <url>", "let workers make the attempts, through this Redis or Valkey server");
+}
+
+function decimal(text: string): number {
+  if (!/^(\d+\.?\d*|\.\d+)$/.test(text.trim())) throw new InvalidArgumentError("Expected a number, such as 2 or 0.5.");
+  return Number(text);
+}
+
+function json(text: string): unknown {
+  try {
+    return JSON.parse(text);
+  } catch {
+    throw new InvalidArgumentError(`Expected JSON, such as '{"serviceTier": "flex"}'.`);
+  }
+}
+
+const PRICE_NAMES = new Map<string, keyof Prices>([
+  ["input", "input"],
+  ["output", "output"],
+  ["cache-read", "cacheRead"],
+  ["cache-write", "cacheWrite"],
+]);
+
+function prices(text: string): Partial<Prices> {
+  const entries = text.split(",").map((item) => {
+    const [, name = "", price = ""] = /^\s*([\w-]+)\s*=\s*\$?(.*)$/.exec(item) ?? [];
+    const key = PRICE_NAMES.get(name.toLowerCase());
+    if (key === undefined)
+      throw new InvalidArgumentError(`Expected NAME=PRICE, for ${[...PRICE_NAMES.keys()].join(", ")}.`);
+    return [key, decimal(price)];
+  });
+  return Object.fromEntries(entries);
+}

@@ -1,0 +1,155 @@
+import { readdirSync, readFileSync, statSync } from "node:fs";
+import { join } from "node:path";
+import { APICallError } from "@ai-sdk/provider";
+import { expect, test, vi } from "vitest";
+import { silentReporter } from "../../base/reporter.ts";
+import { evaluate } from "../../runs/evaluate.ts";
+import { temporaryFolder } from "../../testing/folders.ts";
+import { inTurn, submit, writeAnswer } from "../../testing/model-server.ts";
+import { numberedPack, runScript, scriptedModel, solver } from "../../testing/numbered-pack.ts";
+import { freePort } from "../../testing/queue-server.ts";
+import { classify } from "./failures.ts";
+
+function response(statusCode, error, responseHeaders = {}) {
+  const responseBody = JSON.stringify({ error });
+  return new APICallError({
+    message: error.message,
+    url: "",
+    requestBodyValues: {},
+    statusCode,
+    responseBody,
+    responseHeaders,
+  });
+}
+
+test.each([
+  [
+    "context-overflow",
+    400,
+    { type: "invalid_request_error", message: "prompt is too long: 208310 tokens > 200000 maximum" },
+  ],
+  [
+    "context-overflow",
+    400,
+    { message: "The input token count (1196265) exceeds the maximum number of tokens allowed" },
+  ],
+  ["context-overflow", 400, { message: "This model's maximum context length is 4096 tokens." }],
+  ["context-overflow", 400, { type: "exceed_context_size_error", message: "try increasing it" }],
+  ["context-overflow", 413, { message: "Too large" }],
+  ["rate-limit", 429, { message: "Request too large for this model on tokens per min. Reduce the context length." }],
+  ["no-credit", 429, { code: "insufficient_quota", message: "You exceeded your current quota" }],
+  ["no-credit", 400, { message: "Your credit balance is too low to access the API." }],
+  ["bad-setup", 400, { message: "API key not valid. Please pass a valid API key." }],
+  ["bad-setup", 400, { message: "The requested model 'gpt-4.9' does not exist." }],
+  ["bad-setup", 403, { message: "Forbidden" }],
+  ["bad-setup", 404, { message: "model: claude-nope" }],
+  ["bad-setup", 307, { message: "Moved" }],
+  [
+    "refusal",
+    400,
+    { code: "invalid_prompt", message: "Your prompt was flagged as potentially violating our usage policy." },
+  ],
+  ["transient", 529, { message: "Overloaded" }],
+  ["transient", 500, { message: "The api key service is down" }],
+  ["transient", 400, { code: "server_error", message: "The model failed to generate a response." }],
+  ["rejected", 422, { message: "Unprocessable" }],
+])("%s: HTTP %d %j", (kind, status, error) => {
+  expect(classify(response(status, error)).kind).toBe(kind);
+});
+
+test("retry-after is read in each of its forms", () => {
+  const waitOf = (headers, details) => classify(response(429, { message: "Slow down", details }, headers)).retryAfterMs;
+  expect(waitOf({ "retry-after": "120" })).toBe(120_000);
+  expect(waitOf({ "retry-after": "1", "retry-after-ms": "250" })).toBe(250);
+  expect(waitOf({ "retry-after": new Date(Date.now() + 600_000).toUTCString() })).toBeGreaterThan(500_000);
+  expect(waitOf({}, [{ retryDelay: "37s" }])).toBe(37_000);
+  expect(waitOf({ "retry-after": "soon" })).toBeUndefined();
+});
+
+/** Does each of `failures` to one request, and then follows the script. */
+function failingFirst(failures, script = inTurn(writeAnswer(), submit())) {
+  return (request) => failures.shift() ?? script(request);
+}
+
+test("server errors, dropped connections, garbled replies and silence are all retried", async () => {
+  const now = { "retry-after": "0" };
+  const failures = [
+    { drop: true },
+    { body: '{"choices": [{"mess' },
+    new Promise(() => {}),
+    { status: 503, headers: now },
+  ];
+  const { attempt, messages } = await runScript(failingFirst(failures), { requestTimeLimit: 2 });
+  expect(failures).toEqual([]);
+  expect(attempt).toMatchObject({ stopReason: "submitted", usage: { inputTokens: 200 } });
+  expect(messages).toHaveLength(6);
+});
+
+test("retry-after is obeyed, and the wait is not charged to the model", async () => {
+  const times = [];
+  const script = failingFirst([{ status: 429, headers: { "retry-after": "5" } }], submit);
+  const { attempt } = await runScript((request) => times.push(Date.now()) && script(request), { timeLimit: 4 });
+  expect(times[1] - times[0]).toBeGreaterThanOrEqual(4990);
+  expect(attempt.stopReason).toBe("submitted");
+  expect(attempt.durationMs).toBeLessThan(4000);
+});
+
+test("a failure that does not pass is an error, after the given number of retries", async () => {
+  const { attempt, requests } = await runScript(() => ({ status: 500 }), { retries: 2 });
+  expect(attempt).toMatchObject({ stopReason: "errored", problem: expect.stringMatching(/HTTP 500.*tried 3 times/) });
+  expect(requests).toHaveLength(3);
+});
+
+test("a wrong model name stops the run at once, and the corrected command may use the folder", async () => {
+  const server = await scriptedModel((request) =>
+    request.body.model === "typo" ? { status: 404 } : solver()(request),
+  );
+  const options = { ...server.options, dataset: await numberedPack(3), out: temporaryFolder(), concurrency: 1 };
+  await expect(evaluate({ ...options, model: "openai-compatible/typo" })).rejects.toMatchObject({ exitCode: 2 });
+  expect(server.requests).toHaveLength(1);
+  const run = await evaluate(options);
+  expect(run.info.subject.name).toBe(options.model);
+  expect(run.attempts.map(({ stopReason }) => stopReason)).toEqual(["submitted", "submitted", "submitted"]);
+});
+
+test("a server that has never answered stops the run", async () => {
+  const baseUrl = `http://127.0.0.1:${await freePort()}/v1`;
+  await expect(runScript(submit, { baseUrl, retries: 0 })).rejects.toThrow(/ECONNREFUSED[^]*The run has stopped/);
+});
+
+test("a redirect is not followed, so the key goes nowhere else", async () => {
+  const other = await scriptedModel(submit);
+  const moved = () => ({ status: 307, headers: { location: `${other.baseUrl}/chat/completions` } });
+  await expect(runScript(moved, { apiKey: "sk-redirected-0123456789" })).rejects.toThrow("HTTP 307");
+  expect(other.requests).toEqual([]);
+});
+
+test.each(["sk-echoed/0123456789+abc", "tiny9"])(
+  "a key that the server echoes reaches no file or log: %s",
+  async (apiKey) => {
+    const said = [];
+    const reporter = { ...silentReporter, debug: (text) => said.push(text), warn: (text) => said.push(text) };
+    const echo = (status) => ({ status, body: { error: { message: `${"x".repeat(980)} ${apiKey} is bad` } } });
+    const out = temporaryFolder();
+    const script = failingFirst([echo(500), { body: `<html>${apiKey}` }, echo(401)]);
+    const error = await runScript(script, { apiKey, reporter, out }).catch((thrown) => thrown);
+
+    const files = readdirSync(out, { recursive: true }).map((name) => join(out, name));
+    const stored = files.filter((path) => statSync(path).isFile()).map((path) => readFileSync(path, "latin1"));
+    expect(error.message).toContain("[key]");
+    expect(said.join()).toContain("[key]");
+    expect([error.message, ...said, ...stored].join()).not.toContain(apiKey.slice(0, 9));
+  },
+);
+
+test("a key that comes back in a reply reaches neither the transcript nor the sandbox", async () => {
+  const script = inTurn(({ headers }) => writeAnswer({ explanation: headers.authorization }), submit());
+  const { attempt } = await runScript(script, { apiKey: "sk-in-a-reply-0123456789" });
+  expect(JSON.parse(attempt.answer).explanation).toBe("Bearer [key]");
+});
+
+test("OpenAI's key is never sent to a compatible server", async ({ onTestFinished }) => {
+  vi.stubEnv("OPENAI_API_KEY", "sk-for-openai-only");
+  onTestFinished(() => vi.unstubAllEnvs());
+  expect(JSON.stringify((await runScript(submit)).requests)).not.toContain("sk-for-openai-only");
+});

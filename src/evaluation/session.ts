@@ -1,0 +1,98 @@
+import { setMaxListeners } from "node:events";
+import type { Message, StopReason } from "../records/record.ts";
+import { addUsage, NO_USAGE, totalTokens, usageOf } from "../records/usage.ts";
+import { Clock } from "./clock.ts";
+import type { Settings } from "./settings.ts";
+
+/** Why no further attempt should start: the user must mend their "input", or wait until the "work" can be done. */
+export type Blocker = "input" | "work";
+
+export type Ending =
+  | Readonly<{ kind: "stopped"; stopReason: StopReason; problem?: string; blocker?: Blocker }>
+  /** The run was stopped, or its log cannot be written. Nothing is recorded. */
+  | Readonly<{ kind: "abandoned"; error: unknown }>;
+
+/** The state of one attempt. Every step of an agent passes through it, so that no agent can outrun a limit. */
+export class Session {
+  readonly clock: Clock;
+  usage = NO_USAGE;
+  messageCount = 0;
+  private readonly controller = new AbortController();
+  private readonly steps = new Set<Promise<unknown>>();
+  private readonly ending: Promise<Ending>;
+  private settle: (ending: Ending) => void = () => {};
+  private agentWasTold = false;
+
+  constructor(
+    readonly settings: Settings,
+    private readonly log: (message: Message) => void,
+  ) {
+    this.ending = new Promise((resolve) => {
+      this.settle = resolve;
+    });
+    this.clock = new Clock(settings.timeLimit * 1000, () => this.stop("time-limit"));
+    setMaxListeners(0, this.signal);
+  }
+
+  get signal(): AbortSignal {
+    return this.controller.signal;
+  }
+
+  get messagesLeft(): number {
+    return this.settings.messageLimit - this.messageCount;
+  }
+
+  /** The first ending stands. */
+  end(ending: Ending): void {
+    this.settle(ending);
+    this.controller.abort(new Error("The attempt has ended."));
+  }
+
+  /** Ends the attempt, and gives the error that unwinds the agent. */
+  stop(stopReason: StopReason, problem?: string, blocker?: Blocker): unknown {
+    this.end({ kind: "stopped", stopReason, problem, blocker });
+    return this.signal.reason;
+  }
+
+  /** Resolves once the attempt has ended and nothing of it still runs. */
+  async ended(): Promise<Ending> {
+    const ending = await this.ending;
+    await Promise.allSettled(this.steps);
+    return ending;
+  }
+
+  /** A message past the limit is never shown to the model, so it is not logged either. */
+  record(message: Message): void {
+    if (this.signal.aborted) return;
+    this.usage = addUsage(this.usage, usageOf(message));
+    if (this.messagesLeft <= 0) return;
+    this.messageCount++;
+    try {
+      this.log(message);
+    } catch (error) {
+      this.end({ kind: "abandoned", error });
+    }
+  }
+
+  requireMessage(): void {
+    if (this.messagesLeft <= 0) throw this.stop("message-limit");
+  }
+
+  requireTokens(): void {
+    if (totalTokens(this.usage) >= (this.settings.tokenLimit ?? Infinity)) throw this.stop("token-limit");
+  }
+
+  /** Runs one step for the agent. */
+  step<T>(work: () => Promise<T>): Promise<T> {
+    // An agent that swallows errors and loops would otherwise spin for ever.
+    if (this.agentWasTold) return new Promise(() => {});
+    const step = this.signal.aborted ? Promise.reject(this.signal.reason) : work();
+    this.steps.add(step);
+    const forget = () => this.steps.delete(step);
+    step.then(forget, () => {
+      forget();
+      this.agentWasTold = this.signal.aborted;
+    });
+    return step;
+  }
+}

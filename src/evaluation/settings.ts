@@ -1,0 +1,53 @@
+import { z } from "zod";
+
+export const REASONING_EFFORTS = ["none", "minimal", "low", "medium", "high", "xhigh", "max"] as const;
+export type ReasoningEffort = (typeof REASONING_EFFORTS)[number];
+
+/** US dollars for a million tokens. Cached tokens cost as much as other input unless they have a price. */
+export interface Prices {
+  readonly input: number;
+  readonly output: number;
+  readonly cacheRead?: number;
+  readonly cacheWrite?: number;
+}
+
+// Node's timers overflow at about 24 days.
+const seconds = z.number().positive().max(2_000_000);
+const price = z.number().nonnegative();
+
+/** What shapes an attempt's record. A run resumes only if all of these are unchanged. */
+export const settingsSchema = z.object({
+  messageLimit: z.int().min(3).default(100),
+  timeLimit: seconds.default(3600),
+  commandTimeLimit: seconds.default(300),
+  tokenLimit: z.int().positive().optional(),
+  temperature: z.number().nonnegative().optional(),
+  reasoningEffort: z.enum(REASONING_EFFORTS).optional(),
+  maxOutputTokens: z.int().positive().optional(),
+  providerOptions: z.record(z.string(), z.json()).optional(),
+  prices: z
+    .strictObject({ input: price, output: price, cacheRead: price.optional(), cacheWrite: price.optional() })
+    .optional(),
+});
+
+/** How the model is reached. These may change when a run is resumed. */
+export const connectionSchema = z.object({
+  baseUrl: z.string().optional(),
+  stream: z.boolean().default(false),
+  retries: z.int().nonnegative().default(8),
+  requestTimeLimit: seconds.default(900),
+});
+
+/** All that is needed to make attempts, on this machine or another. It holds no key and no label. */
+export const specSchema = z.object({
+  model: z.string().optional(),
+  /** `digest` identifies the code of an agent that is not built in. */
+  agent: z.object({ name: z.string(), digest: z.string().optional() }),
+  prompt: z.string(),
+  settings: settingsSchema,
+  connection: connectionSchema,
+});
+
+export type Settings = z.infer<typeof settingsSchema>;
+export type Connection = z.infer<typeof connectionSchema>;
+export type Spec = z.infer<typeof specSchema>;

@@ -1,0 +1,194 @@
+import { randomUUID } from "node:crypto";
+import { setTimeout as sleep } from "node:timers/promises";
+import { Queue } from "bullmq";
+import { messageOf } from "../../base/errors.ts";
+import { digestOf } from "../../base/hash.ts";
+import type { Reporter } from "../../base/reporter.ts";
+import type { Pack } from "../../dataset/sample.ts";
+import { serverFor } from "../../evaluation/models/access.ts";
+import { erroredOutcome } from "../../evaluation/run-attempt.ts";
+import type { Spec } from "../../evaluation/settings.ts";
+import { type Slot, slotName } from "../../records/layout.ts";
+import { neutralTask } from "../../task/neutral-task.ts";
+import type { Executor } from "../executor.ts";
+import type { Ledger } from "../ledger.ts";
+import type { Setup } from "../options.ts";
+import { briefly, type Connection, connect, orAbort } from "./connection.ts";
+import {
+  decode,
+  type Envelope,
+  encode,
+  keysOf,
+  orderSchema,
+  QUEUE_NAME,
+  type Report,
+  reportSchema,
+} from "./protocol.ts";
+
+/** Jobs on the server at once. Each holds a crate, so this bounds the server's memory. */
+const DEFAULT_WINDOW = 256;
+const POLL_MS = 100;
+const REVIEW_MS = 5000;
+const TIMES_LOST_ALLOWED = 3;
+
+/** Makes attempts by sending them to workers. */
+export async function openSubmitter(url: string, setup: Setup, reporter: Reporter): Promise<Executor> {
+  const { spec, concurrency = DEFAULT_WINDOW } = setup;
+  if (spec.model !== undefined) serverFor(spec.model, spec.connection.baseUrl);
+  const connection = await connect(url, reporter);
+  const queue = new Queue<Envelope>(QUEUE_NAME, { connection: connection.redis });
+  queue.on("error", (error) => reporter.debug(`Queue: ${error.message}`));
+  return {
+    execute: (pack, ledger) => new Submission({ ...connection, queue, spec, pack, ledger }).run(concurrency),
+    async close() {
+      await briefly(queue.close());
+      connection.redis.disconnect();
+    },
+  };
+}
+
+type Parts = Connection & Readonly<{ queue: Queue<Envelope>; spec: Spec; pack: Pack; ledger: Ledger }>;
+
+/** One start of the submitter. Its state lies in the run folder and on the server, so it can be killed at any moment. */
+class Submission {
+  private readonly id = randomUUID();
+  private readonly keys: ReturnType<typeof keysOf>;
+  /** The attempts that lack a record, by job id. */
+  private readonly wanted = new Map<string, Slot>();
+  private readonly unsent = new Set<string>();
+  private readonly sent = new Set<string>();
+  private readonly timesLost = new Map<string, number>();
+  private hadWorkers = true;
+
+  constructor(private readonly parts: Parts) {
+    this.keys = keysOf(parts.ledger.writer.header.id);
+    for (const slot of parts.ledger.pending) this.want(slot);
+  }
+
+  async run(window: number): Promise<void> {
+    const { ledger } = this.parts;
+    try {
+      let reviewedAt = Date.now();
+      do {
+        await this.collect();
+        if (!ledger.mayStartMore) await this.wait(this.withdraw());
+        else await this.fill(window);
+        if (Date.now() - reviewedAt > REVIEW_MS) {
+          await this.review();
+          reviewedAt = Date.now();
+        }
+        if (this.sent.size > 0) await sleep(POLL_MS, undefined, { signal: ledger.signal });
+      } while (this.sent.size > 0 || (this.unsent.size > 0 && ledger.mayStartMore));
+    } finally {
+      // Attempts that workers have begun go on, and are collected when the run is resumed.
+      await briefly(this.withdraw());
+    }
+  }
+
+  /** The id is the same after a restart, so that no job is added twice, and new for each retry of an errored attempt. */
+  private want(slot: Slot): void {
+    const { writer } = this.parts.ledger;
+    const jobId = digestOf(writer.header.id, slotName(slot), String(writer.recordedTry(slot))).slice(0, 40);
+    this.wanted.set(`job-${jobId}`, slot);
+    this.unsent.add(`job-${jobId}`);
+  }
+
+  private async fill(window: number): Promise<void> {
+    for (const jobId of this.unsent) {
+      const slot = this.wanted.get(jobId);
+      if (slot === undefined || this.sent.size >= window) return;
+      this.unsent.delete(jobId);
+      this.sent.add(jobId);
+      await this.send(jobId, slot);
+    }
+  }
+
+  private async send(jobId: string, slot: Slot): Promise<void> {
+    const { redis, queue, spec, pack, ledger } = this.parts;
+    let payload: string;
+    try {
+      payload = await encode(orderSchema, { spec, task: neutralTask(await pack.readSource(slot.sampleId)) });
+    } catch (error) {
+      return this.recordError(jobId, slot, `The sample could not be prepared: ${messageOf(error)}`);
+    }
+    // Done, but with no result left: it was collected into a record that is gone, and must be made again.
+    await this.wait(redis.eval(FORGET_IF_COLLECTED, 2, this.keys.results, this.keys.done, jobId));
+    const envelope = { runId: ledger.writer.header.id, submission: this.id, payload };
+    await this.wait(queue.add("attempt", envelope, { jobId, removeOnComplete: true, removeOnFail: true }));
+  }
+
+  private async collect(): Promise<void> {
+    const { redis, address } = this.parts;
+    for (const jobId of await this.wait(redis.hkeys(this.keys.results))) {
+      const slot = this.wanted.get(jobId);
+      const payload = slot && (await this.wait(redis.hget(this.keys.results, jobId)));
+      if (slot && payload)
+        await this.record(jobId, slot, await decode(reportSchema, payload, `A result on ${address}`));
+      // Only now that its record is on disk.
+      await this.wait(redis.hdel(this.keys.results, jobId));
+    }
+  }
+
+  private async record(jobId: string, slot: Slot, report: Report): Promise<void> {
+    const { ledger } = this.parts;
+    await ledger.noteEnvironment(report.environment);
+    await ledger.writer.write({ ...report.outcome, ...slot }, report.messages);
+    for (const jobs of [this.wanted, this.unsent, this.sent]) jobs.delete(jobId);
+    ledger.spend(report.outcome.usage);
+    // An error from before this start is retried, like every errored attempt of a resumed run.
+    if (report.outcome.stopReason === "errored" && report.submission !== this.id) this.want(slot);
+    else ledger.count(slot, report);
+  }
+
+  private recordError(jobId: string, slot: Slot, problem: string): Promise<void> {
+    return this.record(jobId, slot, {
+      submission: this.id,
+      outcome: erroredOutcome(problem),
+      messages: [],
+      environment: {},
+    });
+  }
+
+  /** Takes back the jobs that no worker has begun. */
+  private async withdraw(): Promise<void> {
+    const { queue } = this.parts;
+    const takeBack = async (jobId: string) => {
+      const wasWaiting = (await queue.getJobState(jobId)) === "waiting" && (await queue.remove(jobId)) === 1;
+      if (wasWaiting && !(await this.hasResult(jobId))) this.sent.delete(jobId);
+    };
+    await Promise.all([...this.sent].map(takeBack));
+  }
+
+  /** Sends again what the server has lost, and tells the user if nobody is working. */
+  private async review(): Promise<void> {
+    const { queue, ledger, address } = this.parts;
+    const isLost = async (jobId: string) =>
+      (await queue.getJobState(jobId)) === "unknown" && !(await this.hasResult(jobId));
+    const jobIds = [...this.sent];
+    const lost = await this.wait(Promise.all(jobIds.map(isLost)));
+    for (const jobId of jobIds.filter((_, index) => lost[index])) await this.sendAgain(jobId);
+    // Some hosted servers do not list their clients.
+    const hasWorkers = (await this.wait(queue.getWorkersCount().catch(() => 1))) > 0;
+    if (this.hadWorkers && !hasWorkers) ledger.reporter.info(`Waiting for a worker: mizan worker --queue ${address}`);
+    this.hadWorkers = hasWorkers;
+  }
+
+  private async sendAgain(jobId: string): Promise<void> {
+    const slot = this.wanted.get(jobId);
+    const timesLost = (this.timesLost.get(jobId) ?? 0) + 1;
+    this.timesLost.set(jobId, timesLost);
+    if (slot === undefined) return;
+    if (timesLost <= TIMES_LOST_ALLOWED) return this.send(jobId, slot);
+    await this.recordError(jobId, slot, "The queue lost this attempt again and again. Do workers die while making it?");
+  }
+
+  private async hasResult(jobId: string): Promise<boolean> {
+    return (await this.parts.redis.hexists(this.keys.results, jobId)) === 1;
+  }
+
+  private wait<T>(command: Promise<T>): Promise<T> {
+    return orAbort(command, this.parts.ledger.signal);
+  }
+}
+
+const FORGET_IF_COLLECTED = `if redis.call("HEXISTS", KEYS[1], ARGV[1]) == 0 then redis.call("SREM", KEYS[2], ARGV[1]) end`;
