@@ -12,9 +12,8 @@ import {
 import { getSchemaPath } from "hyparquet/src/schema.js";
 import { causeOf, codeOf, InputError, MizanError, messageOf } from "../base/errors.ts";
 import { inMebibytes, LIMITS } from "./limits.ts";
-import { CHECKSUM_KEY, CREATED_BY } from "./parquet-layout.ts";
+import { BLANK_CHECKSUM, CREATED_BY } from "./parquet-layout.ts";
 import { checkPages, DECOMPRESSORS } from "./parquet-pages.ts";
-import { checksumOf } from "./parquet-writer.ts";
 
 const MAGIC = "PAR1";
 const CODECS = ["UNCOMPRESSED", "SNAPPY", "GZIP", "ZSTD"];
@@ -48,21 +47,28 @@ export function readFooter(path: string): Promise<Footer> {
     const metadata = parquetMetadata(await readRange(file, dataLength, stats.size), { geoparquet: false });
     const keyValues = new Map(metadata.key_value_metadata?.map(({ key, value }) => [key, value ?? ""]));
     const columns = parquetSchema(metadata).children.map(({ element }) => element.name);
+    const leaves = metadata.schema.filter(({ type }) => type !== undefined).length;
+    const isListed = ({ meta_data }: ColumnChunk): boolean => columns.includes(meta_data?.path_in_schema[0] ?? "");
+    if (metadata.row_groups.some((group) => group.columns.filter(isListed).length !== leaves)) {
+      throw new Error("its row groups do not have the columns of its schema");
+    }
     return { path, stats, dataLength, metadata, keyValues, columns };
   });
 }
 
 /** The SHA-256 of the file. One that we wrote is also held against its checksum. */
 export function verifiedDigest(footer: Footer): Promise<string> {
-  const { path, dataLength, metadata, keyValues } = footer;
+  const { path, dataLength, metadata } = footer;
   return withSameFile(footer, async (file) => {
     const hash = createHash("sha256");
     for await (const chunk of file.createReadStream({ start: 0, end: dataLength - 1, autoClose: false }))
       hash.update(chunk);
-    if (metadata.created_by === CREATED_BY && keyValues.get(CHECKSUM_KEY) !== checksumOf(hash, keyValues)) {
-      throw new InputError(`${path} is damaged: its content does not match its checksum. Copy or pack it again.`);
-    }
-    return hash.update(await readRange(file, dataLength, footer.stats.size)).digest("hex");
+    const tail = await readRange(file, dataLength, footer.stats.size);
+    const digest = hash.copy().update(tail).digest("hex");
+    if (!metadata.created_by?.startsWith(CREATED_BY)) return digest;
+    tail.write(BLANK_CHECKSUM, tail.lastIndexOf(CREATED_BY) + CREATED_BY.length);
+    if (metadata.created_by === CREATED_BY + hash.update(tail).digest("hex")) return digest;
+    throw new InputError(`${path} is damaged: its content does not match its checksum. Copy or pack it again.`);
   });
 }
 

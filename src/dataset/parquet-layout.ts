@@ -1,11 +1,15 @@
 import type { SchemaElement } from "hyparquet-writer";
 
-/** Keys of the file metadata that only our files have. */
+/** A key of the file metadata that only our files have. */
 export const FORMAT_KEY = "mizan_format";
-export const CHECKSUM_KEY = "mizan_checksum";
 export const FORMAT_VERSION = 1;
-/** Another program that rewrites the file keeps our metadata but signs its own name, which voids the checksum. */
-export const CREATED_BY = "rustmizan";
+
+/**
+ * Parquet has no checksum, so ours ends the `created_by` field: the SHA-256 of the file with zeros in its place.
+ * Another program that rewrites the file keeps the metadata but not that field, and so leaves no stale checksum.
+ */
+export const CREATED_BY = "rustmizan sha256:";
+export const BLANK_CHECKSUM = "0".repeat(64);
 
 type Field = (name: string) => SchemaElement[];
 

@@ -1,7 +1,7 @@
-import { createHash, type Hash } from "node:crypto";
+import { createHash } from "node:crypto";
 import { ByteWriter, ParquetWriter } from "hyparquet-writer";
 import {
-  CHECKSUM_KEY,
+  BLANK_CHECKSUM,
   COLUMNS,
   type Column,
   CREATED_BY,
@@ -23,9 +23,19 @@ export async function* parquetBytes(
 ): AsyncGenerator<Uint8Array> {
   const buffer = new ByteWriter();
   const hash = createHash("sha256");
-  const parquet = new ParquetWriter({ writer: buffer, schema: SCHEMA, statistics: false, createdBy: CREATED_BY });
-  const drain = (): Uint8Array => {
-    const bytes = new Uint8Array(buffer.getBuffer());
+  const kvMetadata = Object.entries({ ...metadata, [FORMAT_KEY]: String(FORMAT_VERSION) }).map(([key, value]) => ({
+    key,
+    value,
+  }));
+  const parquet = new ParquetWriter({
+    writer: buffer,
+    schema: SCHEMA,
+    statistics: false,
+    createdBy: CREATED_BY + BLANK_CHECKSUM,
+    kvMetadata,
+  });
+  const drain = (): Buffer => {
+    const bytes = Buffer.from(buffer.getBuffer());
     buffer.index = 0;
     hash.update(bytes);
     return bytes;
@@ -41,18 +51,10 @@ export async function* parquetBytes(
     await parquet.write({ columnData, rowGroupSize: group.length });
     yield drain();
   }
-  const entries = Object.entries({ ...metadata, [FORMAT_KEY]: String(FORMAT_VERSION) });
-  entries.push([CHECKSUM_KEY, checksumOf(hash, entries)]);
-  parquet.kvMetadata = entries.map(([key, value]) => ({ key, value }));
   await parquet.finish();
-  yield drain();
-}
-
-/** Parquet has no checksum of its own. Ours covers the bytes before the footer, hashed in `data`, and the metadata. */
-export function checksumOf(data: Hash, metadata: Iterable<readonly [string, string]>): string {
-  const copy = data.copy();
-  for (const [key, value] of metadata) if (key !== CHECKSUM_KEY) copy.update(`${key}\0${value}\0`);
-  return copy.digest("hex");
+  const footer = drain();
+  footer.write(hash.digest("hex"), footer.lastIndexOf(BLANK_CHECKSUM));
+  yield footer;
 }
 
 async function* rowGroups(rows: AsyncIterable<Row>): AsyncGenerator<Row[]> {
