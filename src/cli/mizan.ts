@@ -8,6 +8,7 @@ import { addDoctorCommand } from "./commands/doctor.ts";
 import { addEvaluateRunCommand } from "./commands/evaluate-run.ts";
 import { addExportCommand } from "./commands/export.ts";
 import { addImportCommand } from "./commands/import.ts";
+import { addMutateCommand } from "./commands/mutate.ts";
 import { addPrepareDatasetCommand } from "./commands/prepare-dataset.ts";
 import { addScanCommand } from "./commands/scan.ts";
 import { addScoreCommand } from "./commands/score.ts";
@@ -19,6 +20,7 @@ const mizan = newProgram("mizan", "Can a model find a memory-safety bug in a Rus
 mizan.addHelpText("after", example("mizan run --variant vanilla --variant benign"));
 
 addCheckoutCommand(mizan);
+addMutateCommand(mizan);
 
 const evaluate = mizan.command("evaluate").description("Pack a checkout, and run an agent on it.");
 evaluate.addHelpText("after", example("mizan evaluate prepare-dataset -o dataset.parquet"));

@@ -2,7 +2,7 @@ import fc from "fast-check";
 import { expect, test } from "vitest";
 import { applyEdits, EditConflict } from "./apply-edits.ts";
 import { linesOf } from "./lines.ts";
-import { follow, NEW_TEXT, originsThrough, traceBack } from "./position-map.ts";
+import { follow, moveOrigins, NEW_TEXT, ownOrigins, traceBack } from "./position-map.ts";
 
 const at = (start, end = start) => ({ start, end });
 const edit = (span, ...parts) => ({ span, parts });
@@ -50,13 +50,13 @@ test("after any series of edits, each surviving character is traced to its own p
   const cuts = fc.array(fc.tuple(fc.nat(), fc.nat(), fc.nat()), { maxLength: 5 });
   const traced = fc.property(cuts, (steps) => {
     let text = original;
-    const maps = steps.map((step) => {
+    let origins = ownOrigins(text.length);
+    for (const step of steps) {
       const [start, middle, end] = step.map((cut) => cut % (text.length + 1)).sort((a, b) => a - b);
       const result = applyEdits(text, [edit(at(start, end), at(middle, end), "#", at(start, middle), "#")]);
       text = result.text;
-      return result.map;
-    });
-    const origins = originsThrough(maps, original.length, text.length);
+      origins = moveOrigins(origins, result.map, text.length);
+    }
     expect([...origins].map((origin) => (origin === NEW_TEXT ? "#" : original[origin])).join("")).toBe(text);
   });
   fc.assert(traced, { seed: 1 });

@@ -37,20 +37,22 @@ export const NEW_TEXT = -1;
 /** For each character of a text, its offset in the text that a series of edits began with. */
 export type Origins = Int32Array;
 
-/** Composes `maps`, which lead one after another from a text of `firstLength` to one of `lastLength`. */
-export function originsThrough(maps: readonly PositionMap[], firstLength: number, lastLength: number): Origins {
-  let origins = new Int32Array(firstLength);
-  for (let offset = 0; offset < firstLength; offset++) origins[offset] = offset;
-  for (const [step, map] of maps.entries()) {
-    const isLast = step === maps.length - 1;
-    const next = new Int32Array(isLast ? lastLength : (map.at(-1)?.to.end ?? 0)).fill(NEW_TEXT);
-    for (const { from, to, respelled } of map) {
-      // Past the last survivor all text is new, and `subarray` stops there.
-      const before = origins.subarray(from.start, from.end);
-      if (respelled) next.fill(before.find((origin) => origin !== NEW_TEXT) ?? NEW_TEXT, to.start, to.end);
-      else next.set(before, to.start);
-    }
-    origins = next;
-  }
+export function ownOrigins(length: number): Origins {
+  const origins = new Int32Array(length);
+  for (let offset = 0; offset < length; offset++) origins[offset] = offset;
   return origins;
+}
+
+/** The origins of the text of `length` characters to which `map` leads. */
+export function moveOrigins(origins: Origins, map: PositionMap, length: number): Origins {
+  const moved = new Int32Array(length).fill(NEW_TEXT);
+  for (const { from, to, respelled } of map) {
+    if (respelled) {
+      const origin = origins.subarray(from.start, from.end).find((offset) => offset !== NEW_TEXT);
+      moved.fill(origin ?? NEW_TEXT, to.start, to.end);
+    } else {
+      for (let at = from.start; at < from.end; at++) moved[at - from.start + to.start] = origins[at] ?? NEW_TEXT;
+    }
+  }
+  return moved;
 }

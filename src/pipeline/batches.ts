@@ -1,0 +1,110 @@
+import { join } from "node:path";
+import { MizanError } from "../base/errors.ts";
+import { readUserText } from "../base/user-files.ts";
+import { overridesOf, parseCargoManifest, tableOf } from "../dataset/cargo-manifest.ts";
+import { type CrateNeeds, findNeeds, namesOf } from "../dataset/crate-needs.ts";
+import type { CodeSample } from "../dataset/manifest.ts";
+import { narrowWorkspace, type Workspace } from "../dataset/workspace.ts";
+import type { Layout } from "../rust/cargo/scratch.ts";
+import { type Machine, Workshop } from "../rust/cargo/workshop.ts";
+import { neverCompiled } from "./targets.ts";
+
+/** Keeps a scratch copy, and the wait for its first sample, small. */
+const BATCH_SIZE = 64;
+const DEPENDENCY_KEYS = /^((dev|build)[-_])?dependencies$|^(target|features)$/;
+
+/**
+ * Samples that declare the same dependencies. One cargo command serves them all, and resolves the same features as it
+ * would for each alone, so no sample's result depends on the others. The workshop closes when the last has left.
+ */
+export class Batch {
+  readonly samples = new Map<string, CrateNeeds>();
+  readonly #workspace: Workspace;
+  readonly #machine: Machine;
+  #opening: Promise<Workshop> | undefined;
+  #left = 0;
+
+  constructor(workspace: Workspace, machine: Machine) {
+    this.#workspace = workspace;
+    this.#machine = machine;
+  }
+
+  async withWorkshop<T>(sampleId: string, work: (workshop: Workshop) => Promise<T>): Promise<T> {
+    try {
+      this.#opening ??= this.#open([...this.samples.values()]);
+      if (this.samples.size === 1) return await work(await this.#opening);
+      const shared = await this.#opening.catch(() => undefined);
+      if (shared !== undefined && shared.plan.units.length > 0) return await work(shared);
+      // One bad manifest, or two packages of one name, stop cargo for all.
+      const alone = await this.#open([...this.samples].flatMap(([id, needs]) => (id === sampleId ? needs : [])));
+      return await work(alone).finally(() => alone.scratch.close());
+    } finally {
+      if (++this.#left === this.samples.size) await this.close();
+    }
+  }
+
+  async close(): Promise<void> {
+    const opening = this.#opening;
+    this.#opening = undefined;
+    await (await opening?.catch(() => undefined))?.scratch.close();
+  }
+
+  async #open(needs: readonly CrateNeeds[]): Promise<Workshop> {
+    const [fault] = needs.flatMap(({ faults }) => faults);
+    if (fault !== undefined) throw neverCompiled(fault);
+    return Workshop.open(layoutOf(this.#workspace, needs), this.#machine).catch((error) => {
+      throw error instanceof MizanError ? neverCompiled(error.message) : error;
+    });
+  }
+}
+
+export async function batchesOf(
+  workspace: Workspace,
+  samples: readonly CodeSample[],
+  machine: Machine,
+): Promise<Batch[]> {
+  const batches: Batch[] = [];
+  const open = new Map<string, Batch>();
+  for (const sample of samples) {
+    const needs = await findNeeds(workspace, sample);
+    const key = await dependencyKey(workspace, needs);
+    let batch = open.get(key);
+    if (batch === undefined || batch.samples.size === BATCH_SIZE) {
+      batch = new Batch(workspace, machine);
+      open.set(key, batch);
+      batches.push(batch);
+    }
+    batch.samples.set(sample.path_to_crate, needs);
+  }
+  return batches;
+}
+
+async function dependencyKey({ root }: Workspace, needs: CrateNeeds): Promise<string> {
+  const { crateFolder, packages, isStandalone, faults } = needs;
+  if (isStandalone || faults.length > 0) return crateFolder;
+  const file = join(root, crateFolder, "Cargo.toml");
+  const declared = Object.entries(parseCargoManifest(await readUserText(file), file)).filter(
+    ([name, table]) => DEPENDENCY_KEYS.test(name) && Object.keys(tableOf(table)).length > 0,
+  );
+  const needsOthers = declared.some(([name]) => name !== "features");
+  return JSON.stringify(needsOthers ? [declared, packages.slice(1)] : []);
+}
+
+function layoutOf(workspace: Workspace, all: readonly CrateNeeds[]): Layout {
+  const packageFolders = all.map(({ crateFolder }) => crateFolder);
+  const packages = all.flatMap((needs) => needs.packages);
+  const standalone = all.find(({ isStandalone }) => isStandalone);
+  const exclude = packages.flatMap(({ folder, isApart }) =>
+    isApart && !packageFolders.includes(folder) ? folder : [],
+  );
+  const part = { members: packageFolders, exclude, packageNames: namesOf(packages) };
+  const isPatched = overridesOf(workspace.manifest ?? {}).some(({ path }) => path !== undefined);
+  return {
+    top: workspace.root,
+    readable: [workspace.root],
+    workspaceFolder: standalone?.crateFolder ?? ".",
+    packageFolders,
+    replaced: standalone ? new Map() : narrowWorkspace(workspace, part),
+    onlyMembersByPath: packages.length === all.length || (exclude.length === 0 && !standalone && !isPatched),
+  };
+}

@@ -1,0 +1,43 @@
+import { relative } from "node:path";
+import { libraryOf, type Package } from "../rust/cargo/metadata.ts";
+import type { Unit } from "../rust/cargo/unit.ts";
+import type { Crate, Edition, LintLevel, SourceFile } from "../rust/crate.ts";
+import { parseSource } from "../rust/parse.ts";
+import type { Draft } from "./draft.ts";
+
+/** Shows drafts of one package as mutations see them. A file is parsed again only when its text has changed. */
+export class CrateView {
+  #crate: Crate;
+
+  /** Cargo passes the manifest's lints, inherited ones too, to any `unit` of the package. */
+  constructor(member: Package, unit: Unit | undefined) {
+    const levels = (unit?.args ?? []).map((arg) => /^--(allow|warn|deny|forbid)=(\w+)$/.exec(arg) ?? []);
+    this.#crate = {
+      edition: Number(member.edition) as Edition,
+      lints: Object.fromEntries(levels.flatMap(([, level, lint]) => (lint ? [[lint, level as LintLevel]] : []))),
+      targets: member.targets.map(({ kind, src_path }) => ({
+        kind: kind.some((name) => name.endsWith("lib")) ? "lib" : kind.join(),
+        root: relative(member.folder, src_path),
+      })),
+      libraryName: libraryOf(member)?.name.replaceAll("-", "_"),
+      files: [],
+    };
+  }
+
+  /** Frees the trees of the files that `draft` no longer has. */
+  of(draft: Draft): Crate {
+    const before = this.#crate.files;
+    const files = [...draft].map(([path, { text }], index): SourceFile => {
+      if (before[index]?.text === text) return before[index];
+      before[index]?.dispose();
+      return parseSource(path, text);
+    });
+    if (files.some((file, index) => file !== before[index])) this.#crate = { ...this.#crate, files };
+    return this.#crate;
+  }
+
+  dispose(): void {
+    for (const file of this.#crate.files) file.dispose();
+    this.#crate = { ...this.#crate, files: [] };
+  }
+}

@@ -1,0 +1,142 @@
+import { relative } from "node:path";
+import { WorkError } from "../base/errors.ts";
+import type { Verdict } from "../rust/cargo/checker.ts";
+import { optionalFeatures, workingFeatures } from "../rust/cargo/features.ts";
+import { isError } from "../rust/cargo/messages.ts";
+import { libraryOf, type Package } from "../rust/cargo/metadata.ts";
+import type { Texts } from "../rust/cargo/package-files.ts";
+import { type Unit, valuesOf } from "../rust/cargo/unit.ts";
+import type { Workshop } from "../rust/cargo/workshop.ts";
+
+/** A target that does not compile even unmutated, and so checks nothing. */
+export type BrokenTarget = Readonly<{ target: string; reason: string }>;
+
+/**
+ * The units that must go on compiling while a package is mutated: each of its targets with the default features and
+ * with as many others as work, and the workspace members that import it. All count as sound until one fails.
+ */
+export class Targets {
+  readonly workshop: Workshop;
+  readonly member: Package;
+  readonly #original: Texts;
+  readonly #broken = new Map<Unit, string>();
+  #features: readonly string[] = [];
+  #featureUnits: readonly Unit[] = [];
+
+  private constructor(workshop: Workshop, member: Package, original: Texts) {
+    this.workshop = workshop;
+    this.member = member;
+    this.#original = original;
+  }
+
+  static async open(workshop: Workshop, member: Package, original: Texts): Promise<Targets> {
+    const targets = new Targets(workshop, member, original);
+    workshop.checker.write(member.folder, original);
+    if (targets.#mainOf(workshop.plan.units).length === 0)
+      throw neverCompiled(workshop.plan.problem ?? "it has no target");
+    await targets.#useFeatures(await workshop.buildableFeatures(member, optionalFeatures(member, original)));
+    return targets;
+  }
+
+  /** Those that are checked beside the default ones. */
+  get features(): readonly string[] {
+    return this.#features;
+  }
+
+  get broken(): BrokenTarget[] {
+    const entries = [...this.#broken].map(([unit, reason]) => ({ target: this.#nameOf(unit), reason }));
+    return [...new Map(entries.map((entry) => [entry.target, entry])).values()].sort((a, b) =>
+      a.target < b.target ? -1 : 1,
+    );
+  }
+
+  /** In an order that does not depend on cargo's schedule. */
+  units(): Unit[] {
+    const all = new Set([...this.workshop.plan.units, ...this.#featureUnits]);
+    const order = (unit: Unit): string => [unit.root, unit.kind, ...valuesOf(unit.args, "--cfg")].join("\0");
+    return [...all]
+      .filter((unit) => this.#reaches(unit, (other) => this.owns(other)) && !this.#repeatsAnother(unit, all))
+      .filter((unit) => !this.#reaches(unit, (other) => this.#broken.has(other)))
+      .sort((a, b) => (order(a) < order(b) ? -1 : 1));
+  }
+
+  owns(unit: Unit): boolean {
+    return unit.packageFolder === this.member.folder;
+  }
+
+  /** Tells "was broken" from "we broke it": gives up those of `failing` that fail unmutated too. True if any did. */
+  async dropBroken(failing: readonly Unit[]): Promise<boolean> {
+    const { checker, plan } = this.workshop;
+    checker.write(this.member.folder, this.#original);
+    const verdicts = await settled(failing.map(async (unit) => ({ unit, verdict: await checker.check(unit) })));
+    const broken = verdicts.filter(({ verdict }) => verdict.kind !== "passed");
+    for (const { unit, verdict } of broken) this.#broken.set(unit, this.#reasonOf(verdict));
+
+    const reasons = this.#mainOf(plan.units).map((unit) => this.#broken.get(unit));
+    if (!reasons.includes(undefined)) throw neverCompiled(reasons.join("; "));
+    if (this.#mainOf(this.#featureUnits).some((unit) => this.#broken.has(unit))) await this.#narrowFeatures();
+    return broken.length > 0;
+  }
+
+  async #narrowFeatures(): Promise<void> {
+    for (const unit of this.#featureUnits) this.#broken.delete(unit);
+    const compiles = async (features: readonly string[]): Promise<boolean> => {
+      const main = this.#mainOf((await this.workshop.unitsWith(this.member, features)) ?? []);
+      const verdicts = await settled(main.map((unit) => this.workshop.checker.check(unit)));
+      return verdicts.length > 0 && verdicts.every(({ kind }) => kind === "passed");
+    };
+    await this.#useFeatures(await workingFeatures(this.#features, compiles));
+  }
+
+  async #useFeatures(features: readonly string[]): Promise<void> {
+    const units = features.length > 0 ? await this.workshop.unitsWith(this.member, features) : undefined;
+    this.#features = units ? features : [];
+    this.#featureUnits = (units ?? []).filter((unit) => !this.workshop.plan.units.includes(unit));
+  }
+
+  /** The library; without one the programs; without those, whatever there is. */
+  #mainOf(units: readonly Unit[]): Unit[] {
+    const library = libraryOf(this.member);
+    const main = library ? [library] : this.member.targets.filter(({ kind }) => kind.includes("bin"));
+    const own = units.filter((unit) => this.owns(unit) && unit.kind !== "build-script");
+    if (main.length === 0) return own;
+    return own.filter(({ kind, root }) => kind !== "test" && main.some(({ src_path }) => src_path === root));
+  }
+
+  #reaches(unit: Unit, isGoal: (unit: Unit) => boolean): boolean {
+    const reached = new Set([unit]);
+    for (const next of reached) for (const upstream of this.workshop.checker.upstreamOf(next)) reached.add(upstream);
+    return [...reached].some(isGoal);
+  }
+
+  /** Without the word "test", a foreign macro or generated code, a target's test build is the very same program. */
+  #repeatsAnother(unit: Unit, all: ReadonlySet<Unit>): boolean {
+    if (unit.kind !== "test" || !this.owns(unit) || unit.externs.length > 0 || unit.env.OUT_DIR) return false;
+    const hasPlainBuild = [...all].some(({ root, kind }) => root === unit.root && kind === "library");
+    return (
+      hasPlainBuild && ![...this.#original.values()].some((text) => /\b(test|bench|include|path\s*=)\b/.test(text))
+    );
+  }
+
+  #nameOf(unit: Unit): string {
+    const notes = [unit.kind === "test" && "as a test", this.#featureUnits.includes(unit) && "with more features"];
+    return [relative(this.member.folder, unit.root), ...notes.filter(Boolean)].join(" ");
+  }
+
+  #reasonOf({ messages }: Verdict): string {
+    const error = messages.find(isError);
+    const [span] = error?.spans ?? [];
+    const place = span ? `${relative(this.member.folder, span.path)}:${span.line}: ` : "";
+    return `${place}${error?.text.replaceAll(`${this.workshop.scratch.pathOf(".")}/`, "")}`;
+  }
+}
+
+/** Like `Promise.all`, but leaves no compiler running when it rejects. */
+export async function settled<T>(promises: readonly Promise<T>[]): Promise<T[]> {
+  await Promise.allSettled(promises);
+  return Promise.all(promises);
+}
+
+export function neverCompiled(cause: string): WorkError {
+  return new WorkError(`it does not compile, even before any mutation: ${cause}`);
+}

@@ -1,0 +1,73 @@
+import { realpath } from "node:fs/promises";
+import { dirname, join, relative, resolve } from "node:path";
+import { causeOf, InputError } from "../base/errors.ts";
+import { exists, isInside } from "../base/files.ts";
+import { runProgram } from "../base/process.ts";
+import { readUserText } from "../base/user-files.ts";
+import { dependenciesOf, overridesOf, parseCargoManifest, type Table, tableOf } from "../dataset/cargo-manifest.ts";
+import { cargoError, METADATA_ARGUMENTS, type Metadata, parseMetadata } from "../rust/cargo/metadata.ts";
+import type { Layout } from "../rust/cargo/scratch.ts";
+import type { Machine } from "../rust/cargo/workshop.ts";
+
+/** The real path of a folder that holds a `Cargo.toml`. */
+export async function cargoFolder(folder: string): Promise<string> {
+  const real = await realpath(folder).catch((cause) => {
+    throw new InputError(`Cannot read ${folder}: ${causeOf(cause)}.`, { cause });
+  });
+  if (await exists(join(real, "Cargo.toml"))) return real;
+  throw new InputError(`${folder} is not a cargo crate or workspace: it has no Cargo.toml.`);
+}
+
+export async function describeWorkspace(root: string, { tools, signal }: Machine): Promise<Metadata> {
+  const manifest = join(root, "Cargo.toml");
+  // From `/`, so that the project's own cargo settings can start no program.
+  const options = { cwd: "/", env: { ...process.env, RUSTC: tools.rustc }, signal };
+  const result = await runProgram(
+    tools.cargo,
+    [...METADATA_ARGUMENTS, "--color=never", "--manifest-path", manifest],
+    options,
+  );
+  if (result.exitCode !== 0) throw new InputError(`Cargo cannot read ${manifest}: ${cargoError(result.stderr)}`);
+  return parseMetadata(result.stdout);
+}
+
+/** A user's workspace as it is, with all that it reaches by path. `subjects` are the folders to mutate. */
+export async function layoutOf(
+  { workspace_root: root, packages }: Metadata,
+  subjects: readonly string[],
+): Promise<Layout> {
+  const members = new Set([root, ...packages.map(({ folder }) => folder)]);
+  const reached = new Set(members);
+  for (const folder of reached) {
+    const manifest = await manifestIn(folder);
+    const shared = Object.values(tableOf(tableOf(manifest.workspace).dependencies)).map(tableOf);
+    for (const { path } of [
+      ...dependenciesOf(manifest).map(([, entry]) => entry),
+      ...shared,
+      ...overridesOf(manifest),
+    ]) {
+      if (typeof path === "string") reached.add(resolve(folder, path));
+    }
+    if (!members.has(folder)) reached.add((await workspaceAround(folder)) ?? folder);
+  }
+  let top = root;
+  while (![...reached].every((folder) => isInside(top, folder))) top = dirname(top);
+  return {
+    top,
+    readable: [...reached].filter((folder) => folder === root || !isInside(root, folder)),
+    workspaceFolder: relative(top, root) || ".",
+    packageFolders: subjects.map((folder) => relative(top, folder) || "."),
+    replaced: new Map(),
+    onlyMembersByPath: reached.size === members.size,
+  };
+}
+
+async function manifestIn(folder: string): Promise<Table> {
+  const file = join(folder, "Cargo.toml");
+  return (await exists(file)) ? parseCargoManifest(await readUserText(file), file) : {};
+}
+
+async function workspaceAround(folder: string): Promise<string | undefined> {
+  if ((await manifestIn(folder)).workspace !== undefined) return folder;
+  return dirname(folder) === folder ? undefined : workspaceAround(dirname(folder));
+}

@@ -1,0 +1,187 @@
+import { mkdirSync, mkdtempSync, readdirSync, readFileSync, realpathSync, rmSync, writeFileSync } from "node:fs";
+import { rm } from "node:fs/promises";
+import { tmpdir } from "node:os";
+import { basename, dirname, join, posix } from "node:path";
+import { WorkError } from "../../base/errors.ts";
+import { cachePath } from "../../base/paths.ts";
+import { type ProgramResult, runProgram } from "../../base/process.ts";
+import type { WorkOptions } from "../../base/reporter.ts";
+import { type BuildCommand, confineBuild } from "../../sandbox/confined-build.ts";
+import type { BuildTools } from "../toolchain.ts";
+import { cargoError, METADATA_ARGUMENTS, type Package, parseMetadata } from "./metadata.ts";
+import { mirror } from "./mirror.ts";
+import { listRustFiles } from "./package-files.ts";
+import { parseCall, RECORDER, type Unit } from "./unit.ts";
+
+/** Packages of one cargo workspace. Folders are relative to `top`, with `/` between the parts. */
+export interface Layout {
+  /** A real path that holds the workspace and its path dependencies. */
+  readonly top: string;
+  /** What a build may read of `top`, as real paths. */
+  readonly readable: readonly string[];
+  readonly workspaceFolder: string;
+  /** The packages whose sources may change. */
+  readonly packageFolders: readonly string[];
+  /** Files to put in place of the user's, such as a narrower `Cargo.toml`. */
+  readonly replaced: ReadonlyMap<string, string>;
+  /** Whether each package that is reached by path is a member, and so is built by our own calls. */
+  readonly onlyMembersByPath: boolean;
+}
+
+export interface BuildOptions extends WorkOptions {
+  readonly tools: BuildTools;
+  readonly jobs: number;
+}
+
+/** `problem` says why cargo left some units out. */
+export type Plan = Readonly<{ units: readonly Unit[]; problem?: string }>;
+
+/** A private copy of a workspace, in which cargo builds the dependencies and tells how to check the members. */
+export class Scratch {
+  readonly layout: Layout;
+  readonly options: BuildOptions;
+  readonly folder = realpathSync(mkdtempSync(join(tmpdir(), "mizan-mutate-")));
+  /** Every unit planned so far, by id. */
+  readonly units = new Map<string, Unit>();
+  #members: readonly Package[] = [];
+  #buildFolder = join(this.folder, "target");
+  #fetching: Promise<ProgramResult> | undefined;
+
+  private constructor(layout: Layout, options: BuildOptions) {
+    this.layout = layout;
+    this.options = options;
+  }
+
+  static async open(layout: Layout, options: BuildOptions): Promise<Scratch> {
+    const scratch = new Scratch(layout, options);
+    try {
+      await scratch.#fill();
+      return scratch;
+    } catch (error) {
+      await scratch.close();
+      throw error;
+    }
+  }
+
+  get members(): readonly Package[] {
+    return this.#members;
+  }
+
+  /** The place of the copy of `path`, which is relative to the layout's top. */
+  pathOf(path: string): string {
+    return join(this.folder, "tree", path);
+  }
+
+  /** `text` with the user's own paths in place of ours. */
+  inUserTerms(text: string): string {
+    return text.replaceAll(this.pathOf("."), this.layout.top);
+  }
+
+  /** Builds the dependencies of every target of `packages`. With `features` it gives up at the first failure. */
+  async plan(packages: readonly Package[], features?: readonly string[]): Promise<Plan> {
+    const [first] = packages;
+    const selection =
+      features && first
+        ? ["--manifest-path", first.manifest_path, `--features=${features.join(",")}`]
+        : ["--keep-going", ...packages.map(({ id, name }) => `--package=${id.startsWith("path+") ? id : name}`)];
+    const args = ["check", "--all-targets", "--message-format=json-render-diagnostics", ...selection];
+    let plan = await this.#record(args);
+    if (!plan.started) {
+      const fetched = await this.#fetch();
+      plan = fetched.exitCode === 0 ? await this.#record(args) : { ...plan, problem: this.#explain(fetched) };
+    }
+    // A dependency that is not a member needs the real output of one that is.
+    if (plan.problem?.includes("extern location for")) plan = await this.#record(args, { MIZAN_COMPILE: "1" });
+    return plan;
+  }
+
+  /** Runs a tool of the toolchain, in a sandbox if there is one. */
+  async run(command: Omit<BuildCommand, "readable">): Promise<ProgramResult> {
+    const { tools, reporter, signal } = this.options;
+    const readable = [...this.layout.readable, tools.sysroot, this.folder, this.#buildFolder].filter(
+      (path) => !command.writable.includes(path),
+    );
+    const env = { RUSTC: tools.rustc, ...command.env };
+    const confined = await confineBuild({ ...command, env, readable }, reporter);
+    return runProgram(confined.program, confined.args, { cwd: confined.cwd, env: confined.env, signal });
+  }
+
+  async close(): Promise<void> {
+    const paths = [this.folder, ...[...this.units.values()].flatMap((unit) => this.#tracesOf(unit))];
+    await Promise.all(paths.map((path) => rm(path, { recursive: true, force: true, maxRetries: 3 })));
+  }
+
+  async #fill(): Promise<void> {
+    const { top, workspaceFolder, packageFolders, replaced, onlyMembersByPath } = this.layout;
+    const sources = packageFolders.flatMap((folder) =>
+      ["Cargo.toml", ...listRustFiles(join(top, folder))].map((path) => posix.join(folder, path)),
+    );
+    const copies = [posix.join(workspaceFolder, "Cargo.lock"), ...sources].map((path) => [path, undefined] as const);
+    mirror(top, this.pathOf("."), new Map([...copies, ...replaced]));
+    // Cargo hashes the wrapper's path into each member's outputs, so two scratch copies never share one.
+    writeFileSync(join(this.folder, "rustc-recorder"), RECORDER, { mode: 0o755 });
+    mkdirSync(this.#buildFolder);
+
+    const described = await this.#cargo(METADATA_ARGUMENTS);
+    if (described.exitCode !== 0) throw new WorkError(this.#explain(described));
+    this.#members = parseMetadata(described.stdout).packages;
+    // Cargo trusts the timestamps of any other package that it finds by path, and those say nothing here.
+    if (onlyMembersByPath && this.#members.some(({ dependencies }) => dependencies.some(({ path }) => !path))) {
+      mkdirSync(cachePath("dependencies"), { recursive: true });
+      this.#buildFolder = realpathSync(cachePath("dependencies"));
+    }
+  }
+
+  async #record(args: readonly string[], env = {}): Promise<Plan & { started: boolean }> {
+    const calls = mkdtempSync(join(this.folder, "calls-"));
+    const result = await this.#cargo([...args, `--jobs=${this.options.jobs}`], {
+      RUSTC_WORKSPACE_WRAPPER: join(this.folder, "rustc-recorder"),
+      MIZAN_CALLS: calls,
+      ...env,
+    });
+    const recorded = readdirSync(calls).flatMap((name) => parseCall(readFileSync(join(calls, name), "utf8")) ?? []);
+    rmSync(calls, { recursive: true });
+    for (const unit of recorded) if (!this.units.has(unit.id)) this.units.set(unit.id, unit);
+    const units = recorded.flatMap(({ id }) => this.units.get(id) ?? []);
+    const problem = result.exitCode === 0 ? undefined : this.#explain(result);
+    return { units, problem, started: result.stdout.includes('"build-finished"') };
+  }
+
+  #cargo(args: readonly string[], env = {}): Promise<ProgramResult> {
+    return this.run({
+      program: this.options.tools.cargo,
+      args: [...args, "--color=never"],
+      cwd: this.pathOf(this.layout.workspaceFolder),
+      env: { CARGO_TARGET_DIR: this.#buildFolder, CARGO_INCREMENTAL: "0", CARGO_PROFILE_DEV_DEBUG: "0", ...env },
+      writable: [this.folder, this.#buildFolder],
+    });
+  }
+
+  /** Needs the network, so it runs outside the sandbox: from `/`, where the project's cargo settings do not apply. */
+  #fetch(): Promise<ProgramResult> {
+    const { tools, signal } = this.options;
+    const args = [
+      "fetch",
+      "--color=never",
+      "--manifest-path",
+      this.pathOf(`${this.layout.workspaceFolder}/Cargo.toml`),
+    ];
+    this.#fetching ??= runProgram(tools.cargo, args, { cwd: "/", env: { ...process.env, RUSTC: tools.rustc }, signal });
+    return this.#fetching;
+  }
+
+  #explain({ stderr }: ProgramResult): string {
+    return cargoError(this.inUserTerms(stderr));
+  }
+
+  /** What cargo left for a member in the shared build folder, where nobody can use it again. */
+  #tracesOf({ id, crateName, env }: Unit): string[] {
+    const profile = join(this.#buildFolder, "debug");
+    const folders = [`${env.CARGO_PKG_NAME}-${id}`, ...(env.OUT_DIR ? [basename(dirname(env.OUT_DIR))] : [])];
+    const outputs = [`${crateName}-${id}.d`, ...["rmeta", "rlib", "so"].map((end) => `lib${crateName}-${id}.${end}`)];
+    return [
+      ...folders.flatMap((name) => [".fingerprint", "build"].map((kind) => join(profile, kind, basename(name)))),
+      ...outputs.map((name) => join(profile, "deps", basename(name))),
+    ];
+  }
+}

@@ -1,0 +1,72 @@
+import pLimit, { type LimitFunction } from "p-limit";
+import { runProgram } from "../../base/process.ts";
+import type { WorkOptions } from "../../base/reporter.ts";
+import { buildToolsFor } from "../toolchain.ts";
+import { Checker } from "./checker.ts";
+import { workingFeatures } from "./features.ts";
+import { dependentsOf, type Package } from "./metadata.ts";
+import { type BuildOptions, type Layout, type Plan, Scratch } from "./scratch.ts";
+import type { Unit } from "./unit.ts";
+
+/** What the workshops of one run share. */
+export interface Machine extends BuildOptions {
+  readonly limit: LimitFunction;
+  /** What `rustc --print cfg` prints. */
+  readonly hostOptions: readonly string[];
+}
+
+export async function openMachine(folder: string, jobs: number, work: WorkOptions): Promise<Machine> {
+  const tools = await buildToolsFor(folder, work.reporter);
+  const { stdout } = await runProgram(tools.rustc, ["--print=cfg"], { signal: work.signal });
+  const { reporter, signal } = work;
+  return { reporter, signal, tools, jobs, limit: pLimit(jobs), hostOptions: stdout.trim().split("\n") };
+}
+
+/** A scratch copy of some packages, with their dependencies built, ready to check them again and again. */
+export class Workshop {
+  readonly machine: Machine;
+  readonly scratch: Scratch;
+  readonly checker: Checker;
+  /** The units of the default features, for the layout's packages and the members that import them. */
+  readonly plan: Plan;
+  readonly #searches = new Map<string, Promise<readonly string[]>>();
+  readonly #featurePlans = new Map<string, Promise<Plan>>();
+
+  private constructor(machine: Machine, scratch: Scratch, plan: Plan) {
+    this.machine = machine;
+    this.scratch = scratch;
+    this.checker = new Checker(scratch, machine.limit);
+    this.plan = plan;
+  }
+
+  static async open(layout: Layout, machine: Machine): Promise<Workshop> {
+    const scratch = await Scratch.open(layout, machine);
+    try {
+      const folders = new Set(layout.packageFolders.map((folder) => scratch.pathOf(folder)));
+      const subjects = scratch.members.filter(({ folder }) => folders.has(folder));
+      const involved = new Set(subjects.flatMap((member) => [member, ...dependentsOf(member, scratch.members)]));
+      return new Workshop(machine, scratch, involved.size > 0 ? await scratch.plan([...involved]) : { units: [] });
+    } catch (error) {
+      await scratch.close();
+      throw error;
+    }
+  }
+
+  /** As many of `features` as have dependencies that build. Packages that declare the same ones share the search. */
+  buildableFeatures(member: Package, features: readonly string[]): Promise<readonly string[]> {
+    const key = JSON.stringify([member.dependencies, member.features, features]);
+    const builds = async (tried: readonly string[]) => (await this.unitsWith(member, tried)) !== undefined;
+    const search = this.#searches.get(key) ?? workingFeatures(features, builds);
+    this.#searches.set(key, search);
+    return search;
+  }
+
+  /** The units of `member` with `features` on. Undefined if their dependencies do not build. */
+  async unitsWith(member: Package, features: readonly string[]): Promise<Unit[] | undefined> {
+    const key = JSON.stringify([member.folder, features]);
+    const planning = this.#featurePlans.get(key) ?? this.scratch.plan([member], features);
+    this.#featurePlans.set(key, planning);
+    const { units, problem } = await planning;
+    return problem === undefined ? units.filter(({ packageFolder }) => packageFolder === member.folder) : undefined;
+  }
+}
