@@ -69,6 +69,7 @@ async function findFile(root: string, file: string): Promise<string> {
     throw new InputError(`Cannot read ${given}: ${causeOf(cause)}.`, { cause });
   });
   if (!isInside(root, path)) throw new InputError(`${path} lies outside ${root}.`);
+  if (!path.endsWith(".rs")) throw new InputError(`${path} is not a Rust file.`);
   return path;
 }
 

@@ -1,3 +1,4 @@
+import type { Rename } from "../../rust/mir.ts";
 import { type FunctionDefinition, functionsOf } from "../../rust/symbols/functions.ts";
 import { MacroRules } from "../../rust/symbols/macro-rules.ts";
 import { Mentions } from "../../rust/symbols/mentions.ts";
@@ -8,8 +9,8 @@ import { NameSearch, nameOf } from "./name-search.ts";
 import { ObservedNames } from "./observed-names.ts";
 import { probe } from "./probe.ts";
 
-/** The functions of a crate with their uses, or only those called `onlyName`. Takes one compiler run. */
-export async function findFunctions(context: MutationContext, onlyName?: string): Promise<RustSymbol[]> {
+/** The functions of a crate with their uses, or only those that `only` could rename. Takes one compiler run. */
+export async function findFunctions(context: MutationContext, only?: Rename): Promise<RustSymbol[]> {
   const { crate } = context;
   const macros = new MacroRules(crate);
   const observed = new ObservedNames(crate, macros);
@@ -17,17 +18,17 @@ export async function findFunctions(context: MutationContext, onlyName?: string)
   const namesakes = new Map<string, FunctionDefinition[]>();
   for (const definition of crate.files.flatMap(functionsOf)) {
     const { name } = definition;
-    if (onlyName !== undefined && name !== onlyName) continue;
+    if (only !== undefined && name !== only.from) continue;
     const obstacle = definition.obstacle ?? observed.ofDefinition(definition);
     if (obstacle !== undefined) kept.push({ name, occurrences: [nameOf(definition)], obstacle, isCertain: false });
     else if (!namesakes.get(name)?.push(definition)) namesakes.set(name, [definition]);
   }
   if (namesakes.size === 0) return kept;
 
-  const mentions = new Mentions(crate, [...namesakes.keys(), ...macros.names]);
+  const mentions = new Mentions(crate, [...namesakes.keys(), ...macros.names, ...(only ? [only.to] : [])]);
   const coverage = new Coverage(crate, macros, mentions);
   const searches = [...namesakes].map(
-    ([name, functions]) => new NameSearch(name, functions, { mentions, coverage, observed }),
+    ([name, functions]) => new NameSearch(name, functions, { mentions, coverage, observed }, only?.to),
   );
   const answers = await probe(context, {
     functions: [...namesakes.values()].flat(),

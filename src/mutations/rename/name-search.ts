@@ -41,11 +41,13 @@ export class NameSearch {
   readonly #functions: readonly FunctionDefinition[];
   readonly #index: CrateIndex;
   readonly #mentions: readonly Mention[];
+  /** The tokens that already spell the new name. */
+  readonly #namesakes: readonly Mention[];
   /** For each function, and each token that may use or replace one. */
   readonly #evidence = new Map<Mention | FunctionDefinition, Evidence>();
 
-  /** Asks the index for the witnesses that `symbols` will need. */
-  constructor(name: string, functions: readonly FunctionDefinition[], index: CrateIndex) {
+  /** Asks the index for the witnesses that `symbols` will need. `newName` is given if it may be in use already. */
+  constructor(name: string, functions: readonly FunctionDefinition[], index: CrateIndex, newName?: string) {
     this.#name = name;
     this.#functions = functions;
     this.#index = index;
@@ -61,6 +63,11 @@ export class NameSearch {
         this.#evidence.set(mention, index.coverage.ofToken(source, mention.index));
       } else if (doctest !== undefined && mayUse) this.#evidence.set(mention, doctest.isWhole ? [doctest] : undefined);
     }
+    this.#namesakes = newName === undefined ? [] : index.mentions.of(newName);
+    for (const mention of this.#namesakes) {
+      // Nothing checks doctests after the rename.
+      this.#evidence.set(mention, mention.doctest ? undefined : index.coverage.ofToken(mention.source, mention.index));
+    }
   }
 
   /** Those that the compiler has to read. */
@@ -74,7 +81,7 @@ export class NameSearch {
     const groups = this.#groups(answers, isUnseen);
     const reported = new Set(groups.flatMap(({ uses }) => [...uses]));
     const others = this.#mentions.filter((mention) => !reported.has(mention));
-    const unseen = others.filter(isUnseen);
+    const unseen = [...others, ...this.#namesakes].filter(isUnseen);
     const inMacros = others.filter((mention) => this.#evidence.has(mention) && isInMacroBody(mention));
     const unseenFunctions = this.#functions.filter(isUnseen);
     return groups.map((group) => {
@@ -84,7 +91,7 @@ export class NameSearch {
         ? "no check covers it"
         : (this.#obstacleInUses(group, answers) ??
           this.#obstacleInUnseenCode(group, unseen, unseenFunctions) ??
-          this.#obstacleInMacros(group, inMacros));
+          this.#obstacleInMacros(group, others, inMacros));
       const occurrences = [...twins.map(nameOf), ...uses.map(occurrenceOfUse)].sort(byPlace);
       return { name: this.#name, occurrences: [nameOf(first), ...occurrences], obstacle, isCertain: true };
     });
@@ -139,6 +146,7 @@ export class NameSearch {
   ): string | undefined {
     const { mentions, coverage } = this.#index;
     const use = unseen.find((mention) => functions.some((definition) => mentions.mayUse(mention, definition)));
+    if (use && this.#namesakes.includes(use)) return "a doctest or unchecked code has the new name already";
     if (use?.doctest !== undefined) return "a doctest that could not be checked may use it";
     if (use !== undefined) return "code that no check covers may use it";
     const isRival = (other: FunctionDefinition): boolean =>
@@ -148,8 +156,16 @@ export class NameSearch {
     return isReplaced ? "another configuration may have something else in its place" : undefined;
   }
 
-  /** The compiler says nothing of a rule that no call picks. `x.name()` is too common there to stand in the way. */
-  #obstacleInMacros({ functions }: Group, inMacros: readonly Mention[]): string | undefined {
+  #obstacleInMacros({ functions, uses }: Group, others: readonly Mention[], inMacros: readonly Mention[]) {
+    const { owner } = functions[0];
+    const dependsOnType = (use: Mention | undefined): boolean =>
+      use !== undefined && owner !== undefined && isInMacroBody(use) && beside(use, -2) !== owner;
+    const hasOtherMeaning = (other: Mention): boolean =>
+      beside(other, -1) === "fn" || (beside(other, -1) === "." && beside(other, 1) === "(");
+    if ([...uses].some(dependsOnType) && others.some(hasOtherMeaning))
+      return "a macro may use its name for other types too";
+
+    // The compiler says nothing of a rule that no call picks. `x.name()` is too common there to stand in the way.
     const isUse = (mention: Mention, { owner }: FunctionDefinition): boolean =>
       owner === undefined ? beside(mention, 1) === "(" || beside(mention, -1) === "::" : beside(mention, -2) === owner;
     const mayUse = (mention: Mention): boolean =>

@@ -1,5 +1,5 @@
 import { attributesBefore } from "../attributes.ts";
-import { partnerOf } from "../brackets.ts";
+import { partnerOf, splitAtCommas } from "../brackets.ts";
 import type { Crate, SourceFile } from "../crate.ts";
 import type { MacroInput } from "../macro-input.ts";
 import { KNOWN_MACROS, STRINGIFYING_MACROS } from "./known-macros.ts";
@@ -63,6 +63,15 @@ export class MacroRules {
   /** Whether a rule of the macro asks for this very word. */
   hasKeyword(name: string, word: string): boolean {
     return this.#keywords.get(plainName(name))?.has(word) ?? false;
+  }
+
+  /** Whether every rule that takes so many arguments takes an `$x:expr` after `position` commas. */
+  takesExpressionAt(name: string, position: number): boolean {
+    return (this.#rules.get(plainName(name)) ?? []).every(({ file, matcher }) => {
+      const entries = splitAtCommas(file.code.slice(matcher.first, matcher.end)).slice(0, position + 1);
+      const isPlain = entries.every((entry) => entry.length === 4 && entry[2]?.text === ":");
+      return isPlain && (entries[position]?.[3]?.text ?? "expr") === "expr";
+    });
   }
 
   trustOf(macroName: string): Trust {

@@ -125,12 +125,16 @@ export class MacroVariables {
       const variable = this.#scopes.find(plainName(text));
       if (variable !== undefined) variable.isCertain = false;
     }
-    const afterName = macros.trustOf(call.name) === "values" ? ["="] : ["=", "(", undefined];
-    for (const list of splitAtSeparators(input)) {
-      for (const entry of splitAtCommas(list)) {
+    for (const [number, list] of splitAtSeparators(input).entries()) {
+      // A comma between `<…>` or `|…|` separates no arguments, so that they cannot be counted.
+      const canCount = number === 0 && !list.some(({ text }) => text === "<" || text === "|");
+      for (const [position, entry] of splitAtCommas(list).entries()) {
+        const isCode =
+          macros.trustOf(call.name) === "values" || (canCount && macros.takesExpressionAt(call.name, position));
         // A string may end up as a format string, and `name = …` as a named argument.
-        if (entry[0]?.kind === "string" || afterName.includes(entry[1]?.text))
-          this.#pinTokens(entry.slice(0, 1), unclear);
+        const isDoubtful = entry[0]?.kind === "string" || entry[1]?.text === "=";
+        const mayBeName = !isCode && (entry.length === 1 || entry[1]?.text === "(");
+        if (isDoubtful || mayBeName) this.#pinTokens(entry.slice(0, 1), unclear);
       }
       if (!this.#readList(list, (entries) => this.#visitAll(entries))) this.#pinTokens(list, unclear);
     }

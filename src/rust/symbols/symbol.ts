@@ -31,3 +31,17 @@ export function renamingEdits(symbol: RustSymbol, to: string): Edit[] {
     return [{ file, span: { start: shorthandAt, end: shorthandAt }, parts: [span, ": "] }, respelled];
   });
 }
+
+/** Those of every edition. The compiler refuses the later ones where they apply. */
+const KEYWORDS = new Set(
+  `abstract as become box break const continue do else enum extern false final fn for if impl in let loop macro match mod
+  move mut override priv pub ref return static struct trait true type typeof unsafe unsized use virtual where while
+  yield`.split(/\s+/),
+);
+const NEVER_NAMES = new Set(["_", "crate", "self", "Self", "super"]);
+
+export function isIdentifier(text: string): boolean {
+  return (
+    /^(?:r#)?[_\p{XID_Start}]\p{XID_Continue}*$/u.test(text) && !KEYWORDS.has(text) && !NEVER_NAMES.has(plainName(text))
+  );
+}

@@ -125,7 +125,7 @@ describe("macros", () => {
     "a name that a macro binds keeps step with the variable":
       "macro_rules! m { ($n:ident, $e:expr) => { let $n = $e; } } fn f(x1: T) { m!(x1, x1 + 1); x1 }",
     "a name that may become a field is pinned":
-      "macro_rules! m { ($e:expr, $n:ident) => { $e.$n } } fn f(x1: T, y: T) { m!(x1.z, y) }",
+      "macro_rules! m { ($e:expr, $n:ident) => { $e.$n } } fn f(x1: T, y: T) { m!(x1, y) }",
     "so is one that may become shorthand": "macro_rules! m { ($n:ident) => { S { $n } } } fn f(x: T) { m!(x) }",
     "a macro's keyword is pinned":
       "macro_rules! m { (x) => { 1 }; ($e:expr) => { 2 } } fn f(x: T, e2: T) { m!(x); m!(e2) }",

@@ -1,0 +1,1 @@
+fn main() { println!("{}", world::go_exported(2)); }
