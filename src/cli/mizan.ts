@@ -1,5 +1,6 @@
 #!/usr/bin/env node
 import { example } from "./arguments.ts";
+import { addAuditCommand } from "./commands/audit.ts";
 import { addCheckoutCommand } from "./commands/checkout.ts";
 import { addCompareCommand } from "./commands/compare.ts";
 import { addDatasetAddCommand } from "./commands/dataset-add.ts";
@@ -37,6 +38,7 @@ addImportCommand(mizan);
 
 const dataset = mizan.command("dataset").description("Check a dataset, or add samples to one.");
 dataset.addHelpText("after", example("mizan dataset audit ./my-dataset"));
+addAuditCommand(dataset);
 
 addDatasetAddCommand(dataset);
 addDatasetFreshCommand(dataset);

@@ -1,0 +1,121 @@
+import { stat } from "node:fs/promises";
+import { basename } from "node:path";
+import { InputError } from "../../base/errors.ts";
+import { silentReporter, type WorkOptions } from "../../base/reporter.ts";
+import { refuseUnfinished } from "../../dataset/checkout-state.ts";
+import type { Fingerprinted } from "../../dataset/contradictions.ts";
+import { fingerprintOf } from "../../dataset/crate-code.ts";
+import { withDataset } from "../../dataset/dataset-location.ts";
+import { MANIFEST_FILE, samplesOf } from "../../dataset/manifest.ts";
+import { openPack } from "../../dataset/open-pack.ts";
+import { readProvenance } from "../../dataset/provenance.ts";
+import type { Pack, Sample } from "../../dataset/sample.ts";
+import { openSources } from "../../dataset/sample-source.ts";
+import { buildFindings } from "./builds.ts";
+import { type BestScores, bestScores, duplicateFindings } from "./duplicates.ts";
+import { featuresOf } from "./features.ts";
+import { type AuditFinding, RULES } from "./finding.ts";
+import { besideFindings, giveAwayFindings, type Mentioning, mentionsIn } from "./give-aways.ts";
+import { labelFindings } from "./label-rules.ts";
+import { type Featured, FeatureIndex, predictorFindings, usesOwnName } from "./predictors.ts";
+import { oneSidedDependencyFindings, type Packaged, packageFactsOf, twinVersionFindings } from "./twins.ts";
+import { mapViews, viewsOf } from "./view.ts";
+
+export interface AuditOptions extends WorkOptions {
+  /** A dataset or a checkout, given as for `checkout`, or a parquet file. */
+  readonly dataset?: string;
+  /** False leaves out the one rule that needs cargo. */
+  readonly build?: boolean;
+}
+
+export interface AuditReport {
+  readonly version: 1;
+  readonly samples: number;
+  readonly best_scores: BestScores;
+  readonly findings: readonly AuditFinding[];
+}
+
+/** `root` is the folder, unless the samples come from a parquet. */
+export type AuditSubject = Pick<Pack, "samples" | "readSource" | "readProvenance"> & Readonly<{ root?: string }>;
+
+/** All that the rules across samples need of one sample, so that its files can be let go. */
+type Summary = Fingerprinted & Mentioning & Packaged & Featured & Readonly<{ findings: readonly AuditFinding[] }>;
+
+/** Finds faults and leaks in a dataset. It changes nothing. */
+export async function auditDataset(options: AuditOptions = {}): Promise<AuditReport> {
+  const { dataset } = options;
+  if (dataset !== undefined && (await isPackFile(dataset))) return audit(await openPack(dataset), options);
+  return withDataset(dataset, options, async (root) => {
+    await refuseUnfinished(root);
+    const { manifest, read } = await openSources(root);
+    const subject = { root, samples: samplesOf(manifest), readSource: read };
+    return audit({ ...subject, readProvenance: (id) => readProvenance(root, id) }, options);
+  });
+}
+
+async function audit(subject: AuditSubject, options: AuditOptions): Promise<AuditReport> {
+  const { reporter = silentReporter, signal, build = true } = options;
+  const { samples, root } = subject;
+  const index = new FeatureIndex();
+  const summaries: Summary[] = [];
+  const unreadable: AuditFinding[] = [];
+  for (const sample of samples) {
+    signal?.throwIfAborted();
+    try {
+      summaries.push(await summarize(subject, sample, index));
+    } catch (error) {
+      if (!(error instanceof InputError)) throw error;
+      unreadable.push({ rule: "unreadable", severity: "error", samples: [sample.id], message: error.message });
+    }
+    reporter.progress("Reading samples", summaries.length + unreadable.length, samples.length);
+  }
+  const readable = { ...subject, samples: summaries.map(({ sample }) => sample) };
+  const notBuilt: AuditFinding = {
+    rule: "not-checked",
+    severity: "info",
+    samples: [],
+    message: "No sample was built.",
+  };
+  const findings = [
+    ...unreadable,
+    ...summaries.flatMap((summary) => summary.findings),
+    ...duplicateFindings(summaries),
+    ...giveAwayFindings(summaries),
+    ...(root === undefined ? [] : await besideFindings(root, readable.samples)),
+    ...predictorFindings(summaries, index),
+    ...twinVersionFindings(summaries),
+    ...oneSidedDependencyFindings(summaries),
+    ...(build ? await buildFindings(readable, options) : [notBuilt]),
+  ];
+  const order = Object.keys(RULES);
+  findings.sort((a, b) => order.indexOf(a.rule) - order.indexOf(b.rule));
+  return { version: 1, samples: samples.length, best_scores: bestScores(summaries), findings };
+}
+
+async function summarize(subject: AuditSubject, sample: Sample, index: FeatureIndex): Promise<Summary> {
+  const views = viewsOf(await subject.readSource(sample.id));
+  const cues = Object.entries((await subject.readProvenance(sample.id))?.cues ?? {});
+  const cueMutations = cues.filter(([, texts]) => texts.length > 0).map(([mutation]) => mutation);
+  const { code } = views.stored;
+  return {
+    sample,
+    fingerprint: fingerprintOf(code),
+    // Copies, as slices would keep every file that they came from in memory.
+    ...structuredClone({
+      findings: labelFindings(sample, code),
+      mentions: mentionsIn(
+        views,
+        sample,
+        cues.flatMap(([, texts]) => texts),
+      ),
+      facts: mapViews(views, packageFactsOf),
+    }),
+    features: mapViews(views, (view) => index.numbersOf(featuresOf(view.files, view.code, cueMutations))),
+    usesOwnName: usesOwnName(views.stored),
+  };
+}
+
+async function isPackFile(path: string): Promise<boolean> {
+  const stats = await stat(path).catch(() => undefined);
+  return stats === undefined ? path.endsWith(".parquet") : stats.isFile() && basename(path) !== MANIFEST_FILE;
+}

@@ -1,0 +1,48 @@
+/** Each rule and what it looks for, in the order of the report. Scripts rely on the names. */
+export const RULES = {
+  unreadable: "The sample's files cannot be read",
+  "does-not-build": "The sample does not build",
+  "compiles-nothing": "Nothing is compiled",
+  "opposite-labels": "The same code is labelled vulnerable and fixed",
+  "different-labels": "The same code carries different labels",
+  "label-against-verdict": "The labels do not fit the verdict",
+  "label-points-at-nothing": "A label points at nothing",
+  "label-not-compiled": "A label lies in a file that is never compiled",
+  "label-not-as-written": "A signature is not the header as written",
+  "label-ambiguous": "A signature fits several items",
+  "line-outside-item": "A labelled line lies outside every labelled item",
+  "give-away-text": "Text gives the answer away",
+  "predictive-feature": "A cheap feature predicts the label across crates",
+  "name-in-source": "The source repeats a package name that predicts the label",
+  "twin-version": "The package version tells twins apart",
+  "one-sided-dependency": "A dependency's name is seen under one label only",
+  "not-checked": "What could not be checked",
+} as const;
+
+export type AuditRule = keyof typeof RULES;
+
+export interface AuditFinding {
+  readonly rule: AuditRule;
+  /** An "error" makes a score wrong, a "warning" may, and an "info" does not under our harness. */
+  readonly severity: "error" | "warning" | "info";
+  /** `path_to_crate` values. */
+  readonly samples: readonly string[];
+  readonly message: string;
+  /** On leaks: whether our harness hides it from the agent. */
+  readonly hidden_from_agent?: boolean;
+}
+
+/** A leak that our harness hides still matters to those who use another. */
+export function leakFinding(finding: AuditFinding, isHidden: boolean): AuditFinding {
+  return {
+    ...finding,
+    severity: isHidden ? "info" : finding.severity,
+    message: `${finding.message} ${isHidden ? "Our harness hides this from the agent." : "The agent sees this."}`,
+    hidden_from_agent: isHidden,
+  };
+}
+
+/** Untrusted text as part of a one-line message. */
+export function quoted(text: string): string {
+  return JSON.stringify(text.length > 160 ? `${text.slice(0, 160)}…` : text);
+}
