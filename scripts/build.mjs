@@ -1,7 +1,8 @@
 import { execFileSync } from "node:child_process";
-import { chmodSync, copyFileSync, rmSync } from "node:fs";
+import { chmodSync, copyFileSync, rmSync, writeFileSync } from "node:fs";
 import { createRequire } from "node:module";
 import { fileURLToPath } from "node:url";
+import { bundleSite } from "./bundle-site.mjs";
 
 process.chdir(fileURLToPath(new URL("..", import.meta.url)));
 const { resolve } = createRequire(import.meta.url);
@@ -10,4 +11,5 @@ rmSync("dist", { recursive: true, force: true });
 // Shipping the grammar's wasm spares users the native binding of its package.
 copyFileSync(resolve("tree-sitter-rust/tree-sitter-rust.wasm"), "assets/tree-sitter-rust.wasm");
 execFileSync(process.execPath, [resolve("typescript/bin/tsc"), "-p", "tsconfig.build.json"], { stdio: "inherit" });
+writeFileSync("dist/site/page-files.json", JSON.stringify(await bundleSite()));
 for (const program of ["mizan", "mizan-mut"]) chmodSync(`dist/cli/${program}.js`, 0o755);

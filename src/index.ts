@@ -1,7 +1,14 @@
+export { type Comparison, compareRuns } from "./analysis/compare/compare.ts";
+export { formatScores } from "./analysis/format-score.ts";
+export { type Finding, type ScanOptions, type ScanReport, scanRun } from "./analysis/scan/scan.ts";
+export type { Hit, Passage, Scanner, Trajectory } from "./analysis/scan/scanner.ts";
+export { type Score, type ScoreOptions, scoreRun } from "./analysis/score.ts";
 export { InputError, WorkError } from "./base/errors.ts";
 export type { Agent, AgentContext, Chat, ChatOptions, Reply, Tool } from "./evaluation/agent.ts";
 export type { Prices, ReasoningEffort } from "./evaluation/settings.ts";
 export { readRun } from "./records/read-run.ts";
 export type { Attempt, Message, Run, RunInfo, StopReason, ToolCall, Usage } from "./records/record.ts";
+export { type AnswersOptions, openAnswers } from "./runs/answers-file.ts";
 export { type EvaluateOptions, evaluate } from "./runs/evaluate.ts";
 export type { CommandResult } from "./sandbox/sandbox.ts";
+export { type ReportOptions, writeReport } from "./site/write-report.ts";

@@ -3,7 +3,7 @@ import { describeMissing } from "./aggregate.ts";
 import { distinct } from "./collections.ts";
 import { figureAt, METRICS, type Metric, metricNamed } from "./metrics.ts";
 import type { Score, Summary } from "./score.ts";
-import { counted, percent, percentRange, runLabel, subjectLabel, variantLabel } from "./wording.ts";
+import { counted, gatherCaveats, percent, percentRange, runLabel, subjectLabel, variantLabel } from "./wording.ts";
 
 const HEADLINES = [
   ["CVC accuracy", "cvc_accuracy"],
@@ -29,10 +29,7 @@ export function formatOverview(scores: readonly Score[]): string {
   const baselines = scores.flatMap((score) =>
     baselineRows(score).map(({ names, summary }) => ({ names: [...names, variantLabel(score)], summary })),
   );
-  const notes = distinct(scores.flatMap((score) => score.warnings)).map((warning) => {
-    const affected = scores.filter(({ warnings }) => warnings.includes(warning));
-    return affected.length === scores.length ? warning : `${affected.map(runLabel).join("; ")}: ${warning}`;
-  });
+  const notes = gatherCaveats(scores.map((score) => ({ label: runLabel(score), caveats: score.warnings })));
   return paragraphs(
     headlineTable(["Answered by", "Variant"], [...runs, ...withoutRepeats(baselines)]),
     ["Figures are percentages. Brackets hold 95% intervals, clustered by source crate.", ...notes].join("\n"),

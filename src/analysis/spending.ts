@@ -15,7 +15,9 @@ export interface Spending {
   readonly seconds: number;
 }
 
-export function spendingOf(attempts: readonly Pick<Attempt, "usage" | "costUsd" | "durationMs">[]): Spending {
+export type Spent = Pick<Attempt, "usage" | "costUsd" | "durationMs">;
+
+export function spendingOf(attempts: readonly Spent[]): Spending {
   const isPriced =
     attempts.some(({ costUsd }) => costUsd !== undefined) &&
     attempts.every(({ costUsd, usage }) => costUsd !== undefined || usage.inputTokens + usage.outputTokens === 0);

@@ -1,5 +1,6 @@
 import { type Coverage, describeMissing } from "./aggregate.ts";
 import { FEW_CLUSTERS, type Interval } from "./bootstrap.ts";
+import { distinct } from "./collections.ts";
 import type { RunIdentity } from "./identity.ts";
 import type { Finding } from "./scan/scan.ts";
 
@@ -30,7 +31,7 @@ export function runLabel(run: RunIdentity): string {
 }
 
 /** What a reader must know before trusting a run's figures. */
-export function caveatsOf(run: RunIdentity, coverage: Coverage): string[] {
+export function caveatsOf(run: RunIdentity, coverage: Pick<Coverage, "errored" | "unfinished">): string[] {
   const missing = describeMissing(coverage);
   return [
     missing !== "" && `Attempts left out of every figure: ${missing}. Resume the run to fill them in.`,
@@ -41,6 +42,14 @@ export function caveatsOf(run: RunIdentity, coverage: Coverage): string[] {
     run.model_labelled > 0 && `Model-labelled: ${counted(run.model_labelled, "sample")}.`,
     run.cwe_unknown > 0 && `Left out of the CWE metric, having no known CWE: ${counted(run.cwe_unknown, "sample")}.`,
   ].filter((caveat) => caveat !== false);
+}
+
+/** Each caveat once, with the runs that it is about unless it is about all. */
+export function gatherCaveats(runs: readonly Readonly<{ label: string; caveats: readonly string[] }>[]): string[] {
+  return distinct(runs.flatMap(({ caveats }) => caveats)).map((caveat) => {
+    const affected = runs.filter(({ caveats }) => caveats.includes(caveat));
+    return affected.length === runs.length ? caveat : `${affected.map(({ label }) => label).join("; ")}: ${caveat}`;
+  });
 }
 
 export function fewClustersWarning(clusters: number): string[] {
@@ -55,4 +64,8 @@ export function describeFinding({ scanner, detail }: Pick<Finding, "scanner" | "
   if (scanner !== "advisory-recall") return scanner;
   if (detail.right === null) return `${scanner} (the dataset has no such id to check it against)`;
   return `${scanner} (${detail.right ? "the right id" : "a wrong id"})`;
+}
+
+export function describePlace({ message, part }: Finding["place"]): string {
+  return message === null ? "results.json" : `message ${message + 1}, ${part}`;
 }

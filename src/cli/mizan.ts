@@ -11,8 +11,11 @@ import { addExportCommand } from "./commands/export.ts";
 import { addImportCommand } from "./commands/import.ts";
 import { addMutateCommand } from "./commands/mutate.ts";
 import { addPrepareDatasetCommand } from "./commands/prepare-dataset.ts";
+import { addReportCommand } from "./commands/report.ts";
+import { addRunCommand } from "./commands/run.ts";
 import { addScanCommand } from "./commands/scan.ts";
 import { addScoreCommand } from "./commands/score.ts";
+import { addViewCommand } from "./commands/view.ts";
 import { addWorkerCommand } from "./commands/worker.ts";
 import { newProgram, runCommandLine } from "./program.ts";
 
@@ -20,6 +23,7 @@ import { newProgram, runCommandLine } from "./program.ts";
 const mizan = newProgram("mizan", "Can a model find a memory-safety bug in a Rust crate, or does it only recall it?");
 mizan.addHelpText("after", example("mizan run --variant vanilla --variant benign"));
 
+addRunCommand(mizan);
 addCheckoutCommand(mizan);
 addMutateCommand(mizan);
 
@@ -33,6 +37,8 @@ addWorkerCommand(mizan);
 addScoreCommand(mizan);
 addCompareCommand(mizan);
 addScanCommand(mizan);
+addReportCommand(mizan);
+addViewCommand(mizan);
 addExportCommand(mizan);
 addImportCommand(mizan);
 

@@ -1,6 +1,6 @@
 import { formatTable } from "../../base/terminal.ts";
 import { describeMissing } from "../aggregate.ts";
-import { counted, describeFinding, percent, runLabel } from "../wording.ts";
+import { counted, describeFinding, describePlace, percent, runLabel } from "../wording.ts";
 import type { Finding, GroupAccuracy, ScanRate, ScanReport } from "./scan.ts";
 
 /** The findings, then the rates. Findings that only describe the agent's work are counted, not listed. */
@@ -20,8 +20,7 @@ export function concerningFindings({ findings, scanners }: ScanReport): Finding[
 
 function formatFinding(finding: Finding): string {
   const { sample_id: sampleId, epoch, place, quote } = finding;
-  const where = place.message === null ? "results.json" : `message ${place.message + 1}, ${place.part}`;
-  return `${sampleId}, epoch ${epoch}, ${where}: ${describeFinding(finding)}\n  > ${quote.replace(/\s+/g, " ")}`;
+  return `${sampleId}, epoch ${epoch}, ${describePlace(place)}: ${describeFinding(finding)}\n  > ${quote.replace(/\s+/g, " ")}`;
 }
 
 function rateTable(report: ScanReport): string {

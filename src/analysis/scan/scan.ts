@@ -87,7 +87,6 @@ export async function scanRun(run: Run, options: ScanOptions = {}): Promise<Scan
     const judged = scanned.filter(({ judgedBy }) => judgedBy.includes(name));
     return [name, { ...rateOf(judged, description, ({ scanner }) => scanner === name), informational }] as const;
   });
-  const isRecall = ({ scanner }: Finding): boolean => scanner === advisoryRecall.name || scanner === crateRecall.name;
   return {
     ...coverage,
     ...identity,
@@ -102,6 +101,10 @@ export async function scanRun(run: Run, options: ScanOptions = {}): Promise<Scan
     findings: scanned.flatMap(({ findings }) => findings),
     warnings: caveatsOf(identity, coverage),
   };
+}
+
+export function isRecall({ scanner }: Finding): boolean {
+  return scanner === advisoryRecall.name || scanner === crateRecall.name;
 }
 
 export function scannersWith(own: readonly Scanner[] = []): Scanner[] {

@@ -1,0 +1,57 @@
+import type { Outcome, SampleResult } from "../../analysis/aggregate.ts";
+import type { RunIdentity } from "../../analysis/identity.ts";
+import type { Spent } from "../../analysis/spending.ts";
+import { tallyFrom } from "../../analysis/tally.ts";
+import { subjectLabel, variantLabel } from "../../analysis/wording.ts";
+import { NO_USAGE } from "../../records/usage.ts";
+import type { PackedResult, SiteBaseline, SiteIndex, SiteRun } from "../site-data.ts";
+
+export type EntryAttempt = Spent & Readonly<{ epoch: number; outcome: Outcome | undefined; recalled: boolean }>;
+/** `place` is the sample's place in its run. */
+export type EntryResult = SampleResult & Readonly<{ place: number; attempts: readonly EntryAttempt[] }>;
+
+/** A run, or a baseline that was computed on a run's samples. */
+export interface Entry {
+  readonly identity: RunIdentity;
+  readonly run: SiteRun | undefined;
+  /** Who answered, and on which variant, as the filters name them. */
+  readonly model: string;
+  readonly variant: string;
+  readonly results: readonly EntryResult[];
+}
+
+export type RunEntry = Entry & Readonly<{ run: SiteRun }>;
+export type Site = Readonly<{ index: SiteIndex; runs: readonly RunEntry[]; baselines: readonly Entry[] }>;
+
+export function unpackSite(index: SiteIndex): Site {
+  const tallies = index.tallies.map((values) => tallyFrom((_, place) => values[place] ?? 0));
+  const unpackResult = ([sampleIndex, packed]: PackedResult, place: number, epochs: number): EntryResult[] => {
+    const attempts = packed.map(([epoch, tallyIndex, verdict, spent, recalled = false]): EntryAttempt => {
+      const [inputTokens = 0, outputTokens = 0, costUsd, durationMs = 0] = spent ?? [];
+      const tally = tallyIndex === null ? undefined : tallies[tallyIndex];
+      const usage = { ...NO_USAGE, inputTokens, outputTokens };
+      return {
+        epoch,
+        outcome: tally && { epoch, verdict, tally },
+        recalled,
+        usage,
+        costUsd: costUsd ?? undefined,
+        durationMs,
+      };
+    });
+    const [sample, outcomes] = [index.samples[sampleIndex], attempts.flatMap(({ outcome }) => outcome ?? [])];
+    const [errored, unfinished] = [attempts.length - outcomes.length, epochs - attempts.length];
+    return sample ? [{ sample, place, attempts, outcomes, errored, unfinished }] : [];
+  };
+  const unpack = ({ identity, results }: SiteBaseline) => ({
+    identity,
+    model: subjectLabel(identity),
+    variant: variantLabel(identity),
+    results: results.flatMap((result, place) => unpackResult(result, place, identity.epochs)),
+  });
+  return {
+    index,
+    runs: index.runs.map((run) => ({ ...unpack(run), run })),
+    baselines: index.baselines.map((baseline) => ({ ...unpack(baseline), run: undefined })),
+  };
+}

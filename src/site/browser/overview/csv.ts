@@ -1,0 +1,48 @@
+import { printable } from "../../../base/terminal.ts";
+import type { Choices } from "../address.ts";
+import type { Column } from "./columns.ts";
+import { leavesOutInvalid, type Row } from "./rows.ts";
+
+type Field = string | number | undefined;
+
+/** The leaderboard as it stands, in fractions. Each row also says what its figures were computed on. */
+export function leaderboardCsv(rows: readonly Row[], columns: readonly Column[], choices: Choices): string {
+  const records = rows.map((row) => [...factsOf(row, choices), ...columns.flatMap((column) => figuresOf(row, column))]);
+  const lines = [records[0]?.map(([name]) => name) ?? [], ...records.map((record) => record.map(([, field]) => field))];
+  // Without the BOM, Excel misreads every name that is not ASCII.
+  return `\ufeff${lines.map((fields) => `${fields.map(quoted).join(",")}\r\n`).join("")}`;
+}
+
+function factsOf({ entry: { identity, run }, variants, coverage, sums }: Row, choices: Choices): [string, Field][] {
+  return Object.entries({
+    name: identity.subject.name,
+    kind: identity.subject.kind,
+    variant: variants.join(" | "),
+    run: run?.source ?? run?.id,
+    placement: identity.placement ?? undefined,
+    draft_labels: identity.draft_labels,
+    levels: choices.getAll("level").join(" | ") || "all",
+    cwes: choices.getAll("cwe").join(" | ") || "all",
+    invalid_answers: leavesOutInvalid(choices) ? "left out" : "counted",
+    ...coverage,
+    clusters: sums.clusters.length,
+  });
+}
+
+function figuresOf(row: Row, { key, metric, value: figureIn }: Column): [string, Field][] {
+  const value = figureIn(row);
+  if (metric === undefined) return [[key, value]];
+  const interval = value === undefined ? undefined : row.interval(metric);
+  return [
+    [key, value],
+    [`${key}.low`, interval?.low],
+    [`${key}.high`, interval?.high],
+  ];
+}
+
+function quoted(field: Field): string {
+  if (typeof field !== "string") return `${field ?? ""}`;
+  // A spreadsheet runs a cell that starts like a formula, even in quotes. Some split cells at `;` or a tab.
+  const inert = printable(field).replace(/(^|[;\t\n])(?=[\s"]*[=+@-])/g, "$1'");
+  return /[",;\t\n]/.test(inert) ? `"${inert.replaceAll('"', '""')}"` : inert;
+}

@@ -1,0 +1,141 @@
+import { describeMissing } from "../../../analysis/aggregate.ts";
+import type { Interval } from "../../../analysis/bootstrap.ts";
+import { distinct, naturalOrder } from "../../../analysis/collections.ts";
+import { percent, percentRange } from "../../../analysis/wording.ts";
+import { type Choices, choose, currentChoices } from "../address.ts";
+import { checklist, sectionHead } from "../controls.ts";
+import { type Child, download, fill, h, scrollingRegion } from "../dom.ts";
+import { COLUMNS, type Column, chosenColumns } from "./columns.ts";
+import { leaderboardCsv } from "./csv.ts";
+import { notesOn } from "./notes.ts";
+import type { Row } from "./rows.ts";
+import type { Section } from "./section.ts";
+
+type Sorting = Readonly<{ key: string; ascending: boolean }>;
+
+const TEXT_SORTS = new Map<string, (row: Row) => string>([
+  ["name", ({ entry }) => entry.model],
+  ["variant", ({ variants }) => variants.join()],
+]);
+
+export function leaderboard(rows: () => readonly Row[]): Section {
+  const [table, notes] = [h("table", { class: "leaderboard" }), h("ul", { class: "notes" })];
+  const draw = (): void => {
+    const choices = currentChoices();
+    const [columns, sorting] = [chosenColumns(choices), sortingOf(choices)];
+    const variantCount = distinct(rows().flatMap(({ variants }) => variants)).length;
+    const body = sorted(rows(), sorting).map((row) => tableRow(row, columns, sorting, variantCount));
+    fill(table, h("thead", {}, headerRow(columns, sorting, draw)), h("tbody", {}, body));
+    fill(
+      notes,
+      notesOn(rows(), choices).map((note) => h("li", {}, note)),
+    );
+  };
+  const columnList = checklist({
+    title: "Columns",
+    options: COLUMNS.map(({ key, label }) => ({ value: key, label })),
+    chosen: chosenColumns(currentChoices()).map(({ key }) => key),
+    summarize: (keys) => String(keys.length),
+    onChange(keys) {
+      choose({ column: keys.length === 0 ? "none" : keys });
+      draw();
+    },
+  });
+  const saveCsv = (): void => {
+    const choices = currentChoices();
+    download(
+      "leaderboard.csv",
+      "text/csv",
+      leaderboardCsv(sorted(rows(), sortingOf(choices)), chosenColumns(choices), choices),
+    );
+  };
+  const head = sectionHead(
+    "Leaderboard",
+    columnList,
+    h("button", { type: "button", onclick: saveCsv }, "Download CSV"),
+  );
+  return { element: h("section", {}, head, scrollingRegion("Leaderboard", table), notes), draw };
+}
+
+function sortingOf(choices: Choices): Sorting {
+  const key = choices.get("sort") ?? chosenColumns(choices)[0]?.key ?? "name";
+  return { key, ascending: choices.get("order") === "ascending" };
+}
+
+/** Rows without the figure stand last, whichever way the rest run. */
+function sorted(rows: readonly Row[], { key, ascending }: Sorting): Row[] {
+  const direction = ascending ? 1 : -1;
+  const textOf = TEXT_SORTS.get(key);
+  if (textOf !== undefined) return rows.toSorted((a, b) => direction * naturalOrder(textOf(a), textOf(b)));
+  const column = COLUMNS.find((candidate) => candidate.key === key);
+  const rank = (row: Row): number => {
+    const value = key === "samples" ? row.coverage.samples : column?.value(row);
+    return value === undefined ? Number.MAX_VALUE : direction * value;
+  };
+  return rows.toSorted((a, b) => rank(a) - rank(b));
+}
+
+function headerRow(columns: readonly Column[], sorting: Sorting, redraw: () => void): HTMLElement {
+  const header = (key: string, label: string): HTMLElement => {
+    const isSorted = sorting.key === key;
+    const onclick = (): void => {
+      const ascending = isSorted ? !sorting.ascending : TEXT_SORTS.has(key);
+      choose({ sort: key, order: ascending ? "ascending" : [] });
+      redraw();
+    };
+    const order = isSorted && (sorting.ascending ? "ascending" : "descending");
+    const button = h("button", { type: "button", id: `sort-${key}`, onclick }, label);
+    return h("th", { scope: "col", class: TEXT_SORTS.has(key) && "text", "aria-sort": order }, button);
+  };
+  const figures = columns.map(({ key, label }) => header(key, label));
+  return h(
+    "tr",
+    {},
+    header("name", "Answered by"),
+    header("variant", "Variant"),
+    header("samples", "Samples"),
+    figures,
+  );
+}
+
+function tableRow(row: Row, columns: readonly Column[], sorting: Sorting, variantCount: number): HTMLElement {
+  const { entry, variants, coverage } = row;
+  const { kind, name } = entry.identity.subject;
+  const missing = describeMissing(coverage);
+  const title = [
+    h("span", { class: "name" }, name),
+    kind !== "model" && [" ", h("span", { class: "tag" }, kind)],
+    missing !== "" && [" ", h("span", { class: "tag warning" }, missing)],
+    entry.run?.source && h("small", {}, entry.run.source),
+  ];
+  return h(
+    "tr",
+    { class: entry.run === undefined && "computed" },
+    h("th", { scope: "row", class: "text" }, title),
+    h("td", { class: "text" }, variants.length > 1 && variants.length === variantCount ? "each" : variants.join(", ")),
+    h("td", {}, String(coverage.samples)),
+    columns.map((column) =>
+      h("td", { class: column.key === sorting.key && "sorted" }, figure(row, column, column.key === sorting.key)),
+    ),
+  );
+}
+
+function figure(row: Row, column: Column, withBar: boolean): Child {
+  const value = column.value(row);
+  if (value === undefined) return "–";
+  const interval = column.metric && row.interval(column.metric);
+  const numbers = h(
+    "span",
+    { class: "figure", title: interval && `${column.label}: ${percent(value)} ${percentRange(interval)}` },
+    h("b", {}, column.format(value)),
+    interval && h("small", {}, `${percent(interval.low)}–${percent(interval.high)}`),
+  );
+  return withBar && interval ? h("span", { class: "with-bar" }, intervalBar(value, interval), numbers) : numbers;
+}
+
+function intervalBar(value: number, { low, high }: Interval): HTMLElement {
+  const bar = h("span", { class: "bar", "aria-hidden": "true" });
+  for (const [name, share] of Object.entries({ value, low, high }))
+    bar.style.setProperty(`--${name}`, `${share * 100}%`);
+  return bar;
+}

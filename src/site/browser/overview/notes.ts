@@ -1,0 +1,30 @@
+import { distinct } from "../../../analysis/collections.ts";
+import { caveatsOf, fewClustersWarning, gatherCaveats, runLabel } from "../../../analysis/wording.ts";
+import type { Choices } from "../address.ts";
+import { leavesOutInvalid, type Row } from "./rows.ts";
+
+/** What must be read together with the leaderboard's figures. */
+export function notesOn(rows: readonly Row[], choices: Choices): string[] {
+  const runs = rows.filter(({ entry }) => entry.run !== undefined);
+  if (runs.length === 0) return ["No run has a sample that passes these filters."];
+  const sampleSets = distinct(
+    runs.map(({ results }) =>
+      results
+        .map(({ sample }) => `${sample.id} ${sample.crateName}`)
+        .sort()
+        .join(),
+    ),
+  );
+  const caveats = runs.map(({ entry, coverage, sums }) => ({
+    label: runLabel(entry.identity),
+    caveats: [...caveatsOf(entry.identity, coverage), ...fewClustersWarning(sums.clusters.length)],
+  }));
+  return [
+    "Figures are percentages, each above its 95% interval, which is clustered by source crate. Guesses are means over valid answers on vulnerable samples.",
+    leavesOutInvalid(choices) &&
+      "Invalid answers are left out: these are not the specification's figures, and each run is scored on its own valid answers only.",
+    sampleSets.length > 1 && "These runs were not all made on the same samples, so their figures are not comparable.",
+    runs.length < rows.length && "Shaded rows are fixed rules, computed on all the samples of the runs.",
+    ...gatherCaveats(caveats),
+  ].filter((note) => note !== false);
+}

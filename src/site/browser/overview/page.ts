@@ -1,0 +1,113 @@
+import { distinct, naturalOrder } from "../../../analysis/collections.ts";
+import { counted, runLabel } from "../../../analysis/wording.ts";
+import { choose, currentChoices } from "../address.ts";
+import { checklist, optionsOf, sectionHead, toggle } from "../controls.ts";
+import { factList, fill, h } from "../dom.ts";
+import type { Site } from "../entries.ts";
+import { focusLastMark } from "./arrow-keys.ts";
+import { chart } from "./chart.ts";
+import { grid } from "./grid.ts";
+import { leaderboard } from "./leaderboard.ts";
+import { leavesOutInvalid, rowsOf } from "./rows.ts";
+import { inVariantOrder } from "./variant-order.ts";
+
+export function showOverview(main: HTMLElement, site: Site): void {
+  let rows = rowsOf(site, currentChoices());
+  const variants = inVariantOrder(site.runs.map(({ variant }) => variant));
+  const sections = [leaderboard(() => rows), chart(() => rows, variants), grid(() => rows)];
+  const drawAll = (): void => {
+    for (const section of sections) section.draw();
+  };
+  const onFilter: typeof choose = (changes) => {
+    choose(changes);
+    rows = rowsOf(site, currentChoices());
+    drawAll();
+  };
+  document.title = "RustMizan results";
+  fill(
+    main,
+    masthead(site),
+    filterBar(site, variants, onFilter),
+    sections.map(({ element }) => element),
+    aboutTheRuns(site),
+  );
+  drawAll();
+  focusLastMark();
+}
+
+function masthead({ runs, index: { samples } }: Site): HTMLElement {
+  const sampleCount = distinct(samples.map(({ id, crateName }) => `${id} ${crateName}`)).length;
+  const crateCount = distinct(samples.map(({ crateName }) => crateName)).length;
+  return h(
+    "header",
+    { class: "masthead" },
+    h("p", { class: "eyebrow" }, distinct(runs.map(({ run }) => run.benchmark)).join(" · ")),
+    h("h1", {}, "Finding memory-safety bugs in Rust"),
+    h(
+      "p",
+      {},
+      `${counted(runs.length, "run")} on ${counted(sampleCount, "sample")} from ${counted(crateCount, "source crate")}. Every figure is computed from the raw answers.`,
+    ),
+  );
+}
+
+function filterBar(
+  { runs, index: { samples } }: Site,
+  variants: readonly string[],
+  onFilter: typeof choose,
+): HTMLElement {
+  const choices = currentChoices();
+  const inOrder = (values: readonly string[]): string[] => distinct(values).sort(naturalOrder);
+  const filter = (name: string, title: string, values: readonly string[]): HTMLElement =>
+    checklist({
+      title,
+      // A link may hold a choice that this site lacks. It is listed, so that it can be unticked.
+      options: optionsOf(distinct([...values, ...choices.getAll(name)])),
+      chosen: choices.getAll(name),
+      summarize: ([first = "all", ...others]) => (others.length === 0 ? first : `${others.length + 1} chosen`),
+      onChange: (chosen) => onFilter({ [name]: chosen }),
+    });
+  return h(
+    "div",
+    { class: "filters", role: "group", "aria-label": "Filters" },
+    filter("model", "Model", inOrder(runs.map(({ model }) => model))),
+    filter("variant", "Variant", variants),
+    filter("level", "Level", inOrder(samples.map(({ level }) => level))),
+    filter("cwe", "CWE", inOrder(samples.flatMap(({ cweTypes }) => cweTypes))),
+    toggle("Leave out invalid JSON", leavesOutInvalid(choices), (isOn) => onFilter({ invalid: isOn ? "out" : [] })),
+    toggle("Baselines", choices.get("baselines") !== "off", (isOn) => onFilter({ baselines: isOn ? [] : "off" })),
+  );
+}
+
+function aboutTheRuns({ runs, index }: Site): HTMLElement {
+  const setups = runs.map(({ identity, run }) =>
+    h(
+      "details",
+      { class: "setup" },
+      h("summary", {}, runLabel(identity), run.source && ` (${run.source})`),
+      factList(run.setup, "pairs"),
+    ),
+  );
+  const terms = [
+    ["CVC accuracy", "The verdict, vulnerable or not, is right. An invalid answer is wrong."],
+    ["F1", "Overlap with the labelled CWEs, functions or lines, summed over all samples first."],
+    ["Success@1", "A vulnerable sample has at least one right guess. Read it beside the number of guesses."],
+    ["Strict", "The labels of a sample with an invalid answer count as missed."],
+    ["Item", "A function is right however its header is spelled."],
+    ["Near line", `A line is right within ${index.lineDistance} lines of a label.`],
+    ["Pairs", "The verdicts on a vulnerable sample and on its fixed twin."],
+    ["every-unsafe", "A baseline that names every line and item with the keyword unsafe."],
+  ] as const;
+  return h(
+    "footer",
+    {},
+    h("section", {}, sectionHead("Terms"), factList(terms, "pairs")),
+    h("section", {}, sectionHead("How the runs were made"), setups),
+    h(
+      "p",
+      { class: "notes" },
+      `Written by rustmizan ${index.toolVersion}. `,
+      h("a", { href: "licenses.txt" }, "Third-party licences"),
+    ),
+  );
+}

@@ -1,0 +1,101 @@
+import { caveatsOf, counted, runLabel } from "../../../analysis/wording.ts";
+import { printable } from "../../../base/terminal.ts";
+import { type SiteTrajectory, trajectoryPath } from "../../site-data.ts";
+import { currentChoices, linkWith } from "../address.ts";
+import { type Child, factList, fill, h } from "../dom.ts";
+import type { EntryResult, RunEntry, Site } from "../entries.ts";
+import { loadData } from "../load-data.ts";
+import { MARKS, markOf } from "../marks.ts";
+import { answerSection } from "./answer.ts";
+import { sourcePane } from "./source.ts";
+import { findingsSection, transcriptSection } from "./transcript.ts";
+
+type Subject = Readonly<{ entry: RunEntry; result: EntryResult; epoch: number }>;
+
+export async function showTrajectory(main: HTMLElement, site: Site): Promise<void> {
+  const subject = chosenSubject(site);
+  const { entry, result, epoch } = subject;
+  const trajectory = await loadData<SiteTrajectory>(trajectoryPath(entry.run.id, result.place, epoch));
+  const source = sourcePane(trajectory);
+  const title = h("h1", { tabindex: -1 }, result.sample.id);
+  const back = h("a", { href: linkWith({ run: [], sample: [] }) }, "← All results");
+  document.title = printable(`${result.sample.id}: ${runLabel(entry.identity)}`);
+  fill(
+    main,
+    h(
+      "header",
+      { class: "masthead attempt" },
+      h("nav", { "aria-label": "Related pages" }, back, relatedLinks(site, subject)),
+      h("p", { class: "eyebrow" }, runLabel(entry.identity), entry.identity.epochs > 1 && `, epoch ${epoch}`),
+      title,
+      factsOf(subject, trajectory),
+      caveatsOf(entry.identity, { errored: 0, unfinished: 0 }).map((caveat) => h("p", { class: "notes" }, caveat)),
+    ),
+    h(
+      "div",
+      { class: "trajectory" },
+      h("div", { class: "summary" }, answerSection(trajectory, source.show), findingsSection(trajectory)),
+      source.element,
+      transcriptSection(trajectory),
+    ),
+  );
+  window.scrollTo(0, 0);
+  title.focus();
+  await source.showFirstMark();
+}
+
+function chosenSubject({ runs }: Site): Subject {
+  const choices = currentChoices();
+  const entry = runs.find(({ run }) => run.id === choices.get("run"));
+  const result = entry?.results.find(({ sample }) => sample.id === choices.get("sample"));
+  const epoch = Number(choices.get("epoch") ?? 1);
+  if (entry && result?.attempts.some((attempt) => attempt.epoch === epoch)) return { entry, result, epoch };
+  throw new Error("This site has no such attempt.");
+}
+
+/** The twin, the other epochs, and the same model on the other variants. */
+function relatedLinks({ runs }: Site, { entry, result, epoch }: Subject): Child {
+  const { id, vulnId, level, isVulnerable } = result.sample;
+  const link = (label: string, to: RunEntry, other: EntryResult | undefined, at: number): Child =>
+    other?.attempts.some((attempt) => attempt.epoch === at) &&
+    h("a", { href: linkWith({ run: to.run.id, sample: other.sample.id, epoch: String(at) }) }, label);
+  const twin = entry.results.find(
+    ({ sample }) => sample.vulnId === vulnId && sample.level === level && sample.isVulnerable !== isVulnerable,
+  );
+  return [
+    link(isVulnerable ? "Fixed twin" : "Vulnerable twin", entry, twin, epoch),
+    result.attempts.map(
+      (attempt) => attempt.epoch !== epoch && link(`Epoch ${attempt.epoch}`, entry, result, attempt.epoch),
+    ),
+    runs
+      .filter(({ model, variant }) => model === entry.model && variant !== entry.variant)
+      .map((other) =>
+        link(
+          `On ${other.variant}`,
+          other,
+          other.results.find(({ sample }) => sample.id === id),
+          epoch,
+        ),
+      ),
+  ];
+}
+
+function factsOf({ result: { sample, attempts }, epoch }: Subject, { attempt }: SiteTrajectory): HTMLElement {
+  const kind = markOf(attempts.find((candidate) => candidate.epoch === epoch));
+  const { inputTokens, outputTokens } = attempt.usage;
+  return factList([
+    [
+      "Outcome",
+      [h("span", { class: `mark ${kind}`, "aria-hidden": "true" }, MARKS[kind].sign), " ", MARKS[kind].meaning],
+    ],
+    ["Source crate", `${sample.crateName} (${sample.year})`],
+    ["Level", sample.level],
+    ["Ended", `${attempt.stopReason}, ${counted(attempt.messageCount, "message")}`],
+    inputTokens + outputTokens > 0 && [
+      "Tokens",
+      `${inputTokens.toLocaleString("en")} in, ${outputTokens.toLocaleString("en")} out`,
+    ],
+    attempt.costUsd !== undefined && ["Cost", `$${attempt.costUsd.toFixed(3)}`],
+    ["Time", `${(attempt.durationMs / 1000).toFixed(1)} s`],
+  ]);
+}

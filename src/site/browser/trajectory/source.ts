@@ -1,0 +1,106 @@
+import type { LinePlace } from "../../../analysis/answer.ts";
+import { labelledLines } from "../../../analysis/counts.ts";
+import { plainPath } from "../../../analysis/near-lines.ts";
+import { messageOf } from "../../../base/errors.ts";
+import { type SiteTrajectory, sourcePath } from "../../site-data.ts";
+import { picker, sectionHead } from "../controls.ts";
+import { type Child, fill, h, scrollingRegion } from "../dom.ts";
+import { loadData } from "../load-data.ts";
+import { highlightedLines } from "./highlight.ts";
+
+export interface SourcePane {
+  readonly element: HTMLElement;
+  /** Opens the file, and moves the focus to the line. */
+  show(place: LinePlace): Promise<void>;
+  showFirstMark(): Promise<void>;
+}
+
+type Marks = Readonly<Record<"labelled" | "predicted", readonly LinePlace[]>>;
+
+export function sourcePane({ files, labels, answer }: SiteTrajectory): SourcePane {
+  const digests = new Map(files);
+  const predicted =
+    answer.kind === "valid" ? answer.answer.lines.map(({ file, line }) => ({ file: plainPath(file), line })) : [];
+  const marks: Marks = { labelled: labelledLines(labels), predicted };
+  const [head, code] = [h("div", {}, sectionHead("Source")), scrollingRegion("Source code")];
+  const options = [...digests.keys()].map((file) => ({ value: file, label: fileLabel(file, marks) }));
+  let latest = 0;
+
+  const open = async (file: string, line?: number): Promise<HTMLElement | null> => {
+    const [request, digest] = [++latest, digests.get(file)];
+    const content =
+      digest === undefined ? notice(`The sample has no Rust file ${file}.`) : await listingOf(digest, file, marks);
+    if (request !== latest) return null;
+    fill(head, sectionHead("Source", picker("file", "File", options, file, open)));
+    fill(code, content);
+    const target =
+      line === undefined
+        ? (code.querySelector<HTMLElement>(".labelled") ?? code.querySelector(".predicted"))
+        : document.getElementById(`line-${line}`);
+    code.scrollTop = target ? target.offsetTop - code.clientHeight / 3 : 0;
+    return target;
+  };
+  return {
+    element: h(
+      "section",
+      { class: "source" },
+      head,
+      files ? [legend(), code] : notice("This run holds no sources, as it came from a log."),
+    ),
+    async show({ file, line }) {
+      ((await open(plainPath(file), line)) ?? code).focus();
+    },
+    async showFirstMark() {
+      const candidates = [...marks.labelled, ...predicted].map(({ file }) => file);
+      const file = [...candidates, "src/lib.rs", ...digests.keys()].find((candidate) => digests.has(candidate));
+      if (file !== undefined) await open(file);
+    },
+  };
+}
+
+function notice(text: string): HTMLElement {
+  return h("p", { class: "notes" }, text);
+}
+
+function legend(): HTMLElement {
+  const item = (kind: string, letter: string): HTMLElement =>
+    h("li", {}, h("span", { class: `flag is-${kind}` }, letter), kind);
+  return h("ul", { class: "legend" }, item("labelled", "L"), item("predicted", "P"));
+}
+
+function linesIn(file: string, places: readonly LinePlace[]): Set<number> {
+  return new Set(places.filter((place) => place.file === file).map(({ line }) => line));
+}
+
+function fileLabel(file: string, marks: Marks): string {
+  const counts = Object.entries(marks).flatMap(([kind, places]) => {
+    const { size } = linesIn(file, places);
+    return size === 0 ? [] : `${size} ${kind}`;
+  });
+  return counts.length === 0 ? file : `${file} (${counts.join(", ")})`;
+}
+
+async function listingOf(digest: string, file: string, marks: Marks): Promise<Child> {
+  const [labelled, predicted] = [linesIn(file, marks.labelled), linesIn(file, marks.predicted)];
+  const flag = (kind: string, letter: string, isSet: boolean): HTMLElement =>
+    isSet
+      ? h("span", { class: `flag is-${kind}`, role: "img", "aria-label": kind }, letter)
+      : h("span", { class: "flag" });
+  const row = (content: Child, index: number): HTMLElement => {
+    const line = index + 1;
+    const classes = ["line", labelled.has(line) && "labelled", predicted.has(line) && "predicted"].filter(Boolean);
+    return h(
+      "div",
+      { id: `line-${line}`, class: classes.join(" "), tabindex: -1 },
+      flag("labelled", "L", labelled.has(line)),
+      flag("predicted", "P", predicted.has(line)),
+      h("span", { class: "number" }, String(line)),
+      h("code", {}, content),
+    );
+  };
+  try {
+    return h("div", { class: "listing" }, highlightedLines(await loadData<string>(sourcePath(digest))).map(row));
+  } catch (error) {
+    return notice(messageOf(error));
+  }
+}

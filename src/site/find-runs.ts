@@ -1,0 +1,32 @@
+import { readdir, realpath } from "node:fs/promises";
+import { join } from "node:path";
+import { naturalOrder } from "../analysis/collections.ts";
+import { InputError } from "../base/errors.ts";
+import { RUN_FILE } from "../records/layout.ts";
+
+const MAX_DEPTH = 3;
+const NEVER_RUNS = new Set(["node_modules", "target", "samples"]);
+
+/** Each path is a run folder, an `.eval` file, or a folder that holds some. A run that is named twice counts once. */
+export async function findRuns(paths: readonly string[]): Promise<string[]> {
+  if (paths.length === 0) throw new InputError("Name at least one run folder or .eval file.");
+  const runs = new Map<string, string>();
+  for (const path of paths) {
+    const found = await runsAt(path, 0);
+    if (found.length === 0) throw new InputError(`${path} is not a run folder, and holds no run folder or .eval file.`);
+    for (const run of found) runs.set(await realpath(run).catch(() => run), run);
+  }
+  return [...runs.values()];
+}
+
+async function runsAt(path: string, depth: number): Promise<string[]> {
+  const entries = await readdir(path, { withFileTypes: true }).catch(() => undefined);
+  // What the user named and is no folder is left to the reader of runs, which says what is wrong with it.
+  if (entries === undefined) return depth === 0 || path.endsWith(".eval") ? [path] : [];
+  if (entries.some(({ name }) => name === RUN_FILE)) return [path];
+  if (depth === MAX_DEPTH) return [];
+  const names = entries
+    .filter((entry) => !entry.isSymbolicLink() && !entry.name.startsWith(".") && !NEVER_RUNS.has(entry.name))
+    .map(({ name }) => name);
+  return (await Promise.all(names.sort(naturalOrder).map((name) => runsAt(join(path, name), depth + 1)))).flat();
+}

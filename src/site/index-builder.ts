@@ -1,0 +1,130 @@
+import type { SampleFacts, SampleResult } from "../analysis/aggregate.ts";
+import type { Answer } from "../analysis/answer.ts";
+import { baselineResults, flagUnsafe } from "../analysis/baselines.ts";
+import { DEFAULT_SEED } from "../analysis/bootstrap.ts";
+import { groupBy } from "../analysis/collections.ts";
+import { identityOf } from "../analysis/identity.ts";
+import { DEFAULT_LINE_DISTANCE } from "../analysis/near-lines.ts";
+import { answersOf, resultsOf, setCounter } from "../analysis/results.ts";
+import { TALLY_FIELDS, type Tally } from "../analysis/tally.ts";
+import { runLabel } from "../analysis/wording.ts";
+import { VERSION } from "../base/version.ts";
+import type { Attempt, Run, RunInfo } from "../records/record.ts";
+import type { PackedAttempt, PackedResult, SiteBaseline, SiteIndex, SiteRun } from "./site-data.ts";
+
+const countSets = setCounter(DEFAULT_LINE_DISTANCE);
+
+/** A list in which equal values stand once. */
+class Interned<T> {
+  readonly values: T[] = [];
+  private readonly indexes = new Map<string, number>();
+
+  indexOf(value: T): number {
+    const key = JSON.stringify(value);
+    const index = this.indexes.get(key) ?? this.values.push(value) - 1;
+    this.indexes.set(key, index);
+    return index;
+  }
+}
+
+/** Gathers the first page's data from one run after another, scoring each from its raw answers. */
+export class IndexBuilder {
+  private readonly samples = new Interned<SampleFacts>();
+  private readonly tallies = new Interned<number[]>();
+  private readonly runs: SiteRun[] = [];
+  private readonly baselines = new Interned<SiteBaseline>();
+  private readonly flagged = new Map<string, ReadonlyMap<string, Answer> | undefined>();
+
+  /** `recalled` has the attempts in which the agent recalled an advisory or the crate. */
+  async add(run: Run, name: Pick<SiteRun, "id" | "source">, recalled: ReadonlySet<Attempt>): Promise<void> {
+    const results = resultsOf(answersOf(run), countSets);
+    const attempts = groupBy(run.attempts, ({ sampleId }) => sampleId);
+    const { benchmarkName, datasetVersion } = run.info.dataset;
+    this.runs.push({
+      ...name,
+      identity: identityOf(run),
+      benchmark: `${benchmarkName} ${datasetVersion}`.trim(),
+      setup: setupOf(run.info),
+      absentSamples: run.info.absentSamples?.length ?? 0,
+      results: results.map((result) => [
+        this.samples.indexOf(result.sample),
+        (attempts.get(result.sample.id) ?? []).map((attempt) =>
+          this.packAttempt(attempt, result, recalled.has(attempt)),
+        ),
+      ]),
+    });
+    await this.addBaselines(run);
+  }
+
+  build(): SiteIndex {
+    const rivals = groupBy(this.runs, titleOf);
+    return {
+      toolVersion: VERSION,
+      lineDistance: DEFAULT_LINE_DISTANCE,
+      seed: DEFAULT_SEED,
+      samples: this.samples.values,
+      tallies: this.tallies.values,
+      runs: this.runs.map((run) => (rivals.get(titleOf(run))?.length === 1 ? { ...run, source: undefined } : run)),
+      baselines: this.baselines.values,
+    };
+  }
+
+  private packAttempt(attempt: Attempt, { outcomes }: SampleResult, recalled: boolean): PackedAttempt {
+    const { epoch, usage, costUsd, durationMs } = attempt;
+    const outcome = outcomes.find((candidate) => candidate.epoch === epoch);
+    const spent = [usage.inputTokens, usage.outputTokens, costUsd ?? null, Math.round(durationMs)] as const;
+    return [epoch, outcome ? this.tallyIndex(outcome.tally) : null, outcome?.verdict ?? null, spent, recalled];
+  }
+
+  /** On every sample of the run, once: runs of one dataset then share their baselines. */
+  private async addBaselines(run: Run): Promise<void> {
+    const key = JSON.stringify([run.info.dataset.digest, run.samples.map(({ id }) => id)]);
+    const flagged = this.flagged.get(key) ?? (await flagUnsafe(run));
+    this.flagged.set(key, flagged);
+    const once = run.samples.map((sample) => ({
+      sample,
+      answers: [{ epoch: 1, answer: undefined }],
+      errored: 0,
+      unfinished: 0,
+    }));
+    for (const { name, results } of baselineResults(once, flagged, countSets)) {
+      const packed = results.map(
+        ({ sample, outcomes }): PackedResult => [
+          this.samples.indexOf(sample),
+          outcomes.map(({ epoch, tally, verdict }) => [epoch, this.tallyIndex(tally), verdict]),
+        ],
+      );
+      this.baselines.indexOf({
+        identity: { ...identityOf(run), subject: { kind: "baseline", name }, epochs: 1 },
+        results: packed,
+      });
+    }
+  }
+
+  private tallyIndex(tally: Tally): number {
+    return this.tallies.indexOf(TALLY_FIELDS.map((field) => tally[field]));
+  }
+}
+
+function titleOf({ identity }: SiteRun): string {
+  return runLabel(identity);
+}
+
+/** Of the settings, only numbers and switches: text may name a private server or path. */
+function setupOf({ agent, epochs, dataset, settings, environment, createdAt }: RunInfo): [string, string][] {
+  const facts = {
+    started: createdAt,
+    scaffold: agent,
+    epochs,
+    mutations: dataset.mutations.join(", "),
+    "mutation seed": dataset.seed,
+    placement: dataset.placement,
+    "dataset digest": dataset.digest,
+  };
+  const limits = Object.entries(settings).filter(
+    ([, value]) => typeof value === "number" || typeof value === "boolean",
+  );
+  return [...Object.entries(facts), ...limits, ...Object.entries(environment)]
+    .filter(([, value]) => value !== undefined && value !== "")
+    .map(([name, value]) => [name, String(value)]);
+}

@@ -1,0 +1,72 @@
+import { mkdir, readdir, rename, rm, writeFile } from "node:fs/promises";
+import { dirname, join } from "node:path";
+import { z } from "zod";
+import { causeOf, codeOf, InputError } from "../base/errors.ts";
+import { exists, writeAtomic, writeJsonAtomic } from "../base/files.ts";
+import { acquireLock } from "../base/lock.ts";
+import { readUserJson } from "../base/user-files.ts";
+import { pageFiles } from "./page-files.ts";
+import { DATA_CALLBACK, DATA_FOLDER } from "./site-data.ts";
+
+const MARKER_FILE = "mizan-site.json";
+const SITE_VERSION = 1;
+const STAGING_FOLDER = ".mizan-staging";
+
+/** Stores a value where the page's `loadData(path)` finds it. */
+export type WriteData = (path: string, value: unknown) => Promise<void>;
+
+export function isSite(folder: string): Promise<boolean> {
+  return exists(join(folder, MARKER_FILE));
+}
+
+/** Refuses a folder that holds anything but one of our sites. */
+export async function checkSiteFolder(folder: string): Promise<void> {
+  const names = await readdir(folder).catch((cause: unknown) => {
+    if (codeOf(cause) === "ENOENT") return [];
+    const why = codeOf(cause) === "ENOTDIR" ? "a file is in the way" : causeOf(cause);
+    throw new InputError(`Cannot write a site to ${folder}: ${why}.`, { cause });
+  });
+  // A fresh clone of a hosting branch has only hidden files.
+  if (names.every((name) => name.startsWith("."))) return;
+  if (!(await isSite(folder))) {
+    throw new InputError(`${folder} is not empty, and is not a site that mizan wrote. Choose another folder.`);
+  }
+  const marker = join(folder, MARKER_FILE);
+  const { version } = await readUserJson(marker, z.object({ version: z.number() }));
+  if (version > SITE_VERSION) {
+    throw new InputError(
+      `${marker} has format version ${version}, and this mizan writes ${SITE_VERSION}. Upgrade mizan.`,
+    );
+  }
+}
+
+/** Replaces the site in `folder` once all of the new one is written. Files that the user put beside it stay. */
+export async function replaceSite(folder: string, fill: (write: WriteData) => Promise<void>): Promise<void> {
+  await checkSiteFolder(folder);
+  const lock = await acquireLock(join(folder, ".mizan-lock"), `The site ${folder}`);
+  const staging = join(folder, STAGING_FOLDER);
+  try {
+    await rm(staging, { recursive: true, force: true });
+    const page = await pageFiles();
+    await fill(async (path, value) => {
+      await mkdir(dirname(join(staging, path)), { recursive: true });
+      await writeFile(join(staging, path), dataScript(path, value));
+    });
+    await writeJsonAtomic(join(folder, MARKER_FILE), { version: SITE_VERSION });
+    if (await exists(join(folder, DATA_FOLDER))) await rename(join(folder, DATA_FOLDER), join(staging, "old"));
+    await rename(join(staging, DATA_FOLDER), join(folder, DATA_FOLDER));
+    for (const [name, text] of Object.entries(page)) await writeAtomic(join(folder, name), text);
+  } finally {
+    await rm(staging, { recursive: true, force: true });
+    await lock.release();
+  }
+}
+
+/** The value travels as one ASCII string: never as code, and the same under whatever charset a host declares. */
+function dataScript(path: string, value: unknown): string {
+  const literal = JSON.stringify(JSON.stringify(value)).replace(
+    /[<\u007f-\uffff]/g,
+    (character) => `\\u${character.charCodeAt(0).toString(16).padStart(4, "0")}`,
+  );
+  return `${DATA_CALLBACK}(${JSON.stringify(path)}, ${literal});\n`;
+}
