@@ -5,7 +5,7 @@ import { z } from "zod";
 import { InputError } from "../../base/errors.ts";
 import { exists } from "../../base/files.ts";
 import type { WorkOptions } from "../../base/reporter.ts";
-import { checkShape, readUserText } from "../../base/user-files.ts";
+import { parseUserJson, readUserText } from "../../base/user-files.ts";
 import { parseCargoManifest } from "../../dataset/cargo-manifest.ts";
 import { withClone } from "../../dataset/dataset-location.ts";
 
@@ -15,7 +15,7 @@ export const advisoryId = z.string().regex(/^RUSTSEC-\d{4}-\d{4,}$/, "expected a
 export const crateName = z.string().regex(/^[A-Za-z_][\w-]{0,63}$/, "expected the name of a crate");
 
 const requirements = z.array(z.string().refine((text) => semver.validRange(rangeOf(text)), "not a version range"));
-const date = z.union([z.string(), z.date().transform((day) => day.toISOString())]).pipe(z.string().regex(/^\d{4}-/));
+const date = z.string().regex(/^\d{4}-/, "expected a date");
 
 const frontMatterSchema = z.object({
   advisory: z.object({
@@ -101,7 +101,9 @@ async function findIn(database: string, id: string): Promise<AdvisoryInContext> 
 async function readAdvisory(file: string): Promise<Advisory> {
   const frontMatter = /^\s*```toml[ \t]*\r?\n(.*?\n)```/s.exec(await readUserText(file))?.[1];
   if (frontMatter === undefined) throw new InputError(`${file} does not start with a \`\`\`toml block.`);
-  const { advisory, affected, versions } = checkShape(parseCargoManifest(frontMatter, file), frontMatterSchema, file);
+  // By way of JSON, a date is text whether or not it was quoted.
+  const json = JSON.stringify(parseCargoManifest(frontMatter, file));
+  const { advisory, affected, versions } = parseUserJson(json, frontMatterSchema, file);
   return {
     id: advisory.id,
     crate: advisory.package,

@@ -18,7 +18,7 @@ export function draftLabels({ vulnerable, fixed }: Twins, paths: readonly string
   const changed = new Set(changedUnits(before, after));
   const named = paths.flatMap((path) => unitsNamedBy(path, before));
   const reached = nearestChanged(named, before, changed);
-  const chosen = reached.length > 0 ? reached : [...changed];
+  const chosen = [...changed].filter((unit) => reached.length === 0 || reached.includes(unit));
   const labelled = chosen
     .map((unit) => ({ unit, lines: changedLines(unit, after) }))
     .filter(({ lines }) => lines.length);

@@ -2,7 +2,7 @@ import { z } from "zod";
 import { InputError, WorkError } from "../../base/errors.ts";
 import { packagePath } from "../../base/paths.ts";
 import { silentReporter, type WorkOptions } from "../../base/reporter.ts";
-import { checkShape, readUserJson } from "../../base/user-files.ts";
+import { parseUserJson, readUserText } from "../../base/user-files.ts";
 import { cweTypes, functionLabels, lineLabels } from "../../dataset/label-fields.ts";
 import { advisoryId, crateName } from "./advisory.ts";
 import { withLockFile } from "./cargo.ts";
@@ -51,13 +51,12 @@ export interface FreshResult {
 }
 
 export async function readFreshList(file = packagePath("assets", "fresh-set.json")): Promise<FreshList> {
-  const document = await readUserJson(file, z.looseObject({ version: z.int() }));
-  if (document.version > LIST_VERSION) {
-    throw new InputError(
-      `${file} has version ${document.version}, and this rustmizan reads ${LIST_VERSION}. Upgrade it.`,
-    );
+  const text = await readUserText(file);
+  const { version } = parseUserJson(text, z.object({ version: z.int() }), file);
+  if (version > LIST_VERSION) {
+    throw new InputError(`${file} has version ${version}, and this rustmizan reads ${LIST_VERSION}. Upgrade it.`);
   }
-  return checkShape(document, listSchema, file);
+  return parseUserJson(text, listSchema, file);
 }
 
 /** Rebuilds the listed pairs from the registry. One that fails does not stop the others. */

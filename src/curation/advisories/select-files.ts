@@ -2,6 +2,7 @@ import { posix } from "node:path";
 import { type Table, tableOf } from "../../dataset/cargo-manifest.ts";
 import { codeTokens } from "../../dataset/items.ts";
 import type { SourceEntry } from "../../dataset/sample.ts";
+import { libraryRootOf } from "./twin-manifest.ts";
 
 const LICENCE = /(^|\/)(un)?(licen[cs]e|copying|copyright|notice|patents)[^/]*(\/[^/]+)?$/i;
 const HIDDEN = /(^|\/)\.|^Cargo\.(lock|toml\.orig)$|^rust-toolchain/;
@@ -15,13 +16,17 @@ export function selectFiles(files: readonly SourceEntry[], manifest: Table): Sou
   const libraryFolder = `${posix.dirname(libraryRootOf(manifest))}/`;
   // A build script may read any file.
   const hasBuildScript = build !== false && (build !== undefined || files.some(({ path }) => path === "build.rs"));
-  const isLicence = (path: string) => path === licenceFile || (LICENCE.test(path) && !path.endsWith(".rs"));
   const isNeeded = (path: string) =>
     path !== "Cargo.toml" &&
+    (path !== "build.rs" || hasBuildScript) &&
     ![HIDDEN, OTHER_TARGETS, PROSE].some((pattern) => pattern.test(path)) &&
     (hasBuildScript || path.startsWith(libraryFolder) || path.endsWith(".rs"));
 
-  const kept = new Map(files.filter(({ path }) => isLicence(path) || isNeeded(path)).map((file) => [file.path, file]));
+  const kept = new Map(
+    files
+      .filter((file) => isLicence(file) || file.path === licenceFile || isNeeded(file.path))
+      .map((file) => [file.path, file]),
+  );
   // The map grows while it is read.
   for (const file of kept.values()) {
     for (const { path, isDocumentation } of includedBy(file)) {
@@ -33,8 +38,8 @@ export function selectFiles(files: readonly SourceEntry[], manifest: Table): Sou
   return [...kept.values()];
 }
 
-export function libraryRootOf(manifest: Table): string {
-  return posix.normalize(String(tableOf(manifest.lib).path ?? "src/lib.rs"));
+export function isLicence({ path }: SourceEntry): boolean {
+  return LICENCE.test(path) && !path.endsWith(".rs");
 }
 
 function* includedBy({ path, content }: SourceEntry): Generator<{ path: string; isDocumentation: boolean }> {

@@ -7,12 +7,12 @@ import { compareText } from "../../dataset/relative-path.ts";
 import type { SourceEntry } from "../../dataset/sample.ts";
 import { parseSource } from "../../rust/parse.ts";
 import { entriesOf } from "./cargo.ts";
-import { neutralManifest } from "./neutral-manifest.ts";
 import { commentBlocksOf } from "./paragraphs.ts";
 import type { Release } from "./registry.ts";
-import { libraryRootOf, selectFiles } from "./select-files.ts";
+import { isLicence, selectFiles } from "./select-files.ts";
 import { stripSource, withoutAdvisoryIds } from "./strip-source.ts";
 import { testFilesOf } from "./strip-tests.ts";
+import { libraryRootOf, twinManifest } from "./twin-manifest.ts";
 
 /** A release without what would tell it from the other of its pair. */
 export interface Twin {
@@ -28,11 +28,20 @@ const LEGAL_NOTICE = /copyright|licen[cs]e|\bSPDX\b/i;
 /** The affected release keeps the comments it was published with. The patched one loses those that came with the fix. */
 export function makeTwins(affected: Release, patched: Release, features: readonly string[]): Twins {
   const namesAdvisory = (words: string) => advisoryIdsIn(words).length > 0;
-  const vulnerable = makeTwin(affected, features, namesAdvisory);
+  const vulnerable = makeTwin(withLicencesOf(patched, affected), features, namesAdvisory);
   const blocks = [...vulnerable.sources].flatMap(([path, text]) => commentBlocksOf(parseSource(path, text)));
   const known = new Set(blocks.flat().map(({ words }) => words));
   const isNew = (words: string) => !known.has(words) && !LEGAL_NOTICE.test(words);
-  return { vulnerable, fixed: makeTwin(patched, features, (words) => namesAdvisory(words) || isNew(words)) };
+  const fixed = makeTwin(withLicencesOf(affected, patched), features, (words) => namesAdvisory(words) || isNew(words));
+  return { vulnerable, fixed };
+}
+
+/** Later releases more often ship their licence files, which would mark the fixed twin. */
+function withLicencesOf(other: Release, release: Release): Release {
+  const missing = other.files.filter(
+    (file) => isLicence(file) && release.files.every(({ path }) => path !== file.path),
+  );
+  return { ...release, files: [...release.files, ...missing] };
 }
 
 export function filesOf({ sources, otherFiles }: Twin): SourceEntry[] {
@@ -66,7 +75,7 @@ function makeTwin(release: Release, features: readonly string[], isHint: (words:
     .map((file) => (isUtf8(file.content) ? { ...file, content: Buffer.from(withoutAdvisoryIds(textOf(file))) } : file));
   return {
     sources: new Map(sources),
-    otherFiles: [...otherFiles, ...entriesOf({ "Cargo.toml": neutralManifest(manifest, features) })],
+    otherFiles: [...otherFiles, ...entriesOf({ "Cargo.toml": twinManifest(manifest, features) })],
   };
 }
 
