@@ -1,7 +1,7 @@
 import { type Command, InvalidArgumentError, Option } from "commander";
 import type { Prices } from "../evaluation/settings.ts";
 import type { EvaluationOptions } from "../runs/options.ts";
-import { wholeNumber } from "./arguments.ts";
+import { list, wholeNumber } from "./arguments.ts";
 
 /** What commander makes of the options below. They pass to `evaluate` as they are. */
 export type EvaluationFlags = Omit<EvaluationOptions, "apiKey" | "promptText" | "reporter" | "signal">;
@@ -39,6 +39,13 @@ export function addEvaluationOptions(command: Command): Command {
     .option("--request-time-limit <seconds>", "before an unanswered request is sent again (default: 900)", decimal)
     .option("--concurrency <n>", "attempts at once (default: 8 with a model; 256 on a queue)", wholeNumber(1))
     .option("--queue <url>", "let workers make the attempts, through this Redis or Valkey server");
+}
+
+/** Adds the options that pick single samples for evaluation. */
+export function addSelectionOptions(command: Command): Command {
+  return command
+    .option("--sample-ids <ids>", "only these samples; repeat it, or separate them with commas", list)
+    .option("--limit <n>", "only the first so many samples", wholeNumber(1));
 }
 
 function decimal(text: string): number {

@@ -10,6 +10,7 @@ import { addEvaluateRunCommand } from "./commands/evaluate-run.ts";
 import { addExportCommand } from "./commands/export.ts";
 import { addImportCommand } from "./commands/import.ts";
 import { addMutateCommand } from "./commands/mutate.ts";
+import { addMutationsCommand } from "./commands/mutations.ts";
 import { addPrepareDatasetCommand } from "./commands/prepare-dataset.ts";
 import { addReportCommand } from "./commands/report.ts";
 import { addRunCommand } from "./commands/run.ts";
@@ -26,6 +27,7 @@ mizan.addHelpText("after", example("mizan run --variant vanilla --variant benign
 addRunCommand(mizan);
 addCheckoutCommand(mizan);
 addMutateCommand(mizan);
+addMutationsCommand(mizan);
 
 const evaluate = mizan.command("evaluate").description("Pack a checkout, and run an agent on it.");
 evaluate.addHelpText("after", example("mizan evaluate prepare-dataset -o dataset.parquet"));

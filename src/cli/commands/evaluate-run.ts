@@ -1,8 +1,8 @@
 import type { Command } from "commander";
 import { InputError, WorkError } from "../../base/errors.ts";
 import type { Selection } from "../../runs/selection.ts";
-import { example, list, wholeNumber } from "../arguments.ts";
-import { addEvaluationOptions, type EvaluationFlags } from "../evaluation-options.ts";
+import { example } from "../arguments.ts";
+import { addEvaluationOptions, addSelectionOptions, type EvaluationFlags } from "../evaluation-options.ts";
 import { addSampleOptions } from "../filter-options.ts";
 import { printJson, printText } from "../output.ts";
 import { withProgress } from "../work.ts";
@@ -15,9 +15,7 @@ export function addEvaluateRunCommand(parent: Command): void {
     .description("Run an agent on every sample of a parquet file. The same command again resumes.")
     .argument("<parquet>", "a file made by prepare-dataset")
     .requiredOption("--out <folder>", "the run folder");
-  addSampleOptions(addEvaluationOptions(command))
-    .option("--sample-ids <ids>", "only these samples; repeat it, or separate them with commas", list)
-    .option("--limit <n>", "only the first so many samples", wholeNumber(1))
+  addSelectionOptions(addSampleOptions(addEvaluationOptions(command)))
     .option("--json", "print the scores as JSON")
     .addHelpText(
       "after",

@@ -1,14 +1,15 @@
-import { type Command, Option } from "commander";
+import type { Command } from "commander";
 import { WorkError } from "../../base/errors.ts";
 import type { MutateCheckoutOptions } from "../../pipeline/mutate-checkout.ts";
-import { example, list, wholeNumber } from "../arguments.ts";
+import { example, list } from "../arguments.ts";
+import { addMutationOptions } from "../mutation-options.ts";
 import { printJson, printText } from "../output.ts";
 import { withProgress } from "../work.ts";
 
 type Options = Omit<MutateCheckoutOptions, "checkout"> & Readonly<{ json?: boolean }>;
 
 export function addMutateCommand(parent: Command): void {
-  parent
+  const command = parent
     .command("mutate")
     .description("Mutate the samples of the checkout in this folder, in place. The same command again resumes.")
     .option(
@@ -16,14 +17,8 @@ export function addMutateCommand(parent: Command): void {
       'mutations in order, after the variant\'s (default: "all"); see "mizan mutations"',
       list,
     )
-    .option("--variant <name>", "vanilla, neutral, benign, malignant or rust-specific")
-    .option("-s, --seed <n>", "the same seed gives the same bytes", wholeNumber(0), 42)
-    .addOption(
-      new Option("--placement <where>", "put cues everywhere, or only near labelled lines")
-        .choices(["blind", "targeted"])
-        .default("blind"),
-    )
-    .option("--jobs <n>", "compilers at once (default: one for each core)", wholeNumber(1))
+    .option("--variant <name>", "vanilla, neutral, benign, malignant or rust-specific");
+  addMutationOptions(command)
     .option("--json", "print the summary as JSON")
     .addHelpText(
       "after",
