@@ -1,8 +1,17 @@
-import { corePath } from "../rust/core-path.ts";
+import { alwaysResolves, corePath } from "../rust/core-path.ts";
 import { freshNames } from "../rust/fresh-names.ts";
 import { childOfType, field, spanOf } from "../rust/nodes.ts";
 import type { Mutation } from "./mutation.ts";
-import { between, commentsOr, keywordOf, nodesIn, parenthesised, replace } from "./syntax/sites.ts";
+import {
+  between,
+  commentsOr,
+  hasInnerAttributes,
+  keywordOf,
+  loopBody,
+  nodesIn,
+  parenthesised,
+  replace,
+} from "./syntax/sites.ts";
 
 export const forToWhile: Mutation = {
   name: "mizan-mut-for-to-while",
@@ -38,11 +47,13 @@ export const forToWhile: Mutation = {
         commentsOr(" ", file, pattern.endIndex, inKeyword.start),
         { text: "=", replaces: inKeyword },
         ` ${core}::iter::Iterator::next(&mut ${iterator})`,
-        between(head.endIndex, body.endIndex),
+        between(head.endIndex, body.startIndex),
+        ...loopBody(file, body),
         " }; }",
       ];
       // Braces that a `for` head needs may be `unused_braces` around an argument.
-      yield { edits: [replace(file, spanOf(node), parts)], cannotFail: head.type !== "block" };
+      const cannotFail = head.type !== "block" && !hasInnerAttributes(file, body) && alwaysResolves(core);
+      yield { edits: [replace(file, spanOf(node), parts)], cannotFail };
     }
   },
 };

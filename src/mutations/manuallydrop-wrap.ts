@@ -1,6 +1,6 @@
-import { corePath } from "../rust/core-path.ts";
+import { alwaysResolves, corePath } from "../rust/core-path.ts";
 import type { Mutation } from "./mutation.ts";
-import { movableBindings, rebind } from "./syntax/bindings.ts";
+import { mayBeFollowed, movableBindings, rebind } from "./syntax/bindings.ts";
 
 export const manuallyDropWrap: Mutation = {
   name: "manuallydrop-wrap",
@@ -19,11 +19,12 @@ export const manuallyDropWrap: Mutation = {
   ],
   *sites(context) {
     for (const binding of movableBindings(context)) {
-      const wrapper = `${corePath(context.crate, binding.file)}::mem::ManuallyDrop`;
-      yield rebind(context.crate, binding, [
-        `${wrapper}::new(${binding.name})`,
-        `${wrapper}::into_inner(${binding.name})`,
-      ]);
+      const core = corePath(context.crate, binding.file);
+      const values = ["new", "into_inner"].map((step) => `${core}::mem::ManuallyDrop::${step}(${binding.name})`);
+      yield {
+        edits: rebind(binding, values),
+        cannotFail: alwaysResolves(core) && mayBeFollowed(context.crate, binding),
+      };
     }
   },
 };

@@ -1,5 +1,5 @@
 import type { Mutation } from "./mutation.ts";
-import { movableBindings, rebind } from "./syntax/bindings.ts";
+import { mayBeFollowed, movableBindings, rebind } from "./syntax/bindings.ts";
 
 export const repeatedShadowing: Mutation = {
   name: "repeated-shadowing",
@@ -17,6 +17,8 @@ export const repeatedShadowing: Mutation = {
     "fn f() { #[cfg(any())] let log = 1; }",
   ],
   *sites(context) {
-    for (const binding of movableBindings(context)) yield rebind(context.crate, binding, [binding.name, binding.name]);
+    for (const binding of movableBindings(context)) {
+      yield { edits: rebind(binding, [binding.name, binding.name]), cannotFail: mayBeFollowed(context.crate, binding) };
+    }
   },
 };

@@ -1,7 +1,6 @@
-import { innerAttributesOf } from "../rust/attributes.ts";
-import { field, spanOf } from "../rust/nodes.ts";
+import { field } from "../rust/nodes.ts";
 import type { Mutation } from "./mutation.ts";
-import { between, keywordOf, nodesIn, replace } from "./syntax/sites.ts";
+import { between, hasInnerAttributes, keywordOf, loopBody, nodesIn, replace } from "./syntax/sites.ts";
 
 export const whileToLoop: Mutation = {
   name: "mizan-mut-while-to-loop",
@@ -22,17 +21,18 @@ export const whileToLoop: Mutation = {
     for (const { file, node } of nodesIn(crate, "while_expression", "while")) {
       const keyword = keywordOf(node);
       const body = field(node, "body");
-      // The block of an `if` may not hold inner attributes, but a block inside it may.
-      const branch = innerAttributesOf(file, body).length > 0 ? ["{ ", spanOf(body), " }"] : [spanOf(body)];
       // This is the compiler's own reading of `while`, so it is right for every condition.
       const parts = [
         { text: "loop", replaces: keyword },
         " { if",
         between(keyword.end, body.startIndex),
-        ...branch,
+        ...loopBody(file, body),
         " else { break; } }",
       ];
-      yield { edits: [replace(file, between(keyword.start, node.endIndex), parts)], cannotFail: true };
+      yield {
+        edits: [replace(file, between(keyword.start, node.endIndex), parts)],
+        cannotFail: !hasInnerAttributes(file, body),
+      };
     }
   },
 };

@@ -10,6 +10,11 @@ export function corePath(crate: Crate, file: SourceFile): string {
   return paths.size > 1 ? "core" : ([...paths][0] ?? "::std");
 }
 
+/** A path without the leading `::` can be hidden by a name of the crate, or by `no_implicit_prelude`. */
+export function alwaysResolves(path: string): boolean {
+  return path.startsWith("::");
+}
+
 /** In 2015 `::name` starts at the crate's root, where the compiler puts either `std` or `core`. */
 function pathIn2015(root: SourceFile): string {
   const noStd = innerAttributesOf(root).filter(({ name }) => name === "no_std");

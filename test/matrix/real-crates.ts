@@ -1,4 +1,4 @@
-import { cpSync, readFileSync, rmSync } from "node:fs";
+import { cpSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { exists } from "../../src/base/files.ts";
 import { runProgram } from "../../src/base/process.ts";
@@ -18,7 +18,7 @@ const TEST_ENVIRONMENT = {
   CARGO_PROFILE_DEV_DEBUG: "0",
   CARGO_PROFILE_TEST_DEBUG: "0",
   CARGO_PROFILE_TEST_OPT_LEVEL: "0",
-  CARGO_INCREMENTAL: "0",
+  CARGO_INCREMENTAL: "1",
   CARGO_TERM_COLOR: "never",
 };
 
@@ -65,16 +65,20 @@ export class RealCrate {
     return this.results(content, async () => {
       const env = { ...TEST_ENVIRONMENT, CARGO_TARGET_DIR: join(this.folder, "target") };
       const tests = await cargo(["test", "--tests", "--no-fail-fast"], this.copy, env);
-      // One program for all doctests takes a second, where one for each takes a minute.
-      const merged = {
-        ...env,
-        CARGO_TARGET_DIR: join(this.folder, "doc-target"),
-        RUSTC_BOOTSTRAP: "1",
-        RUSTDOCFLAGS: "-Zunstable-options --merge-doctests=auto",
-      };
-      const doctests = await cargo(["test", "--doc"], this.copy, merged);
+      const doctests = await cargo(["test", "--doc"], this.copy, { ...env, RUSTDOC: await this.#mergingRustdoc() });
       return { tests: outcomeOf(tests), doctests: outcomeOf(doctests) };
     });
+  }
+
+  /** One program for all doctests builds in a second, where one for each takes a minute. The option is not yet stable. */
+  async #mergingRustdoc() {
+    const { rustdoc } = await installedToolchain();
+    const options = "-Zunstable-options --merge-doctests=auto";
+    const env = { ...process.env, RUSTC_BOOTSTRAP: "1" };
+    if ((await runProgram(rustdoc, [...options.split(" "), "-V"], { env })).exitCode !== 0) return rustdoc;
+    const script = join(this.folder, "rustdoc");
+    writeFileSync(script, `#!/bin/sh\nRUSTC_BOOTSTRAP=1 exec "${rustdoc}" ${options} "$@"\n`, { mode: 0o755 });
+    return script;
   }
 }
 

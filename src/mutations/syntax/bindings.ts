@@ -6,7 +6,8 @@ import { diverges } from "../../rust/divergence.ts";
 import { deniesLint } from "../../rust/lints.ts";
 import { childOfType, field, spanOf } from "../../rust/nodes.ts";
 import { indexFrom } from "../../rust/tokens.ts";
-import type { MutationContext, Site } from "../mutation.ts";
+import type { Edit } from "../../text/edit.ts";
+import type { MutationContext } from "../mutation.ts";
 import { followsDelicateCode, isInDelicateFunction } from "./delicate-code.ts";
 import { scalarLets } from "./scalars.ts";
 import { between, insert, nodesIn, replace } from "./sites.ts";
@@ -51,16 +52,17 @@ function hazardOf(crate: Crate, binding: Binding, bindsScalar: (statement: Node)
 }
 
 /** Binds the name again to each of `values`, directly after its `let`. Only the last binding needs to be `mut`. */
-export function rebind(crate: Crate, { file, statement, name }: Binding, values: readonly string[]): Site {
+export function rebind({ file, statement, name }: Binding, values: readonly string[]): Edit[] {
   const mutable = childOfType(statement, "mutable_specifier");
   const lets = values.map(
     (value, index) => ` let ${mutable && index === values.length - 1 ? "mut " : ""}${name} = ${value};`,
   );
   const afterMutable = mutable && file.tokens[indexFrom(file.tokens, mutable.endIndex)];
   const removal = afterMutable ? [replace(file, between(mutable.startIndex, afterMutable.start), [])] : [];
-  return {
-    edits: [...removal, insert(file, statement.endIndex, lets)],
-    // The initialiser may diverge in a way that we cannot see.
-    cannotFail: !deniesLint(crate, file, statement, "unreachable_code"),
-  };
+  return [...removal, insert(file, statement.endIndex, lets)];
+}
+
+/** Whether a statement added after the `let` compiles even if the initialiser diverges in a way that we cannot see. */
+export function mayBeFollowed(crate: Crate, { file, statement }: Binding): boolean {
+  return !deniesLint(crate, file, statement, "unreachable_code");
 }

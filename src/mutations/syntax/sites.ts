@@ -1,4 +1,5 @@
 import type { Node } from "web-tree-sitter";
+import { innerAttributesOf } from "../../rust/attributes.ts";
 import type { Crate, SourceFile } from "../../rust/crate.ts";
 import { findEditable } from "../../rust/editable.ts";
 import { spanOf } from "../../rust/nodes.ts";
@@ -50,6 +51,16 @@ export function tokenBefore(file: SourceFile, offset: number): Token | undefined
 
 export function tokenAfter(file: SourceFile, offset: number): Token | undefined {
   return file.code[indexFrom(file.code, offset)];
+}
+
+/** Those of a loop's body also cover its header, which a rewrite leaves outside their reach. */
+export function hasInnerAttributes(file: SourceFile, body: Node): boolean {
+  return innerAttributesOf(file, body).length > 0;
+}
+
+/** A loop's body for use in another expression. Inner attributes are allowed there only in a block within a block. */
+export function loopBody(file: SourceFile, body: Node): Parts {
+  return hasInnerAttributes(file, body) ? ["{ ", spanOf(body), " }"] : [spanOf(body)];
 }
 
 /** The `for` or `while` of a loop, which follows any label. */

@@ -1,0 +1,101 @@
+import fc from "fast-check";
+
+/** Texts that are each one token, by kind. */
+export const TOKENS = {
+  identifier: [
+    "a",
+    "_",
+    "r",
+    "b",
+    "br",
+    "r#fn",
+    "größe",
+    "𝒳",
+    "fn",
+    "async",
+    "dyn",
+    "try",
+    "raw",
+    "safe",
+    "unsafe",
+    "extern",
+    "macro_rules",
+    "str",
+    "if",
+  ],
+  lifetime: ["'a", "'_", "'static", "'r#fn", "'é"],
+  integer: ["0", "1_000u8", "0x1f32", "0b1_0i8", "0o7", "0xe"],
+  float: ["1.", "1.5", "1f32", "3e2", "1.0E-3_f64", "1_f64"],
+  char: ["'a'", "'\\''", "'\"'", "'\\\\'", "'🦀'", "'\\u{1_F980}'", "b'/'", "b'\\xff'", "' '"],
+  string: [
+    '""',
+    '"/* \\" \\\\"',
+    '"a\r\nb"',
+    'r"\\"',
+    'r##"a"# //"##',
+    'b"*/"',
+    'br#"""#',
+    'c"//"',
+    'cr"\\"',
+    '"\\u{1_F}"',
+  ],
+  punctuation: [
+    "(",
+    ")",
+    "[",
+    "]",
+    "{",
+    "}",
+    "!",
+    "#",
+    "$",
+    "&&",
+    "::",
+    "<",
+    ">>=",
+    "..=",
+    "->",
+    "+",
+    "-",
+    "/",
+    ",",
+    ";",
+    ":",
+    "~",
+  ],
+  comment: ["/**/", "/***/", "/*/ */", "/* /* \" */ ' */", "/*** a */"],
+  "doc-comment": ["/** a */", "/*! /* b */ */"],
+};
+
+export const someToken = fc.constantFrom(
+  ...Object.entries(TOKENS).flatMap(([kind, texts]) => texts.map((text) => ({ kind, text }))),
+);
+
+/** Pieces of Rust, whole and broken, with nothing between them. */
+export const rustSoup = fc
+  .array(
+    fc.oneof(
+      someToken.map(({ text }) => text),
+      fc.constantFrom(
+        " ",
+        " ",
+        "\n",
+        "\r\n",
+        "\ufeff",
+        "\u2028",
+        '"',
+        "'",
+        "\\",
+        "//",
+        "/*",
+        "r#",
+        "#!",
+        "m!(",
+        "m!{} -",
+        "\ud800",
+        "\0",
+      ),
+    ),
+    { maxLength: 40 },
+  )
+  .map((pieces) => pieces.join(""));
