@@ -4,6 +4,8 @@ const MIB = 2 ** 20;
 export const LIMITS = {
   samples: 20_000,
   manifestBytes: 32 * MIB,
+  mutationLogBytes: 256 * MIB,
+  packedLogBytes: 16 * MIB,
   jsonDepth: 64,
   pathLength: 1024,
   folderDepth: 64,

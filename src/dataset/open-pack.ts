@@ -14,7 +14,7 @@ import {
   SOURCE_COLUMNS,
 } from "./parquet-layout.ts";
 import { provenanceOfRow, sampleOfRow, sourceOfRow } from "./parquet-rows.ts";
-import type { Pack, PackInfo } from "./sample.ts";
+import type { Pack, PackInfo, Sample } from "./sample.ts";
 
 const SAMPLE_COLUMNS = COLUMNS.filter((name) => !SOURCE_COLUMNS.includes(name) && name !== "provenance");
 
@@ -26,7 +26,7 @@ export async function openPack(path: string): Promise<Pack> {
   const footer = await readFooter(file);
   checkFormat(footer);
   const places = rowPlaces(footer);
-  const info = infoOf(footer, await verifiedDigest(footer));
+  const digest = await verifiedDigest(footer);
   const rows = await readRows(footer, footer.metadata.row_groups, SAMPLE_COLUMNS);
   const samples = rows.map((row, index) => sampleOfRow(row, `${file}, row ${index + 1}`));
   const clash = clashAmong(samples.map(({ id }) => id));
@@ -42,7 +42,7 @@ export async function openPack(path: string): Promise<Pack> {
   const provenanceRow = rowReader(footer, ["provenance"]);
   return {
     file,
-    info,
+    info: infoOf(footer, samples, digest),
     samples,
     readSource: async (id) => sourceOfRow(await sourceRow(placeOf(id)), id, `${file}, sample ${id}`),
     async readProvenance(id) {
@@ -75,9 +75,14 @@ function rowPlaces({ path, metadata }: Footer): RowPlace[] {
   );
 }
 
-function infoOf({ path, keyValues }: Footer, digest: string): PackInfo {
+function infoOf({ path, keyValues }: Footer, samples: readonly Sample[], digest: string): PackInfo {
   const text = (key: string): string => keyValues.get(key) ?? "";
-  const summary = summarizeMutations(text("mutations_metadata") || "{}", `The mutations_metadata of ${path}`);
+  const { unmutated: skipped, ...summary } = summarizeMutations(
+    text("mutations_metadata") || "{}",
+    `The mutations_metadata of ${path}`,
+  );
+  const skippedIds = new Set(skipped);
+  const unmutated = samples.map(({ id }) => id).filter((id) => skippedIds.has(id));
   return {
     benchmarkName: text("benchmark_name"),
     datasetVersion: text("dataset_version"),
@@ -85,6 +90,7 @@ function infoOf({ path, keyValues }: Footer, digest: string): PackInfo {
     tag: text("tag"),
     ...summary,
     variant: text("tag") || summary.variant,
+    ...(unmutated.length > 0 && { unmutated }),
     digest,
   };
 }

@@ -4,7 +4,7 @@ import { join } from "node:path";
 import { parquetReadObjects } from "hyparquet";
 import { expect, test } from "vitest";
 import { silentReporter } from "../base/reporter.ts";
-import { cargoToml, datasetFolder, FIRST_BYTE } from "../testing/datasets.ts";
+import { cargoToml, datasetFolder, FIRST_BYTE, warningCollector } from "../testing/datasets.ts";
 import { temporaryFolder, writeFiles } from "../testing/folders.ts";
 import { checkout } from "./checkout.ts";
 import { readManifest, samplesOf } from "./manifest.ts";
@@ -135,6 +135,14 @@ test.each([
 ])("the log %j and the tag %s describe the pack", async (log, tag, info) => {
   const root = datasetFolder(ONE, log && { "mizan_mutations.json": JSON.stringify(log) });
   expect((await pack(root, { tag })).info).toMatchObject({ benchmarkName: "test", ...info });
+});
+
+test("samples that mutate skipped are warned of", async () => {
+  const { warnings, reporter } = warningCollector();
+  const log = { mutations_applied: ["a"], skipped: { a: ["v1/a-file", "v9/not-chosen"] } };
+  const { info } = await pack(datasetFolder(ONE, { "mizan_mutations.json": JSON.stringify(log) }), { reporter });
+  expect(info.unmutated).toEqual(["v1/a-file"]);
+  expect(warnings).toEqual(["1 of 1 samples lack some of the mutations, such as v1/a-file."]);
 });
 
 test("a selection from a mutated checkout is still known to be mutated", async () => {

@@ -7,7 +7,7 @@ import { silentReporter, type WorkOptions } from "../base/reporter.ts";
 import { realPathToBe } from "./checkout-folder.ts";
 import { refuseUnfinished } from "./checkout-state.ts";
 import { formatManifest, MANIFEST_FILE, readManifest, samplesOf } from "./manifest.ts";
-import { readMutationLogText } from "./mutation-log.ts";
+import { readPackedLog } from "./mutation-log.ts";
 import { openPack } from "./open-pack.ts";
 import { readFooter } from "./parquet-file.ts";
 import { FORMAT_KEY } from "./parquet-layout.ts";
@@ -34,7 +34,7 @@ export async function prepareDataset(options: PrepareDatasetOptions): Promise<Pa
   }
   await checkOutputFile(output, root);
   await refuseUnfinished(root);
-  const log = await readMutationLogText(root);
+  const log = await readPackedLog(root);
   const { manifest, read } = await openSources(root);
   const samples = samplesOf(manifest);
   if (samples.length === 0) throw new InputError(`${join(root, MANIFEST_FILE)} lists no sample.`);
@@ -48,14 +48,26 @@ export async function prepareDataset(options: PrepareDatasetOptions): Promise<Pa
     // Packing takes no lock, so that a read-only folder can be packed too.
     await refuseUnfinished(root);
     const isSame = formatManifest(await readManifest(root)) === formatManifest(manifest);
-    if (!isSame || (await readMutationLogText(root)) !== log)
+    if (!isSame || (await readPackedLog(root)).text !== log.text)
       throw new WorkError(`${root} changed while it was packed.`);
   }
 
   const { rust_version, dataset_version, benchmark_name } = manifest.general_information;
-  const metadata = { rust_version, dataset_version, benchmark_name, tag: options.tag ?? "", mutations_metadata: log };
+  const metadata = {
+    rust_version,
+    dataset_version,
+    benchmark_name,
+    tag: options.tag ?? "",
+    mutations_metadata: log.text,
+  };
   await writeAtomic(output, parquetBytes(rows(), metadata));
-  return openPack(output);
+  const pack = await openPack(output);
+  const { unmutated } = pack.info;
+  if (unmutated)
+    reporter.warn(
+      `${unmutated.length} of ${samples.length} samples lack some of the mutations, such as ${unmutated[0]}.`,
+    );
+  return pack;
 }
 
 async function checkOutputFile(output: string, root: string): Promise<void> {

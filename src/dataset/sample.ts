@@ -67,6 +67,8 @@ export interface PackInfo {
   readonly mutations: readonly string[];
   readonly seed?: number;
   readonly placement?: "blind" | "targeted";
+  /** The samples that the log lists as skipped by one mutation or more. Absent if there is none. */
+  readonly unmutated?: readonly string[];
   /** Changes whenever a source file or a label does. */
   readonly digest: string;
 }

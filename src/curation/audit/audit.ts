@@ -7,6 +7,7 @@ import type { Fingerprinted } from "../../dataset/contradictions.ts";
 import { fingerprintOf } from "../../dataset/crate-code.ts";
 import { withDataset } from "../../dataset/dataset-location.ts";
 import { MANIFEST_FILE, samplesOf } from "../../dataset/manifest.ts";
+import { hasCues, type MutationSummary, readPackedLog } from "../../dataset/mutation-log.ts";
 import { openPack } from "../../dataset/open-pack.ts";
 import { readProvenance } from "../../dataset/provenance.ts";
 import type { Pack, Sample } from "../../dataset/sample.ts";
@@ -14,7 +15,7 @@ import { openSources } from "../../dataset/sample-source.ts";
 import { buildFindings } from "./builds.ts";
 import { type BestScores, bestScores, duplicateFindings } from "./duplicates.ts";
 import { featuresOf } from "./features.ts";
-import { type AuditFinding, RULES } from "./finding.ts";
+import { type AuditFinding, leakFinding, RULES } from "./finding.ts";
 import { besideFindings, giveAwayFindings, type Mentioning, mentionsIn } from "./give-aways.ts";
 import { labelFindings } from "./label-rules.ts";
 import { type Featured, FeatureIndex, predictorFindings, usesOwnName } from "./predictors.ts";
@@ -36,7 +37,8 @@ export interface AuditReport {
 }
 
 /** `root` is the folder, unless the samples come from a parquet. */
-export type AuditSubject = Pick<Pack, "samples" | "readSource" | "readProvenance"> & Readonly<{ root?: string }>;
+export type AuditSubject = Pick<Pack, "samples" | "readSource" | "readProvenance"> &
+  Readonly<{ info: MutationSummary; root?: string }>;
 
 /** All that the rules across samples need of one sample, so that its files can be let go. */
 type Summary = Fingerprinted & Mentioning & Packaged & Featured & Readonly<{ findings: readonly AuditFinding[] }>;
@@ -48,7 +50,8 @@ export async function auditDataset(options: AuditOptions = {}): Promise<AuditRep
   return withDataset(dataset, options, async (root) => {
     await refuseUnfinished(root);
     const { manifest, read } = await openSources(root);
-    const subject = { root, samples: samplesOf(manifest), readSource: read };
+    const info = (await readPackedLog(root)).summary;
+    const subject = { root, info, samples: samplesOf(manifest), readSource: read };
     return audit({ ...subject, readProvenance: (id) => readProvenance(root, id) }, options);
   });
 }
@@ -82,6 +85,7 @@ async function audit(subject: AuditSubject, options: AuditOptions): Promise<Audi
     ...duplicateFindings(summaries),
     ...giveAwayFindings(summaries),
     ...(root === undefined ? [] : await besideFindings(root, readable.samples)),
+    ...targetedFindings(subject),
     ...predictorFindings(summaries, index),
     ...twinVersionFindings(summaries),
     ...oneSidedDependencyFindings(summaries),
@@ -113,6 +117,14 @@ async function summarize(subject: AuditSubject, sample: Sample, index: FeatureIn
     features: mapViews(views, (view) => index.numbersOf(featuresOf(view.files, view.code, cueMutations))),
     usesOwnName: usesOwnName(views.stored),
   };
+}
+
+/** Needs no fixed samples and no statistics: such cues give the place away even if every sample is vulnerable. */
+function targetedFindings({ info, samples }: AuditSubject): AuditFinding[] {
+  const ids = samples.filter(({ labels }) => labels.isVulnerable).map(({ id }) => id);
+  if (info.placement !== "targeted" || !hasCues(info.mutations) || ids.length === 0) return [];
+  const message = "The mutation log says that cues were put only around labelled lines.";
+  return [leakFinding({ rule: "targeted-cues", severity: "error", samples: ids, message }, false)];
 }
 
 async function isPackFile(path: string): Promise<boolean> {

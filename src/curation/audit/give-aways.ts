@@ -12,11 +12,13 @@ import { type AuditFinding, leakFinding, quoted } from "./finding.ts";
 import { mapViews, type View, type Views } from "./view.ts";
 
 const ADVISORY = /(CVE|RUSTSEC)[-_]\d{4}[-_]\d{4}|GHSA[-_]/i;
-const TELLING_WORDS = new RegExp(
-  "(?<![a-z])(vuln(erab[a-z]*)?|cwe[-_]?\\d+|exploit[a-z]*|security (fix|patch|hole|issue|bug)|(fixed|patched) version|" +
-    "(the )?bug (is )?here|use[-_ ]after[-_ ]free|double[-_ ]free|(buffer|heap) over(flow|run|read))(?![a-z])|MIZAN_MARKER",
-  "i",
+const BUG = "use[-_ ]after[-_ ]free|double[-_ ]free|(buffer|heap|stack)[-_ ]over(flow|run|read)";
+const VERDICT = wholeWords(
+  "vuln(erab[a-z]*)?|cwe[-_]?\\d+|exploit[a-z]*|mizan_marker|security (fix|patch|hole|issue|bug)|(fixed|patched) version|" +
+    `bug (is )?here|(fix(e[sd])?|patched):? ((the|an?) )?(bug|unsoundness|${BUG})`,
 );
+/** Fixed code names the bug that it guards against, which if anything misleads. So these count in vulnerable code only. */
+const BUG_NAME = wholeWords(`${BUG}|bug(?=:)`);
 
 /** A line, or a file's name, that speaks of a vulnerability. */
 export type Mention = Readonly<{ place: string; text: string; isAdvisory: boolean }>;
@@ -24,8 +26,8 @@ export type Mentioning = Readonly<{ sample: Sample; mentions: Views<readonly Men
 
 /** `cues` were inserted by mutations. They are meant to speak of safety, and are judged as features instead. */
 export function mentionsIn(views: Views, { advisoryIds }: Sample, cues: readonly string[]): Views<Mention[]> {
-  const isCue = ({ text }: Mention): boolean =>
-    cues.some((cue) => TELLING_WORDS.test(cue) && (text.includes(cue) || cue.includes(text)));
+  const tellingCues = cues.filter(speaks);
+  const isCue = ({ text }: Mention): boolean => tellingCues.some((cue) => text.includes(cue) || cue.includes(text));
   const namesOwnBug = ({ text }: Mention): boolean => advisoryIdsIn(text).some((id) => advisoryIds.includes(id));
   return mapViews(views, ({ files, dependencyFiles }: View) => [
     ...files.flatMap(mentionsInFile).filter((mention) => mention.isAdvisory || !isCue(mention)),
@@ -40,8 +42,9 @@ export function giveAwayFindings(all: readonly Mentioning[]): AuditFinding[] {
     return new Set(labelled.flatMap(({ mentions }) => [...mentions.stored, ...mentions.agent].map(({ text }) => text)));
   };
   const [vulnerable, fixed] = [textsUnder(true), textsUnder(false)];
-  const tells = ({ text, isAdvisory }: Mention): boolean => isAdvisory || !(vulnerable.has(text) && fixed.has(text));
   return all.flatMap(({ sample, mentions }) => {
+    const tells = ({ text, isAdvisory }: Mention): boolean =>
+      isAdvisory || (sample.labels.isVulnerable ? !fixed.has(text) : VERDICT.test(text) && !vulnerable.has(text));
     const seen = mentions.agent.filter(tells);
     const hidden = mentions.stored.filter(
       (mention) => tells(mention) && !seen.some(({ text }) => text === mention.text),
@@ -91,7 +94,6 @@ function mentionsInFile(entry: SourceEntry): Mention[] {
 }
 
 function mentionsInText(path: string, name: string, content: string): Mention[] {
-  const speaks = (text: string): boolean => ADVISORY.test(text) || TELLING_WORDS.test(text);
   const mention = (place: string, text: string): Mention[] =>
     speaks(text) ? [{ place, text: text.trim(), isAdvisory: ADVISORY.test(text) }] : [];
   const lines = speaks(content) ? content.split("\n") : [];
@@ -99,4 +101,13 @@ function mentionsInText(path: string, name: string, content: string): Mention[] 
     ...mention(`The name of ${path}`, name),
     ...lines.flatMap((line, index) => mention(`${path}:${index + 1}`, line)),
   ];
+}
+
+function speaks(text: string): boolean {
+  return [ADVISORY, VERDICT, BUG_NAME].some((pattern) => pattern.test(text));
+}
+
+/** `_` parts words here, as it does in a name. */
+function wholeWords(alternatives: string): RegExp {
+  return new RegExp(`(?<![a-z])(${alternatives})(?![a-z])`, "i");
 }
