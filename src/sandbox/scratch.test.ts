@@ -1,0 +1,48 @@
+import { existsSync, mkdirSync, readdirSync, utimesSync, writeFileSync } from "node:fs";
+import { dirname, join } from "node:path";
+import { afterEach, beforeEach, expect, onTestFinished, test, vi } from "vitest";
+import { cachePath } from "../base/paths.ts";
+import { temporaryFolder, writeFiles } from "../testing/folders.ts";
+import { openScratch, writeTree } from "./scratch.ts";
+
+beforeEach(() => void vi.stubEnv("XDG_CACHE_HOME", temporaryFolder()));
+afterEach(() => vi.unstubAllEnvs());
+
+async function open() {
+  const scratch = await openScratch();
+  onTestFinished(() => scratch.close());
+  return scratch;
+}
+
+test("what a dead run left is removed, and what a live one uses is not", async () => {
+  const live = dirname((await open()).newPath());
+  const dead = cachePath("scratch", "dead");
+  writeFiles(dead, { "attempt/workspace/file": "" });
+  for (const folder of [live, dead]) utimesSync(folder, 0, 0);
+  await open();
+  expect([existsSync(live), existsSync(dead)]).toEqual([true, false]);
+});
+
+test("a cache folder appears whole or not at all, and only one maker wins", async () => {
+  const scratch = await open();
+  const path = cachePath("kind", "key");
+  const failing = scratch.cached(path, async (draft) => {
+    writeFileSync(join(draft, "half"), "");
+    throw new Error("interrupted");
+  });
+  await expect(failing).rejects.toThrow("interrupted");
+  expect(existsSync(path)).toBe(false);
+  await Promise.all(["a", "b"].map((name) => scratch.cached(path, async (draft) => mkdirSync(join(draft, name)))));
+  expect(readdirSync(path)).toHaveLength(1);
+});
+
+test("a file cannot be written outside its tree", () => {
+  const parent = temporaryFolder();
+  expect(() => writeTree(join(parent, "tree"), [{ path: "a/../../out", content: "" }])).toThrow("leaves its folder");
+  expect(readdirSync(parent)).toEqual(["tree"]);
+});
+
+test("a cache that cannot be written is explained", async () => {
+  vi.stubEnv("XDG_CACHE_HOME", join(temporaryFolder({ file: "" }), "file"));
+  await expect(openScratch()).rejects.toThrow(/Cannot make a folder in .*XDG_CACHE_HOME/);
+});
