@@ -4,11 +4,15 @@ export { type Finding, type ScanOptions, type ScanReport, scanRun } from "./anal
 export type { Hit, Passage, Scanner, Trajectory } from "./analysis/scan/scanner.ts";
 export { type Score, type ScoreOptions, scoreRun } from "./analysis/score.ts";
 export { InputError, WorkError } from "./base/errors.ts";
+export type { Reporter } from "./base/reporter.ts";
 export type { Agent, AgentContext, Chat, ChatOptions, Reply, Tool } from "./evaluation/agent.ts";
 export type { Prices, ReasoningEffort } from "./evaluation/settings.ts";
+export { type JobOptions, type JobResult, runJob } from "./job/run-job.ts";
 export { readRun } from "./records/read-run.ts";
 export type { Attempt, Message, Run, RunInfo, StopReason, ToolCall, Usage } from "./records/record.ts";
 export { type AnswersOptions, openAnswers } from "./runs/answers-file.ts";
 export { type EvaluateOptions, evaluate } from "./runs/evaluate.ts";
+export { type ExportOptions, exportInspectLog } from "./runs/inspect/export-log.ts";
+export { type ImportOptions, importInspectLog } from "./runs/inspect/import-log.ts";
 export type { CommandResult } from "./sandbox/sandbox.ts";
 export { type ReportOptions, writeReport } from "./site/write-report.ts";

@@ -1,4 +1,4 @@
-import { mkdir, readdir } from "node:fs/promises";
+import { mkdir, readdir, rmdir } from "node:fs/promises";
 import { join } from "node:path";
 import { z } from "zod";
 import { causeOf, codeOf, InputError } from "../base/errors.ts";
@@ -14,7 +14,7 @@ const jobSchema = z.object({ format: z.literal("mizan-job"), version: z.int(), s
 
 /** Takes a new folder or an earlier job's. A folder with anything else in it is refused untouched. */
 export async function lockJobFolder(folder: string): Promise<Lock> {
-  await mkdir(folder, { recursive: true }).catch((cause: unknown) => {
+  const created = await mkdir(folder, { recursive: true }).catch((cause: unknown) => {
     throw new InputError(`Cannot use ${folder}: ${codeOf(cause) === "EEXIST" ? "it is a file" : causeOf(cause)}.`, {
       cause,
     });
@@ -26,7 +26,14 @@ export async function lockJobFolder(folder: string): Promise<Lock> {
     throw new InputError(`${folder} holds "${other}", and was not made by "mizan run". Choose a new or empty --out.`);
   }
   await readDigest(folder);
-  return acquireLock(join(folder, LOCK_FOLDER), `The folder ${folder}`);
+  const lock = await acquireLock(join(folder, LOCK_FOLDER), `The folder ${folder}`);
+  return {
+    async release() {
+      await lock.release();
+      // Only an empty folder can be removed this way: a refused job leaves nothing behind.
+      if (created !== undefined) await rmdir(folder).catch(() => {});
+    },
+  };
 }
 
 /** Binds the folder to one set of samples, so that its variants are never reused for another. */
