@@ -33,7 +33,7 @@ export async function findFunctions(context: MutationContext, only?: Rename): Pr
   const answers = await probe(context, {
     functions: [...namesakes.values()].flat(),
     witnesses: coverage.witnesses,
-    doctests: [...new Set(searches.flatMap(({ doctests }) => doctests))],
+    doctests: [...coverage.doctests],
   });
   return [...searches.flatMap((search) => search.symbols(answers)), ...kept];
 }

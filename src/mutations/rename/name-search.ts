@@ -1,5 +1,3 @@
-import { field } from "../../rust/nodes.ts";
-import type { Doctest } from "../../rust/symbols/doctests.ts";
 import type { FunctionDefinition } from "../../rust/symbols/functions.ts";
 import {
   beside,
@@ -11,7 +9,7 @@ import {
 } from "../../rust/symbols/mentions.ts";
 import type { Occurrence, RustSymbol } from "../../rust/symbols/symbol.ts";
 import { macrosAround } from "../../rust/symbols/token-context.ts";
-import type { Coverage, Witness } from "./coverage.ts";
+import type { Coverage, Evidence } from "./coverage.ts";
 import type { ObservedNames } from "./observed-names.ts";
 import type { Answers, Place } from "./probe.ts";
 
@@ -20,9 +18,6 @@ export interface CrateIndex {
   readonly coverage: Coverage;
   readonly observed: ObservedNames;
 }
-
-/** What must have been heard for the compiler to have seen a token. Undefined if nothing can show that. */
-type Evidence = readonly (Witness | Doctest)[] | undefined;
 
 /** Functions that must keep one name: twins for different configurations, or those that one macro token calls. */
 interface Group {
@@ -53,26 +48,16 @@ export class NameSearch {
     this.#index = index;
     const own = new Set(functions.map((definition) => keyOf(nameOf(definition))));
     this.#mentions = index.mentions.of(name).filter((mention) => !own.has(keyOf(occurrenceOf(mention))));
-    for (const definition of functions) {
-      this.#evidence.set(definition, index.coverage.ofNode(definition.file, field(definition.node, "body")));
-    }
+    const { mentions, coverage } = index;
+    for (const fn of functions) this.#evidence.set(fn, coverage.of({ source: fn.file, index: fn.index }));
     for (const mention of this.#mentions) {
-      const { source, doctest } = mention;
-      const mayUse = functions.some((definition) => index.mentions.mayUse(mention, definition));
-      if (doctest === undefined && (mayUse || declares(mention))) {
-        this.#evidence.set(mention, index.coverage.ofToken(source, mention.index));
-      } else if (doctest !== undefined && mayUse) this.#evidence.set(mention, doctest.isWhole ? [doctest] : undefined);
+      const matters = functions.some((fn) => mentions.mayUse(mention, fn)) || declares(mention);
+      if (matters) this.#evidence.set(mention, coverage.of(mention));
     }
-    this.#namesakes = newName === undefined ? [] : index.mentions.of(newName);
-    for (const mention of this.#namesakes) {
-      // Nothing checks doctests after the rename.
-      this.#evidence.set(mention, mention.doctest ? undefined : index.coverage.ofToken(mention.source, mention.index));
-    }
-  }
-
-  /** Those that the compiler has to read. */
-  get doctests(): Doctest[] {
-    return this.#mentions.flatMap((mention) => (mention.doctest && this.#evidence.get(mention) ? mention.doctest : []));
+    this.#namesakes = newName === undefined ? [] : mentions.of(newName);
+    // Nothing checks doctests after the rename.
+    for (const mention of this.#namesakes)
+      this.#evidence.set(mention, mention.doctest ? undefined : coverage.of(mention));
   }
 
   symbols(answers: Answers): RustSymbol[] {
@@ -152,7 +137,7 @@ export class NameSearch {
     const isRival = (other: FunctionDefinition): boolean =>
       !functions.includes(other) && other.owner === functions[0].owner;
     const hasRival = unseen.some(declares) || unseenFunctions.some(isRival);
-    const isReplaced = hasRival && functions.some(({ file, node }) => coverage.isOptional(file, node));
+    const isReplaced = hasRival && functions.some((definition) => coverage.isOptional(definition));
     return isReplaced ? "another configuration may have something else in its place" : undefined;
   }
 
@@ -174,7 +159,9 @@ export class NameSearch {
   }
 }
 
+/** Whether it defines or imports something of this name in the crate itself. */
 function declares(mention: Mention): boolean {
+  if (mention.doctest !== undefined) return false;
   return beside(mention, -1) === "fn" || (beside(mention, 1) !== "::" && isImported(mention));
 }
 

@@ -1,7 +1,7 @@
 import { attributesAt } from "../../rust/attributes.ts";
 import type { Crate, SourceFile } from "../../rust/crate.ts";
 import { field, hasModifier, spanOf } from "../../rust/nodes.ts";
-import { assertionReader } from "../../rust/symbols/assertions.ts";
+import { type AssertionReader, assertionReader } from "../../rust/symbols/assertions.ts";
 import type { FunctionDefinition } from "../../rust/symbols/functions.ts";
 import type { MacroRules } from "../../rust/symbols/macro-rules.ts";
 import { beside, isImported, isLoneArgument, type Mention } from "../../rust/symbols/mentions.ts";
@@ -13,13 +13,14 @@ const ATTRIBUTES_WITHOUT_PATHS = new Set(
   `cfg allow warn deny forbid expect derive deprecated must_use should_panic ignore path inline repr feature macro_use
   link link_name export_name target_feature crate_name crate_type`.split(/\s+/),
 );
+const TYPE_NAME = /\btype_name(?:_of_val\b|\s*::\s*<|\s+as\b)/;
 /** What has a type named after the function around it. */
 const NAMED_AFTER_FUNCTION = new Set(["|", "||", "fn", "struct", "enum", "union", "trait", "async"]);
 
 /** The ways in which the name of a function can matter although the compiler reports no such use. */
 export class ObservedNames {
   readonly #macros: MacroRules;
-  readonly #readsAssertion: ReturnType<typeof assertionReader>;
+  readonly #readsAssertion: AssertionReader;
   readonly #inAttributes = new Set<string>();
   readonly #inDocStrings = new Set<string>();
   readonly #printsTypes: boolean;
@@ -27,8 +28,8 @@ export class ObservedNames {
 
   constructor(crate: Crate, macros: MacroRules) {
     this.#macros = macros;
-    this.#readsAssertion = assertionReader(crate);
-    this.#printsTypes = crate.files.some(({ code }) => code.some(({ text }) => text.startsWith("type_name")));
+    this.#readsAssertion = assertionReader(crate, macros);
+    this.#printsTypes = crate.files.some(({ text }) => TYPE_NAME.test(text));
     for (const file of crate.files) this.#readStrings(file);
   }
 

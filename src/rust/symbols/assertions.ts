@@ -3,16 +3,25 @@ import { splitAtCommas } from "../brackets.ts";
 import type { Crate, SourceFile } from "../crate.ts";
 import type { MacroInput } from "../macro-input.ts";
 import type { Token } from "../tokens.ts";
+import type { MacroRules } from "./macro-rules.ts";
 
+export type AssertionReader = (file: SourceFile, call: MacroInput) => boolean;
+
+const ASSERTIONS: ReadonlySet<string> = new Set(["assert", "debug_assert"]);
 const PREFIX = "assertionfailed:";
 
 /** An `assert!` without a message panics with the text of its condition. This tells if the crate may read that text. */
-export function assertionReader(crate: Crate): (file: SourceFile, call: MacroInput) => boolean {
+export function assertionReader(crate: Crate, macros: MacroRules): AssertionReader {
   const readsAll = crate.files.some(readsPanicMessages);
-  const expected = crate.files.flatMap(expectedMessages);
+  const quotes = crate.files.flatMap(expectedMessages).filter((quote) => !PREFIX.includes(squeezed(quote)));
+  const expected = quotes.map(squeezed);
+  const words = new Set(quotes.flatMap((quote) => quote.match(/\p{XID_Continue}+/gu) ?? []));
   return ({ code }, { name, open, close }) => {
-    if ((name !== "assert" && name !== "debug_assert") || (!readsAll && expected.length === 0)) return false;
+    if ((!readsAll && quotes.length === 0) || !macros.mayCall(name, ASSERTIONS)) return false;
     const input = code.slice(open + 1, close);
+    // What condition another macro makes of its input is not known.
+    if (!ASSERTIONS.has(name))
+      return readsAll || input.some(({ kind, text }) => kind === "identifier" && words.has(text));
     if (splitAtCommas(input).some(([first], index) => index > 0 && first?.kind === "string")) return false;
     const message = PREFIX + squeezed(input.map(({ text }) => text).join(""));
     return readsAll || expected.some((text) => message.includes(text) || text.includes(message));
@@ -31,8 +40,7 @@ function expectedMessages({ code, text }: SourceFile): string[] {
       token.text.includes("assertion failed") ? token : attributesAt(code, at).flatMap(stringsOf),
     )
     .filter(({ kind }) => kind === "string")
-    .map((token) => squeezed(token.text.slice(token.text.indexOf('"'), token.text.lastIndexOf('"'))))
-    .filter((message) => !PREFIX.includes(message));
+    .map((token) => token.text.slice(token.text.indexOf('"'), token.text.lastIndexOf('"')));
 }
 
 /** Without what differs between source text, its printed form and a string that quotes it. */

@@ -29,6 +29,7 @@ const FRAGMENTS_WITHOUT_VARIABLES = new Set(["ty", "lifetime", "literal", "vis",
 export class MacroRules {
   readonly #rules = new Map<string, Rule[]>();
   readonly #keywords = new Map<string, ReadonlySet<string>>();
+  readonly #callees = new Map<string, ReadonlySet<string>>();
   readonly #conditional = new Set<string>();
   readonly #trusts = new Map<string, Trust>();
 
@@ -43,7 +44,10 @@ export class MacroRules {
         this.#rules.set(name, [...(this.#rules.get(name) ?? []), ...rulesOf(file, macro)]);
       }
     }
-    for (const [name, rules] of this.#rules) this.#keywords.set(name, new Set(rules.flatMap(keywordsOf)));
+    for (const [name, rules] of this.#rules) {
+      this.#keywords.set(name, new Set(rules.flatMap(keywordsOf)));
+      this.#callees.set(name, new Set(rules.flatMap(calleesOf)));
+    }
     this.#settleTrusts();
   }
 
@@ -53,11 +57,18 @@ export class MacroRules {
 
   /** Whether it may drop its input or part of its body in some configurations. */
   isConditional(name: string): boolean {
-    return this.#conditional.has(plainName(name));
+    return this.mayCall(name, this.#conditional);
   }
 
   defines(name: string): boolean {
     return this.#rules.has(plainName(name));
+  }
+
+  /** Whether an expansion of the macro may hold a call of one of `callees`. */
+  mayCall(name: string, callees: ReadonlySet<string>): boolean {
+    const reached = new Set([plainName(name)]);
+    for (const macro of reached) for (const callee of this.#callees.get(macro) ?? []) reached.add(callee);
+    return [...callees].some((callee) => reached.has(callee));
   }
 
   /** Whether a rule of the macro asks for this very word. */
@@ -143,6 +154,12 @@ function fragmentsOf({ file: { code }, matcher }: Rule): Map<string, string> {
     fragments.set(code[at + 1]?.text ?? "", code[at + 3]?.text ?? "");
   }
   return fragments;
+}
+
+function calleesOf({ file: { code }, body }: Rule): string[] {
+  return code
+    .slice(body.first, body.end)
+    .flatMap(({ text }, offset) => (code[body.first + offset + 1]?.text === "!" ? plainName(text) : []));
 }
 
 function keywordsOf({ file: { code }, matcher }: Rule): string[] {

@@ -39,7 +39,9 @@ export class Mentions {
     if (crate.libraryName !== undefined) this.#aliases.add(crate.libraryName);
     for (const file of crate.files) {
       this.#read(file, undefined);
-      for (const doctest of doctestsOf(file)) this.#read(parseSource(file.path, doctest.code), doctest);
+      // Cargo runs the doctests of libraries only.
+      const doctests = crate.libraryName === undefined ? [] : doctestsOf(file);
+      for (const doctest of doctests) this.#read(parseSource(file.path, doctest.code), doctest);
     }
   }
 

@@ -1,3 +1,5 @@
+import { memoByObject } from "../../base/memo.ts";
+import { attributesAt } from "../attributes.ts";
 import { closes, opens } from "../brackets.ts";
 import type { SourceFile } from "../crate.ts";
 import { type MacroInput, macroAt } from "../macro-input.ts";
@@ -7,32 +9,31 @@ interface Nesting {
   readonly openers: Int32Array;
   /** By the index of the opening bracket. */
   readonly macros: ReadonlyMap<number, MacroInput>;
-  /** The opening brackets that have a `#[cfg(…)]` somewhere inside. */
-  readonly conditional: ReadonlySet<number>;
+  /** The opening brackets that have an attribute somewhere inside, each with whether one of those is a `cfg`. */
+  readonly withAttributes: ReadonlyMap<number, boolean>;
 }
 
-const nestings = new WeakMap<SourceFile, Nesting>();
-
-function nestingOf(file: SourceFile): Nesting {
-  const known = nestings.get(file);
-  if (known !== undefined) return known;
-  const { code } = file;
+const nestingOf = memoByObject(({ code }: SourceFile): Nesting => {
   const openers = new Int32Array(code.length);
   const macros = new Map<number, MacroInput>();
-  const conditional = new Set<number>();
+  const withAttributes = new Map<number, boolean>();
   let opener = -1;
-  for (const [index, token] of code.entries()) {
+  for (let index = 0; index < code.length; index++) {
+    const token = code[index];
     if (closes(token)) opener = openers[opener] ?? -1;
     openers[index] = opener;
+    if (token?.kind !== "punctuation") continue;
     if (opens(token)) opener = index;
     const macro = macroAt(code, index);
     if (macro !== undefined) macros.set(macro.open, macro);
-    if (token.text !== "cfg" || code[index - 1]?.text !== "[") continue;
-    for (let outer = opener; outer >= 0; outer = openers[outer] ?? -1) conditional.add(outer);
+    if (token.text !== "#") continue;
+    const isCondition = attributesAt(code, index).some(({ name }) => name === "cfg");
+    for (let outer = opener; outer >= 0; outer = openers[outer] ?? -1) {
+      withAttributes.set(outer, isCondition || (withAttributes.get(outer) ?? false));
+    }
   }
-  nestings.set(file, { openers, macros, conditional });
-  return { openers, macros, conditional };
-}
+  return { openers, macros, withAttributes };
+});
 
 /** The indexes in `file.code` of the open brackets around a token, innermost first. */
 export function* openersAround(file: SourceFile, index: number): Generator<number> {
@@ -50,7 +51,11 @@ export function macroOpenedAt(file: SourceFile, open: number): MacroInput | unde
 }
 
 export function holdsCondition(file: SourceFile, macro: MacroInput): boolean {
-  return nestingOf(file).conditional.has(macro.open);
+  return nestingOf(file).withAttributes.get(macro.open) ?? false;
+}
+
+export function holdsAttribute(file: SourceFile, open: number): boolean {
+  return nestingOf(file).withAttributes.has(open);
 }
 
 /** The macro calls and definitions around a token, innermost first. */

@@ -6,6 +6,7 @@ import type { MacroInput } from "../macro-input.ts";
 import { field } from "../nodes.ts";
 import { parseSource } from "../parse.ts";
 import { indexFrom, tokensIn } from "../tokens.ts";
+import type { AssertionReader } from "./assertions.ts";
 import type { MacroRules } from "./macro-rules.ts";
 import { type FragmentReader, MacroVariables } from "./macro-variables.ts";
 import { Scopes, type Variable } from "./scopes.ts";
@@ -15,7 +16,7 @@ import { macroOpenedAt } from "./token-context.ts";
 export interface CrateFacts {
   readonly edition: Edition;
   readonly macros: MacroRules;
-  readonly readsAssertion: (file: SourceFile, call: MacroInput) => boolean;
+  readonly readsAssertion: AssertionReader;
   /** Names that a pattern may match instead of binding. */
   readonly constants: ReadonlySet<string>;
 }

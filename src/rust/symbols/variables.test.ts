@@ -140,6 +140,8 @@ describe("macros", () => {
       'fn f(x: T, y: T) { macro_rules! m { () => { S { x }; println!("{y}") } } m!() }',
     "an assertion whose text a test expects is pinned":
       'fn f(x: T, y2: T) { assert!(x > 0); assert!(y2 > 0) } #[should_panic(expected = "failed: x > 0")] fn t() {}',
+    "also through an own macro":
+      'macro_rules! m { ($e:expr) => { assert!($e) } } fn f(x: T, y2: T) { m!(x); m!(y2) } #[should_panic = "failed: x"] fn t() {}',
     "an included file may use anything in scope": 'fn f(x: T) { include!("a.in"); let y2 = 1; }',
   });
 });

@@ -5,19 +5,20 @@ import { spanOf } from "../nodes.ts";
 import { assertionReader } from "./assertions.ts";
 import { MacroRules } from "./macro-rules.ts";
 import { plainName, type RustSymbol } from "./symbol.ts";
+import { openersAround } from "./token-context.ts";
 import { type CrateFacts, VariableWalk } from "./variable-walk.ts";
 
 const ITEMS_WITH_VARIABLES = ["function_item", "function_signature_item", "const_item", "static_item"];
-const ITEMS_THAT_PATTERNS_NAME = ["const_item", "static_item", "struct_item", "enum_variant"];
 
 /** The parameters and local variables of a file, each with its uses, in lists by the item that holds them. */
 export type VariableFinder = (file: SourceFile) => RustSymbol[][];
 
 export function variableFinder(crate: Crate): VariableFinder {
+  const macros = new MacroRules(crate);
   const facts: CrateFacts = {
     edition: crate.edition,
-    macros: new MacroRules(crate),
-    readsAssertion: assertionReader(crate),
+    macros,
+    readsAssertion: assertionReader(crate, macros),
     constants: new Set(crate.files.flatMap(constantsOf)),
   };
   return (file) => file.root.descendantsOfType(ITEMS_WITH_VARIABLES).map((item) => variablesOf(item, file, facts));
@@ -31,9 +32,16 @@ function variablesOf(item: Node, file: SourceFile, facts: CrateFacts): RustSymbo
   return variables.map((variable) => ({ ...variable, obstacle: "its function is the input of an attribute macro" }));
 }
 
-function constantsOf({ root }: SourceFile): string[] {
-  return root
-    .descendantsOfType(ITEMS_THAT_PATTERNS_NAME)
-    .filter((item) => item.childForFieldName("body") === null)
-    .map((item) => plainName(item.childForFieldName("name")?.text ?? ""));
+/** Constants, statics, unit structs and enum variants, in macros too. */
+function constantsOf(file: SourceFile): string[] {
+  const textAt = (index: number): string => file.code[index]?.text ?? "";
+  const isConstant = (at: number): boolean => {
+    const [before, after] = [textAt(at - 1), textAt(at + 1)];
+    if (after === ":") return before === "const" || before === "static" || textAt(at - 2) === "static";
+    if (after === ";") return before === "struct";
+    if (before !== "{" && before !== "," && before !== "]") return false;
+    const [open = 0] = openersAround(file, at);
+    return textAt(open - 2) === "enum" && after !== "(" && after !== "{";
+  };
+  return file.code.filter(({ kind }, at) => kind === "identifier" && isConstant(at)).map(({ text }) => plainName(text));
 }
