@@ -1,6 +1,7 @@
 // The test suites of four crates from the registry, after each mutation and each variant.
 // Usage: npm run matrix:crates -- [--crate NAME]... [--chain NAME]...
 import { parseArgs } from "node:util";
+import { acquireLock } from "../../src/base/lock.ts";
 import { cachePath } from "../../src/base/paths.ts";
 import { formatTable } from "../../src/base/terminal.ts";
 import { chainsNamed, SINGLE_CHAINS, VARIANT_CHAINS } from "./chains.ts";
@@ -18,6 +19,7 @@ const rows = [];
 const allSteps = [];
 for (const release of REAL_CRATES.filter(({ name }) => values.crate?.includes(name) ?? true)) {
   const crate = new RealCrate(release, cachePath("matrix", "builds"), results);
+  const lock = await acquireLock(`${crate.folder}.lock`, `The copy of ${crate.name}`);
   const before = await crate.baseline();
   const broken = differences(before, before, []);
   if (broken.length > 0) throw new Error(`${crate.name} fails unmutated:\n${broken.join("\n")}`);
@@ -35,6 +37,7 @@ for (const release of REAL_CRATES.filter(({ name }) => values.crate?.includes(na
     allSteps.push(...steps);
     if (faults.length > 0) process.exitCode = 1;
   }
+  await lock.release();
 }
 
 const header = ["crate", "chain", "result", "tests", "doctests", "applied", "not compiling", "other drops"];

@@ -19,6 +19,8 @@ const TEST_ENVIRONMENT = {
   CARGO_PROFILE_TEST_DEBUG: "0",
   CARGO_PROFILE_TEST_OPT_LEVEL: "0",
   CARGO_INCREMENTAL: "1",
+  // Cases for each property test. With the default of 100 those of itertools run for half a minute.
+  QUICKCHECK_TESTS: "25",
   CARGO_TERM_COLOR: "never",
 };
 

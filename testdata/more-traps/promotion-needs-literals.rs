@@ -24,6 +24,8 @@ fn plain(n: u64) -> u64 {
 
 fn main() {
     let wide = ({ { 0x1_0000_0000 } } as u64, unsafe { 5_000_000_000 } as i64, !0x8000_0000 as u64, -(0x8000_0001) as i64);
+    let branches = (if plain(0) > 0 { 0x8000_0000 } else { 1 } as u64, match plain(0) { _ => 0x8000_0000 } as u64, 'b: { 0x8000_0000 } as u64);
+    println!("{:?}", branches);
     let pointer = raw();
     println!("{:?} {} {:?}", promoted(), by_pattern(), wide);
     println!("{} {}", unsafe { *pointer }, plain(9));
