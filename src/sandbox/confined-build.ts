@@ -97,6 +97,8 @@ async function prepareConfinement(toolchain: Toolchain): Promise<Confinement> {
   );
   const args = [
     ...ISOLATION,
+    // Bubblewrap does not wait for an init of its own, and the build's CPU time would go uncounted.
+    "--as-pid-1",
     ...mirrored(SYSTEM),
     ...["--tmpfs", "/tmp"],
     ...tools.flatMap((path) => ["--ro-bind", path, path]),

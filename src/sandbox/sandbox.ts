@@ -25,6 +25,8 @@ export type FileResult =
 /** One attempt's private machine, with the crate in `/workspace`. Only a broken sandbox throws. */
 export interface Sandbox {
   run(command: string, options: CommandOptions): Promise<CommandResult>;
+  /** Does now the shared work that `run` would first do for this command, so that a caller can keep it off the clock. */
+  prepareFor?(command: string, options: Pick<CommandOptions, "signal">): Promise<void>;
   /** Reads a file that lies directly in the workspace, without trusting what the agent left there. */
   readFile(name: string): Promise<FileResult>;
   close(): Promise<void>;

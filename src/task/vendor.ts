@@ -10,6 +10,7 @@ import { DEPENDENCIES } from "../sandbox/backend.ts";
 import { type FileEntry, removeTree, type Scratch, writeTree } from "../sandbox/scratch.ts";
 import { installedToolchain } from "../sandbox/toolchain.ts";
 import type { NeutralTask } from "./neutral-task.ts";
+import { shareFiles } from "./shared-files.ts";
 
 /** What a sandbox shows as `/deps`. Samples with the same manifests and path dependencies share one. */
 export interface Dependencies {
@@ -54,7 +55,7 @@ export async function vendor(task: NeutralTask, scratch: Scratch, options: WorkO
     return path.endsWith(".rs") ? [{ path, content: "fn main() {}\n" }] : [];
   });
   const shared = { skeleton, packageNames: task.packageNames };
-  const folder = cachePath("dependencies", dependencyKey(task));
+  const folder = cachePath("vendored", dependencyKey(task));
   try {
     await scratch.cached(folder, (draft) => download(task, skeleton, draft, scratch.newPath(), options));
   } catch (error) {
@@ -82,6 +83,7 @@ async function download(
     writeTree(dependencies, task.dependencyFiles);
     const vendored = join(dependencies, "vendor");
     const sources = await cargoVendor(workspace, vendored, options);
+    await shareFiles(vendored);
     const inSandbox = `directory = "${posix.join(DEPENDENCIES, "vendor")}"`;
     await writeFile(
       join(dependencies, "config.toml"),

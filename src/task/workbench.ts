@@ -1,3 +1,4 @@
+import { unlessAborted } from "../base/abort.ts";
 import { digestOf } from "../base/hash.ts";
 import { type Reporter, silentReporter, type WorkOptions } from "../base/reporter.ts";
 import { chooseBackend } from "../sandbox/choose-backend.ts";
@@ -55,7 +56,7 @@ export async function openWorkbench(options: WorkbenchOptions): Promise<Workbenc
       const sandbox = await openSandbox(backend, planFor(scratch.newPath(), task.files, dependencies));
       live.add(sandbox);
       return {
-        run: seeding(sandbox, (stage) => preparations.seed(stage, dependencies)),
+        ...seeding(sandbox, (stage) => preparations.seed(stage, dependencies)),
         readFile: restoringNames(sandbox, new Map(task.namesInHeaders)),
         close: () => sandbox.close().finally(() => live.delete(sandbox)),
       };
@@ -80,17 +81,20 @@ function warnings(reporter: Reporter): (message: string) => void {
 }
 
 /** Puts the compiled dependencies in place just before a command needs them. Many attempts never compile. */
-function seeding(sandbox: Sandbox, seedFor: (stage: Stage) => Promise<string | undefined>): Sandbox["run"] {
+function seeding(sandbox: Sandbox, seedFor: (stage: Stage) => Promise<string | undefined>) {
   let reached = -1;
-  return async (command, options) => {
+  const prepareFor: Sandbox["prepareFor"] = async (command, { signal }) => {
     const stage = stageWantedBy(command);
-    if (stage !== undefined && STAGES.indexOf(stage) > reached) {
-      const seed = await unlessAborted(seedFor(stage), options.signal);
-      if (seed !== undefined) await sandbox.run(seed, { ...options, timeoutMs: BUILD_TIMEOUT_MS });
-      reached = STAGES.indexOf(stage);
-    }
+    if (stage === undefined || STAGES.indexOf(stage) <= reached) return;
+    const seed = await unlessAborted(seedFor(stage), signal);
+    if (seed !== undefined) await sandbox.run(seed, { signal, timeoutMs: BUILD_TIMEOUT_MS });
+    reached = STAGES.indexOf(stage);
+  };
+  const run: Sandbox["run"] = async (command, options) => {
+    await prepareFor(command, options);
     return sandbox.run(command, options);
   };
+  return { prepareFor, run };
 }
 
 /** An agent that copies `fn f(s: dep1::Status)` from the code has named the function that a label calls `uefi::`. */
@@ -100,14 +104,4 @@ function restoringNames(sandbox: Sandbox, namesInHeaders: ReadonlyMap<string, st
     if (file.kind !== "text" || namesInHeaders.size === 0) return file;
     return { kind: "text", text: file.text.replace(/\b\w+(?=::)/g, (head) => namesInHeaders.get(head) ?? head) };
   };
-}
-
-/** Shared work goes on for the others when one attempt stops waiting. */
-function unlessAborted<T>(work: Promise<T>, signal: AbortSignal | undefined): Promise<T> {
-  return new Promise((resolve, reject) => {
-    const abort = (): void => reject(signal?.reason);
-    if (signal?.aborted) abort();
-    signal?.addEventListener("abort", abort);
-    work.then(resolve, reject).finally(() => signal?.removeEventListener("abort", abort));
-  });
 }
