@@ -9,7 +9,7 @@ import { MUTATION_LOG_FILE } from "./mutation-log.ts";
 export const TOOLCHAIN_FILES = ["rust-toolchain.toml", "rust-toolchain"];
 
 const STAGING_FOLDER = ".mizan.new";
-/** All that `--force` removes. The manifest goes first and arrives last, so half a checkout never passes for one. */
+/** What `--force` removes. The manifest goes first and arrives last, so half a checkout never passes for one. */
 const CHECKOUT_ENTRIES = [
   MANIFEST_FILE,
   MUTATION_LOG_FILE,
@@ -54,17 +54,25 @@ export async function replaceCheckout(output: string, write: (staging: string) =
     await rm(staging, { recursive: true, force: true });
     await mkdir(join(staging, STATE_FOLDER), { recursive: true });
     await write(staging);
-    for (const name of CHECKOUT_ENTRIES) await rm(join(output, name), { recursive: true, force: true });
-    const others = (await readdir(staging)).filter((name) => name !== MANIFEST_FILE);
-    for (const name of [...others, MANIFEST_FILE]) {
-      await rm(join(output, name), { recursive: true, force: true });
-      await rename(join(staging, name), join(output, name));
-    }
+    await swap(staging, output);
   } finally {
     await rm(staging, { recursive: true, force: true });
     await lock.release();
     // Succeeds only if the work failed and left the folder empty.
     if (isNew) await rmdir(output).catch(() => {});
+  }
+}
+
+async function swap(staging: string, output: string): Promise<void> {
+  const [present, arriving] = [await readdir(output), await readdir(staging)];
+  // A path dependency may bring a folder of any name.
+  const others = arriving.filter((name) => present.includes(name) && !CHECKOUT_ENTRIES.includes(name));
+  if (others.length > 0 && !present.includes(STATE_FOLDER)) {
+    throw new InputError(`The checkout would replace ${others.join(", ")} in ${output}. Choose another --output.`);
+  }
+  for (const name of [...CHECKOUT_ENTRIES, ...others]) await rm(join(output, name), { recursive: true, force: true });
+  for (const name of [...arriving.filter((name) => name !== MANIFEST_FILE), MANIFEST_FILE]) {
+    await rename(join(staging, name), join(output, name));
   }
 }
 

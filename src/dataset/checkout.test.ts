@@ -2,7 +2,7 @@ import { execFileSync } from "node:child_process";
 import { existsSync, mkdirSync, readFileSync, rmSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { parse } from "smol-toml";
-import { describe, expect, test } from "vitest";
+import { describe, expect, onTestFinished, test, vi } from "vitest";
 import { mizan } from "../testing/cli.ts";
 import {
   cargoToml,
@@ -116,6 +116,20 @@ describe("the workspace", () => {
     cargoCheck(folder);
   });
 
+  test("keeps a toolchain pin, and says if it cannot be met", async () => {
+    const { warnings, reporter } = warningCollector();
+    const pin = '[toolchain]\nchannel = "1.3.0"\n';
+    vi.stubEnv("RUSTUP_TOOLCHAIN", undefined);
+    onTestFinished(() => vi.unstubAllEnvs());
+    const { folder } = await checkout({
+      dataset: datasetFolder(ONE, { "rust-toolchain.toml": pin }),
+      output: newOutput(),
+      reporter,
+    });
+    expect(snapshotOf(folder)["rust-toolchain.toml"]).toBe(pin);
+    expect(warnings).toEqual([expect.stringMatching(/pins Rust 1\.3\.0.*will use rustc/)]);
+  });
+
   test("still loads when samples share a name, are workspaces themselves, or are broken", async () => {
     const { warnings, reporter } = warningCollector();
     const dataset = datasetFolder([
@@ -198,6 +212,14 @@ describe("--force", () => {
       expect(snapshotOf(join(top, "data"))).toEqual(before);
     },
   );
+
+  test("does not replace a folder of the user's with a path dependency of the same name", async () => {
+    const files = { "Cargo.toml": cargoToml("a", '[dependencies]\nx.path = "../../../vendor/x"') };
+    const dataset = datasetFolder([{ id: "v1/a-file", files }], { "vendor/x/Cargo.toml": cargoToml("x") });
+    const output = temporaryFolder({ "vendor/mine": "" });
+    await expect(checkout({ dataset, output, force: true })).rejects.toThrow(/would replace vendor/);
+    expect(snapshotOf(output)).toEqual({ "vendor/mine": "" });
+  });
 
   test("does not replace the manifest of the project that the user stands in", async () => {
     const cwd = temporaryFolder({ "Cargo.toml": "mine" });

@@ -1,9 +1,11 @@
+import { existsSync } from "node:fs";
 import { chmod, copyFile, mkdir, writeFile } from "node:fs/promises";
 import { dirname, join, resolve } from "node:path";
 import pMap from "p-map";
 import { InputError } from "../base/errors.ts";
 import { exists } from "../base/files.ts";
-import { silentReporter, type WorkOptions } from "../base/reporter.ts";
+import { type Reporter, silentReporter, type WorkOptions } from "../base/reporter.ts";
+import { buildToolsFor } from "../rust/toolchain.ts";
 import { checkOutputFolder, replaceCheckout, TOOLCHAIN_FILES } from "./checkout-folder.ts";
 import { refuseUnfinished } from "./checkout-state.ts";
 import { type CrateNeeds, DEPS_FOLDER, findNeeds, namesOf } from "./crate-needs.ts";
@@ -45,6 +47,7 @@ export function checkout(options: CheckoutOptions): Promise<CheckoutResult> {
       throw new InputError(`None of the ${codeSamplesOf(all).length} samples of the dataset passes the filters.`);
     }
     await replaceCheckout(output, (staging) => writeCheckout(root, staging, manifest, options));
+    await warnOfUnmetPin(output, reporter);
     return { folder: output, samples: samplesOf(manifest) };
   });
 }
@@ -79,6 +82,18 @@ async function writeCheckout(root: string, target: string, manifest: Manifest, o
   for (const [name, text] of narrowWorkspace(workspace, commonWorkspace(allNeeds)))
     await writeFile(join(target, name), text);
   await writeManifest(target, manifest);
+}
+
+/** Our own commands fall back to the installed toolchain, but a plain `cargo` in the checkout does not. */
+async function warnOfUnmetPin(folder: string, reporter: Reporter): Promise<void> {
+  if (!TOOLCHAIN_FILES.some((name) => existsSync(join(folder, name)))) return;
+  // Checking out needs no Rust; the commands that do will say what is missing.
+  const tools = await buildToolsFor(folder).catch(() => undefined);
+  if (tools?.unmetPin === undefined) return;
+  reporter.warn(
+    `The dataset pins Rust ${tools.unmetPin}, which cannot be used here, so mizan will use ${tools.description}. ` +
+      `To run cargo in the checkout yourself, type "cargo +stable".`,
+  );
 }
 
 /** Copies each file once, however many samples need it, and makes it writable whatever the dataset was. */

@@ -12,10 +12,23 @@ export function cleanCwe(text: string): string | undefined {
   return digits === undefined ? undefined : `CWE-${digits}`;
 }
 
+/** Unlike `z.array` it stops at the first bad item, so that a million of them do not make a million messages. */
+export function arrayOf<T>(item: z.ZodType<T>) {
+  const anyArray = z.custom<unknown[]>(Array.isArray, "expected a list");
+  return anyArray.transform((values, context) => {
+    const items: T[] = [];
+    for (const [index, value] of values.entries()) {
+      const result = item.safeParse(value);
+      if (!result.success) return passOn(result.error, index, context);
+      items.push(result.data);
+    }
+    return items;
+  });
+}
+
 /** Null and a missing field both mean "none". */
 export function listOf<T>(item: z.ZodType<T>) {
-  return z
-    .array(item)
+  return arrayOf(item)
     .nullish()
     .transform((items) => items ?? []);
 }
@@ -44,19 +57,23 @@ export const labelOrigin = z.enum(["draft", "model-labelled"]).nullish();
 
 /** Two spellings of one path, such as `src\lib.rs` and `./src/lib.rs`, share one list. */
 function byFile<T>(label: z.ZodType<T>) {
-  return z
-    .record(z.string(), z.array(label))
-    .nullish()
-    .transform((lists, context): Record<string, T[]> => {
-      const merged = new Map<string, T[]>();
-      for (const [path, labels] of Object.entries(lists ?? {})) {
-        const file = cleanRelativePath(path);
-        if (file === undefined)
-          context.addIssue(`${JSON.stringify(path.slice(0, 200))} is not a path inside the crate`);
-        else merged.set(file, [...(merged.get(file) ?? []), ...labels]);
-      }
-      return Object.fromEntries(merged);
-    });
+  const labels = arrayOf(label);
+  const anyRecord = z.record(z.string(), z.unknown()).nullish();
+  return anyRecord.transform((lists, context): Record<string, T[]> => {
+    const merged = new Map<string, T[]>();
+    for (const [path, list] of Object.entries(lists ?? {})) {
+      const [file, result] = [relativePath.safeParse(path), labels.safeParse(list)];
+      if (!file.success) return passOn(file.error, path.slice(0, 200), context);
+      if (!result.success) return passOn(result.error, path, context);
+      merged.set(file.data, [...(merged.get(file.data) ?? []), ...result.data]);
+    }
+    return Object.fromEntries(merged);
+  });
+}
+
+function passOn({ issues }: z.ZodError, key: string | number, context: z.RefinementCtx): never {
+  for (const { path, message } of issues) context.addIssue({ code: "custom", path: [key, ...path], message });
+  return z.NEVER;
 }
 
 /** Why these clean paths cannot all be samples, or files, of one tree. Undefined if they can. */

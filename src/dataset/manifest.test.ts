@@ -72,7 +72,7 @@ test.each([
   [
     "a label outside its crate",
     withSample({ vulnerable_lines: { "../b/lib.rs": [1] } }),
-    /not a path inside the crate/,
+    /vulnerable_lines.*leaves its folder/,
   ],
   [
     "a sample listed twice",

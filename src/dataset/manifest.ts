@@ -25,10 +25,10 @@ const vulnerabilitySchema = z.looseObject({
   source_link: z.string().nullish(),
   crate_name: field.shortText.nullish(),
   year: field.wholeNumber.nullish(),
-  advisory_ids: z.array(field.shortText).nullish(),
+  advisory_ids: field.arrayOf(field.shortText).nullish(),
   label_origin: field.labelOrigin,
   cwe_unknown: z.boolean().nullish(),
-  code_samples: z.array(codeSampleSchema),
+  code_samples: field.arrayOf(codeSampleSchema),
 });
 
 const manifestSchema = z.looseObject({
@@ -37,7 +37,7 @@ const manifestSchema = z.looseObject({
     rust_version: z.string(),
     dataset_version: z.string(),
   }),
-  vulnerabilities: z.array(vulnerabilitySchema),
+  vulnerabilities: field.arrayOf(vulnerabilitySchema),
 });
 
 /** `mizan.json` under its own field names, with clean paths. Fields that we do not know are still there. */
@@ -48,6 +48,7 @@ export type CodeSample = z.output<typeof codeSampleSchema>;
 /** Reads the `mizan.json` of a dataset or a checkout. */
 export async function readManifest(root: string): Promise<Manifest> {
   const file = join(root, MANIFEST_FILE);
+  await realPathInside(root, MANIFEST_FILE);
   const manifest = await readUserJson(file, withinLimits.pipe(manifestSchema), LIMITS.manifestBytes);
   const ids = codeSamplesOf(manifest).map((sample) => sample.path_to_crate);
   const clash = field.clashAmong(ids);
@@ -124,7 +125,9 @@ function copyLists<T>(lists: Readonly<Record<string, readonly T[]>>): Record<str
   return Object.fromEntries(Object.entries(lists).map(([file, list]) => [file, [...list]]));
 }
 
-const sampleListsSchema = z.object({ vulnerabilities: z.array(z.object({ code_samples: z.array(z.unknown()) })) });
+const sampleListsSchema = z.object({
+  vulnerabilities: field.arrayOf(z.object({ code_samples: z.array(z.unknown()) })),
+});
 
 /** Checked first, so that an oversized manifest is refused before its every field is. */
 const withinLimits = z.unknown().superRefine((value, context) => {

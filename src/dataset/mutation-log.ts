@@ -1,9 +1,9 @@
 import { join } from "node:path";
 import { z } from "zod";
-import { exists } from "../base/files.ts";
 import { parseUserJson, readUserText } from "../base/user-files.ts";
 import { listOf } from "./label-fields.ts";
 import { LIMITS } from "./limits.ts";
+import { realPathInside } from "./read-tree.ts";
 import type { PackInfo } from "./sample.ts";
 
 export const MUTATION_LOG_FILE = "mizan_mutations.json";
@@ -27,7 +27,8 @@ export interface PackedLog {
 
 export async function readPackedLog(root: string): Promise<PackedLog> {
   const path = join(root, MUTATION_LOG_FILE);
-  if (!(await exists(path))) return { summary: summarizeMutations("{}", path), text: "{}" };
+  if ((await realPathInside(root, MUTATION_LOG_FILE)) === undefined)
+    return { summary: summarizeMutations("{}", path), text: "{}" };
   const log = parseUserJson(await readUserText(path, LIMITS.mutationLogBytes), logSchema, path);
   const whole = JSON.stringify(log);
   // Every reader of a parquet loads its metadata, so the details of a very large run stay in the checkout.

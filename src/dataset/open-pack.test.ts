@@ -33,6 +33,12 @@ function forged(rows, tamper = () => {}) {
   return writer.getBytes();
 }
 
+function withFooter(...parts) {
+  const length = Buffer.alloc(4);
+  length.writeUInt32LE(Buffer.concat(parts).length);
+  return Buffer.concat([Buffer.from("PAR1"), ...parts, length, Buffer.from("PAR1")]);
+}
+
 const ours = () => prepareDataset({ checkout: datasetFolder([{ id: "v/a" }]), output: fileOf(""), tag: "tag" });
 
 test.each(["snappy", "gzip", "zstd", "uncompressed", "delta"])(
@@ -79,6 +85,11 @@ test.each([
   ["cut off", readFileSync(fixture("snappy")).subarray(0, -100), /is cut off/],
   ["only its first bytes", "PAR1", /is cut off/],
   ["packed with brotli", readFileSync(fixture("brotli")), /BROTLI\. We read snappy, zstd and gzip/],
+  [
+    "describing five million row groups",
+    withFooter(Buffer.from([0x49, 0xfc, 0xc0, 0x96, 0xb1, 0x02]), Buffer.alloc(5e6 + 1)),
+    /more than 4 MiB of descriptions/,
+  ],
   ["without rows", forged([]), /holds no sample/],
   [
     "of a newer format",

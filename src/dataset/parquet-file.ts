@@ -10,13 +10,14 @@ import {
   type RowGroup,
 } from "hyparquet";
 import { getSchemaPath } from "hyparquet/src/schema.js";
+import { deserializeTCompactProtocol } from "hyparquet/src/thrift.js";
 import { causeOf, codeOf, InputError, MizanError, messageOf } from "../base/errors.ts";
 import { inMebibytes, LIMITS } from "./limits.ts";
+import { CODECS, DECOMPRESSORS } from "./parquet-codecs.ts";
 import { BLANK_CHECKSUM, CREATED_BY } from "./parquet-layout.ts";
-import { checkPages, DECOMPRESSORS } from "./parquet-pages.ts";
+import { checkPages, thriftReaderOf } from "./parquet-pages.ts";
 
 const MAGIC = "PAR1";
-const CODECS = ["UNCOMPRESSED", "SNAPPY", "GZIP", "ZSTD"];
 
 /** What the end of a parquet file says about the rest. None of it is trusted. */
 export interface Footer {
@@ -44,16 +45,22 @@ export function readFooter(path: string): Promise<Footer> {
     if (stats.size - dataLength > LIMITS.parquetFooterBytes) {
       throw new InputError(`${path} has a footer of more than ${inMebibytes(LIMITS.parquetFooterBytes)}, the limit.`);
     }
-    const metadata = parquetMetadata(await readRange(file, dataLength, stats.size), { geoparquet: false });
+    const metadata = parseFooter(await readRange(file, dataLength, stats.size));
     const keyValues = new Map(metadata.key_value_metadata?.map(({ key, value }) => [key, value ?? ""]));
     const columns = parquetSchema(metadata).children.map(({ element }) => element.name);
-    const leaves = metadata.schema.filter(({ type }) => type !== undefined).length;
-    const isListed = ({ meta_data }: ColumnChunk): boolean => columns.includes(meta_data?.path_in_schema[0] ?? "");
-    if (metadata.row_groups.some((group) => group.columns.filter(isListed).length !== leaves)) {
-      throw new Error("its row groups do not have the columns of its schema");
-    }
     return { path, stats, dataLength, metadata, keyValues, columns };
   });
+}
+
+function parseFooter(bytes: Uint8Array): FileMetaData {
+  // A trial reading, because the real one cannot be stopped.
+  deserializeTCompactProtocol(thriftReaderOf(bytes));
+  const metadata = parquetMetadata(bytes, { geoparquet: false });
+  const leaves = metadata.schema.filter(({ type }) => type !== undefined).length;
+  const names = new Set(metadata.schema.map(({ name }) => name));
+  const isInSchema = ({ meta_data }: ColumnChunk): boolean => names.has(meta_data?.path_in_schema[0] ?? "");
+  if (metadata.row_groups.every(({ columns }) => columns.filter(isInSchema).length === leaves)) return metadata;
+  throw new Error("its row groups do not have the columns of its schema");
 }
 
 /** The SHA-256 of the file. One that we wrote is also held against its checksum. */
@@ -136,7 +143,7 @@ async function loadChunks(file: FileHandle, footer: Footer, wanted: readonly Col
 }
 
 /** A size or count from the footer. */
-export function sizeOf(claim: unknown): number {
+function sizeOf(claim: unknown): number {
   if (typeof claim === "bigint" && claim >= 0n) return Number(claim);
   throw new Error("the footer has an impossible size");
 }

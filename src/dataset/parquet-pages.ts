@@ -1,10 +1,10 @@
-import { gunzipSync } from "node:zlib";
-import { Decompress } from "fzstd";
-import type { ColumnMetaData, Compressors, DataReader, Encoding, PageHeader, SchemaTree } from "hyparquet";
+import type { ColumnMetaData, DataReader, Encoding, PageHeader, SchemaTree } from "hyparquet";
 import { parquetHeader } from "hyparquet/src/column.js";
 import { decompressPage } from "hyparquet/src/datapage.js";
 import { getMaxDefinitionLevel, getMaxRepetitionLevel } from "hyparquet/src/schema.js";
 import { readVarInt } from "hyparquet/src/thrift.js";
+import { inMebibytes, LIMITS } from "./limits.ts";
+import { DECOMPRESSORS } from "./parquet-codecs.ts";
 
 // hyparquet believes every size and count in a page, and one wrong byte can make it loop or fill the memory.
 // These checks hold each claim against the totals in the footer, which the caller has held against our limits.
@@ -12,22 +12,9 @@ import { readVarInt } from "hyparquet/src/thrift.js";
 /** Writers fill up the last bit-packed run, DuckDB to 256 values. */
 const MAX_PADDING = 512;
 
-export const DECOMPRESSORS: Compressors = {
-  GZIP: (input, length) => gunzipSync(input, { maxOutputLength: Math.max(length, 1) }),
-  ZSTD(input, length) {
-    const output = new Uint8Array(length);
-    let filled = 0;
-    new Decompress((chunk) => {
-      output.set(chunk, filled);
-      filled += chunk.length;
-    }).push(input, true);
-    return output.subarray(0, filled);
-  },
-};
-
 /** Throws unless every page of the column chunk in `bytes` is safe to decode. */
 export function checkPages(bytes: Uint8Array, chunk: ColumnMetaData, schemaPath: SchemaTree[]): void {
-  const reader = readerOf(bytes);
+  const reader = thriftReaderOf(bytes);
   let valuesLeft = Number(chunk.num_values);
   let bytesLeft = Number(chunk.total_uncompressed_size);
   for (let isFirst = true; reader.offset < bytes.length - 1; isFirst = false) {
@@ -106,6 +93,22 @@ function checkRuns(bytes: Uint8Array, width: number, count: number): number {
 function atMost(limit: number, claim: unknown): number {
   if (typeof claim === "number" && Number.isInteger(claim) && claim >= 0 && claim <= limit) return claim;
   throw new Error("a page claims more than the file holds");
+}
+
+/** A reader that gives up on thrift data which would become too many objects. Text is not read through these methods. */
+export function thriftReaderOf(bytes: Uint8Array): DataReader {
+  const reader = readerOf(bytes);
+  let bytesLeft = LIMITS.parquetStructureBytes;
+  for (const method of ["getUint8", "getInt8"] as const) {
+    const read = reader.view[method].bind(reader.view);
+    reader.view[method] = (offset) => {
+      if (--bytesLeft >= 0) return read(offset);
+      throw new Error(
+        `it has more than ${inMebibytes(LIMITS.parquetStructureBytes)} of descriptions of row groups or pages`,
+      );
+    };
+  }
+  return reader;
 }
 
 function readerOf(bytes: Uint8Array): DataReader {

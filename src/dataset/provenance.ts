@@ -1,9 +1,10 @@
-import { join } from "node:path";
+import { join, relative } from "node:path";
 import { z } from "zod";
 import { InputError } from "../base/errors.ts";
-import { exists, writeAtomic } from "../base/files.ts";
+import { writeAtomic } from "../base/files.ts";
 import { parseUserJson, readUserText } from "../base/user-files.ts";
 import { STATE_FOLDER } from "./checkout-state.ts";
+import { realPathInside } from "./read-tree.ts";
 import type { Provenance } from "./sample.ts";
 
 const FORMAT_VERSION = 1;
@@ -28,7 +29,8 @@ export function provenancePath(root: string, sampleId: string): string {
 /** Undefined if we have not mutated the sample. */
 export async function readProvenance(root: string, sampleId: string): Promise<Provenance | undefined> {
   const path = provenancePath(root, sampleId);
-  return (await exists(path)) ? parseProvenance(await readUserText(path), path) : undefined;
+  const location = await realPathInside(root, relative(root, path));
+  return location === undefined ? undefined : parseProvenance(await readUserText(location), path);
 }
 
 export function writeProvenance(root: string, sampleId: string, provenance: Provenance): Promise<void> {

@@ -50,7 +50,7 @@ export function narrowWorkspace(workspace: Workspace, part: WorkspacePart): Map<
     ...usedOverrides(workspace, part.packageNames),
     profile: workspace.manifest?.profile,
   };
-  const files = new Map([["Cargo.toml", stringify(narrowed)]]);
+  const files = new Map([["Cargo.toml", withOneFolderPerLine(stringify(narrowed), narrowed.workspace)]]);
   if (workspace.lock) files.set("Cargo.lock", workspace.lock.narrowTo(part.packageNames));
   return files;
 }
@@ -65,6 +65,16 @@ export function usedOverrides({ manifest, lock }: Workspace, packageNames: Reado
   const keepUsed = (table: unknown) => nonEmptyTable(Object.entries(tableOf(table)).filter(isUsed));
   const patches = Object.entries(tableOf(manifest?.patch)).map(([source, table]) => [source, keepUsed(table)] as const);
   return { patch: nonEmptyTable(patches.filter(([, table]) => table)), replace: keepUsed(manifest?.replace) };
+}
+
+function withOneFolderPerLine(
+  text: string,
+  { members, exclude = [] }: Readonly<{ members: string[]; exclude?: string[] }>,
+): string {
+  return Object.entries({ members, exclude }).reduce((result, [key, folders]) => {
+    const lines = folders.map((folder) => `    ${JSON.stringify(folder)},\n`).join("");
+    return result.replace(stringify({ [key]: folders }).trimEnd(), () => `${key} = [\n${lines}]`);
+  }, text);
 }
 
 function nonEmptyTable(entries: readonly (readonly [string, unknown])[]): Table | undefined {
