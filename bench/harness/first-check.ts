@@ -1,0 +1,44 @@
+import { WorkError } from "../../src/base/errors.ts";
+import type { Pack } from "../../src/dataset/sample.ts";
+import { type NeutralTask, neutralTask } from "../../src/task/neutral-task.ts";
+import { openWorkbench, type Workbench } from "../../src/task/workbench.ts";
+
+export type Build = Readonly<{ seconds: number; crates: number }>;
+
+/** An agent's first cargo command in a fresh sandbox: from an empty build folder, and as the harness prepares it. */
+export async function firstBuild(pack: Pack, sampleId: string, args: string): Promise<{ before: Build; after: Build }> {
+  const task = neutralTask(await pack.readSource(sampleId));
+  const workbench = await openWorkbench({ sandbox: "auto" });
+  try {
+    // Some earlier attempt has asked for the same, once.
+    await build(workbench, task, `cargo ${args}`);
+    return {
+      before: await build(workbench, task, `CARGO_TARGET_DIR=/tmp/empty cargo ${args}`),
+      after: await build(workbench, task, `cargo ${args}`),
+    };
+  } finally {
+    await workbench.close();
+  }
+}
+
+/** The sample whose lock file has the most packages. Undefined if none has a dependency. */
+export async function mostDependent(pack: Pack): Promise<string | undefined> {
+  let best: Readonly<{ id?: string; packages: number }> = { packages: 1 };
+  for (const { id } of pack.samples) {
+    const lock = (await pack.readSource(id)).support.find(({ path }) => path === "Cargo.lock");
+    const packages = new TextDecoder().decode(lock?.content).split("[[package]]").length - 1;
+    if (packages > best.packages) best = { id, packages };
+  }
+  return best.id;
+}
+
+async function build(workbench: Workbench, task: NeutralTask, command: string): Promise<Build> {
+  const sandbox = await workbench.open(task);
+  const start = performance.now();
+  const counted = `set -o pipefail; ${command} 2>&1 | grep -cE '^ +(Checking|Compiling) '`;
+  const { exitCode, output } = await sandbox.run(counted, { timeoutMs: 3_600_000 });
+  const seconds = (performance.now() - start) / 1000;
+  await sandbox.close();
+  if (exitCode !== 0) throw new WorkError(`"${command}" fails on this sample.`);
+  return { seconds, crates: Number(output) };
+}
