@@ -1,3 +1,4 @@
+import { isUtf8 } from "node:buffer";
 import { readFile, realpath } from "node:fs/promises";
 import { dirname, join, relative, resolve } from "node:path";
 import { causeOf, InputError, WorkError } from "../base/errors.ts";
@@ -84,6 +85,7 @@ async function nameAt(path: string, byteOffset: number): Promise<{ name: string;
   const bytes = await readFile(path).catch((cause) => {
     throw new InputError(`Cannot read ${path}: ${causeOf(cause)}.`, { cause });
   });
+  if (!isUtf8(bytes)) throw new InputError(`${path} is not UTF-8 text, so the compiler cannot read it.`);
   if (byteOffset >= bytes.length) throw new InputError(`${path} has ${bytes.length} bytes, so none at ${byteOffset}.`);
   const at = bytes.subarray(0, byteOffset).toString().length;
   for (const { 0: word, index } of bytes.toString().matchAll(/(?:r#)?\p{XID_Continue}+/gu)) {

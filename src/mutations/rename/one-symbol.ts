@@ -12,7 +12,13 @@ export type Found =
   | Readonly<{ kind: "refused"; reason: string }>;
 
 /** The site that gives the variable or function called `from` at `offset` the name `to`, which need not be fresh. */
-export async function siteAt(context: MutationContext, file: SourceFile, offset: number, from: string, to: string) {
+export async function siteAt(
+  context: MutationContext,
+  file: SourceFile,
+  offset: number,
+  from: string,
+  to: string,
+): Promise<Found> {
   const isHere = ({ occurrences }: RustSymbol): boolean =>
     occurrences.some(({ file: path, span }) => path === file.path && span.start <= offset && offset <= span.end);
   const found = (kind: "variable" | "function", symbol: RustSymbol): Found =>

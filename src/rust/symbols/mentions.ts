@@ -25,6 +25,7 @@ export function occurrenceOf({ source, index, doctest }: Mention): Occurrence {
   return { file: source.path, span: { start: start + shift, end: end + shift } };
 }
 
+const BEFORE_PATH = new Set(["use", "return", "break", "if", "while", "match", "in", "mut"]);
 const CAPITALISED = /^\p{Lu}/u;
 
 /** Where a crate and its doctests spell some names. */
@@ -53,19 +54,23 @@ export class Mentions {
     return this.#modules.has(name) || this.of(name).some((mention) => beside(mention, -2) === "macro_rules");
   }
 
-  /** False if the neighbours of the token rule out that it is a use of `definition`. */
-  mayUse(mention: Mention, { owner, takesSelf }: FunctionDefinition): boolean {
-    const [before, after] = [beside(mention, -1), beside(mention, 1)];
-    const isTurbofish = after === "::" && beside(mention, 2) === "<";
-    if (before === ".") return takesSelf && (after === "(" || isTurbofish);
-    if (["fn", "$", "let", "mod"].includes(before) || after === "!" || after === ":") return false;
-    if (after === "::" && !isTurbofish) return false;
-    if (before !== "::") return owner === undefined || isLoneArgument(mention);
-    const qualifier = beside(mention, -2);
-    if (this.#aliases.has(qualifier) || beside(mention, -3) === "$") return true;
-    if (owner !== undefined) return qualifier === owner;
-    // In edition 2015, `::name` starts at the root.
-    return this.#modules.has(qualifier) || !/^\w/.test(qualifier) || qualifier === "use";
+  /** A test that fails if the neighbours of a token rule out that it is a use of one of `functions`. */
+  mayUseAny(functions: readonly FunctionDefinition[]): (mention: Mention) => boolean {
+    const owners = new Set(functions.map(({ owner }) => owner));
+    const hasFree = owners.has(undefined);
+    const hasMethod = functions.some(({ takesSelf }) => takesSelf);
+    return (mention) => {
+      const [before, after] = [beside(mention, -1), beside(mention, 1)];
+      const isTurbofish = after === "::" && beside(mention, 2) === "<";
+      if (before === ".") return hasMethod && (after === "(" || isTurbofish);
+      if (["fn", "$", "let", "mod"].includes(before) || after === "!" || after === ":") return false;
+      if (after === "::" && !isTurbofish) return false;
+      if (before !== "::") return hasFree || isLoneArgument(mention);
+      const qualifier = beside(mention, -2);
+      if (owners.has(qualifier) || this.#aliases.has(qualifier) || beside(mention, -3) === "$") return true;
+      // In edition 2015, `::name` starts at the root.
+      return hasFree && (this.#modules.has(qualifier) || !/^\w/.test(qualifier) || BEFORE_PATH.has(qualifier));
+    };
   }
 
   #read(source: SourceFile, doctest: Doctest | undefined): void {
@@ -113,4 +118,14 @@ export function isLoneArgument(mention: Mention): boolean {
   if (call === undefined || call.isDefinition) return false;
   const isFirst = mention.index === call.open + 1 || [",", ";", "=>"].includes(beside(mention, -1));
   return isFirst && (mention.index === call.close - 1 || [",", ";", "=>"].includes(beside(mention, 1)));
+}
+
+/** Whether it defines or imports something of this name in the crate itself. */
+export function declares(mention: Mention): boolean {
+  if (mention.doctest !== undefined) return false;
+  return beside(mention, -1) === "fn" || (beside(mention, 1) !== "::" && isImported(mention));
+}
+
+export function isInMacroBody({ source, index }: Mention): boolean {
+  return macrosAround(source, index).some(({ isDefinition }) => isDefinition);
 }
