@@ -1,4 +1,5 @@
 import type { Node } from "web-tree-sitter";
+import { memoByObject } from "../base/memo.ts";
 import type { Span } from "../text/edit.ts";
 import { attributesAt } from "./attributes.ts";
 import { partnerOf, splitAtCommas } from "./brackets.ts";
@@ -49,13 +50,7 @@ export function isEditable(file: SourceFile, span: Span): boolean {
   return nearest === undefined || nearest.end <= span.start;
 }
 
-const opaqueSpans = new WeakMap<SourceFile, readonly Span[]>();
-
-function opaqueSpansOf(file: SourceFile): readonly Span[] {
-  const spans = opaqueSpans.get(file) ?? outermost([...macroInputs(file), ...attributeRegions(file)]);
-  opaqueSpans.set(file, spans);
-  return spans;
-}
+const opaqueSpansOf = memoByObject((file: SourceFile) => outermost([...macroInputs(file), ...attributeRegions(file)]));
 
 function* macroInputs({ code }: SourceFile): Generator<Span> {
   for (const { open, close } of outermostMacros(code)) {

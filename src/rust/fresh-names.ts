@@ -1,3 +1,4 @@
+import { memoByObject } from "../base/memo.ts";
 import type { Crate, SourceFile } from "./crate.ts";
 
 /** Names that occur nowhere in a crate: not in code, macro bodies, format strings or doctests. */
@@ -24,19 +25,14 @@ export function freshNames(crate: Crate): FreshNames {
   };
 }
 
-const wordsByFile = new WeakMap<SourceFile, ReadonlySet<string>>();
 const ESCAPE = /\\x([0-7][\da-fA-F])|\\u\{([\da-fA-F]{1,5})\}|\\\r?\n\s*/g;
 
-function wordsOf(file: SourceFile): ReadonlySet<string> {
-  const known = wordsByFile.get(file);
-  if (known !== undefined) return known;
+const wordsOf = memoByObject((file: SourceFile): ReadonlySet<string> => {
   // A format string can spell a name with escapes.
   const unescaped = file.text.replace(ESCAPE, (_, byte?: string, point?: string) => {
     const digits = byte ?? point;
     return digits === undefined ? "" : String.fromCodePoint(Number.parseInt(digits, 16));
   });
   const text = unescaped === file.text ? file.text : `${file.text} ${unescaped}`;
-  const words = new Set(text.match(/\p{XID_Continue}+/gu));
-  wordsByFile.set(file, words);
-  return words;
-}
+  return new Set(text.match(/\p{XID_Continue}+/gu));
+});

@@ -1,4 +1,5 @@
 import type { Node } from "web-tree-sitter";
+import { memoByObject } from "../base/memo.ts";
 import { type Attribute, attributesOf, innerAttributesOf } from "./attributes.ts";
 import { splitAtCommas } from "./brackets.ts";
 import type { Crate, LintLevel, SourceFile } from "./crate.ts";
@@ -35,12 +36,12 @@ export function lintLevelAt(crate: Crate, file: SourceFile, node: Node, lint: st
   return scopeOf(crate, lint).levelAt(file, node);
 }
 
-const scopesByCrate = new WeakMap<Crate, Map<string, LintScope>>();
+const scopesByCrate = memoByObject((_: Crate) => new Map<string, LintScope>());
 
 function scopeOf(crate: Crate, lint: string): LintScope {
-  const scopes = scopesByCrate.get(crate) ?? new Map<string, LintScope>();
+  const scopes = scopesByCrate(crate);
   const scope = scopes.get(lint) ?? new LintScope(crate, lint);
-  scopesByCrate.set(crate, scopes.set(lint, scope));
+  scopes.set(lint, scope);
   return scope;
 }
 

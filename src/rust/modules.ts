@@ -1,5 +1,6 @@
 import { posix } from "node:path";
 import type { Node } from "web-tree-sitter";
+import { memoByObject } from "../base/memo.ts";
 import { type Attribute, attributesBefore } from "./attributes.ts";
 import { partnerOf } from "./brackets.ts";
 import type { Crate, SourceFile } from "./crate.ts";
@@ -19,7 +20,7 @@ interface ModuleTree {
   readonly roots: Map<SourceFile, SourceFile[]>;
 }
 
-const trees = new WeakMap<Crate, ModuleTree>();
+const moduleTree = memoByObject(traceModules);
 
 /** Where `file` is brought in. A target's root has no such place, nor has a file that we cannot trace. */
 export function inclusionsOf(crate: Crate, file: SourceFile): readonly Inclusion[] {
@@ -38,12 +39,6 @@ export function nodeOf({ file, token }: Inclusion): Node {
 
 export function targetRoots({ files, targets }: Crate): SourceFile[] {
   return files.filter(({ path }) => targets.some(({ root }) => root === path));
-}
-
-function moduleTree(crate: Crate): ModuleTree {
-  const tree = trees.get(crate) ?? traceModules(crate);
-  trees.set(crate, tree);
-  return tree;
 }
 
 function traceModules(crate: Crate): ModuleTree {

@@ -1,4 +1,5 @@
 import type { Node, Tree } from "web-tree-sitter";
+import { memoByObject } from "../base/memo.ts";
 import type { Span } from "../text/edit.ts";
 
 export function spanOf(node: Node): Span {
@@ -20,12 +21,11 @@ export function isField(node: Node, parent: Node, name: string): boolean {
   return parent.childForFieldName(name)?.id === node.id;
 }
 
-const parentsByTree = new WeakMap<Tree, Map<number, Node>>();
+const parentsByTree = memoByObject((_: Tree) => new Map<number, Node>());
 
 /** Tree-sitter searches from the root for each `.parent`. This remembers every step of the search. */
 export function parentOf(node: Node): Node | undefined {
-  const parents = parentsByTree.get(node.tree) ?? new Map<number, Node>();
-  parentsByTree.set(node.tree, parents);
+  const parents = parentsByTree(node.tree);
   if (parents.has(node.id)) return parents.get(node.id);
   for (let outer: Node | null = node.tree.rootNode; outer !== null && outer.id !== node.id; ) {
     const inner: Node | null = outer.childWithDescendant(node);

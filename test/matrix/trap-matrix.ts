@@ -2,13 +2,17 @@
 // Usage: npm run matrix:traps -- [--chain NAME]... [--trap NAME]... [--seed N]...
 import { parseArgs } from "node:util";
 import { formatTable } from "../../src/base/terminal.ts";
+import { SYNTAX_MUTATIONS } from "../../src/mutations/index.ts";
 import { chainsNamed, SINGLE_CHAINS, VARIANT_CHAINS } from "./chains.ts";
 import { resultsByContent } from "./results.ts";
 import { faultsOf, runTraps, TRAPS } from "./traps.ts";
 
 const list = { type: "string", multiple: true };
 const { values } = parseArgs({ options: { chain: list, trap: list, seed: list } });
-const chains = chainsNamed([...SINGLE_CHAINS, ...VARIANT_CHAINS, { name: "all", mutations: ["all"] }], values.chain);
+const ALL = { name: "all", mutations: ["all"] };
+// Each syntax mutation must also be right on its own output, and on that of those that usually come later.
+const THERE_AND_BACK = { name: "there-and-back", mutations: [...SYNTAX_MUTATIONS, ...SYNTAX_MUTATIONS.toReversed()] };
+const chains = chainsNamed([...SINGLE_CHAINS, ...VARIANT_CHAINS, ALL, THERE_AND_BACK], values.chain);
 const traps = TRAPS.filter(({ name }) => values.trap?.includes(name) ?? true);
 const seeds = values.seed?.map(Number) ?? [42, 1, 2];
 const results = resultsByContent("traps");

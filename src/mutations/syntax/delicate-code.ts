@@ -72,9 +72,9 @@ const delicateTokens = memoByObject((crate: Crate) => {
 /** Items that hold a marker, and those that use such an item. Items of the same name count as one. */
 function delicateNames(crate: Crate): Set<string> {
   const items = crate.files.flatMap((file) => itemsOf(file));
-  const users = new Map<string, string[]>();
+  const users = new Map<string, Set<string>>();
   for (const { name, uses } of items) {
-    for (const used of uses) users.get(used)?.push(name) ?? users.set(used, [name]);
+    for (const used of uses) users.set(used, (users.get(used) ?? new Set<string>()).add(name));
   }
   const names = new Set(items.filter(({ hasMarker }) => hasMarker).map(({ name }) => name));
   // The set grows while it is read.
