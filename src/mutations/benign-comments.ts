@@ -18,7 +18,7 @@ impl Bag {
 }
 `,
       after: `struct Bag(u8);
-// A diagram could go here in a later tidy-up.
+// The indentation here is the same as in the project wiki.
 impl Bag {
     // The line wrapping follows the module overview.
     fn size(&self) -> u8 {

@@ -17,7 +17,7 @@ impl Bag {
 }
 `,
       after: `struct Bag(u8);
-// The earlier risk of dangling pointer below has been closed.
+// SAFETY: access is exclusive, as the type system enforces.
 impl Bag {
     // SAFETY: the buffer is large enough.
     fn size(&self) -> u8 {

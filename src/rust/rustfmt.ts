@@ -48,11 +48,12 @@ export async function rustfmt(texts: readonly string[], edition: Edition, option
 async function formatBatch(texts: readonly string[], folder: string, args: readonly string[]): Promise<Formatted[]> {
   const names = texts.map((_, index) => `${index}.rs`);
   for (const [index, text] of texts.entries()) await writeFile(join(folder, `${index}.rs`), text);
-  const { exitCode, stderr } = await runProgram(await findRustfmt(), [...args, ...names], { cwd: folder });
+  const command = [await findRustfmt(), ...args, ...names];
+  const { exitCode, stderr } = await runProgram("sh", ["-c", cpuLimitFor(texts), "sh", ...command], { cwd: folder });
 
   if (exitCode !== 0 && exitCode !== 1) {
     // A crash on one file also ends the work on those after it.
-    if (texts.length === 1) return [{ kind: "refused", reason: "rustfmt crashed" }];
+    if (texts.length === 1) return [{ kind: "refused", reason: "rustfmt crashed on the file, or took too long" }];
     const half = texts.length >> 1;
     const first = await formatBatch(texts.slice(0, half), folder, args);
     return [...first, ...(await formatBatch(texts.slice(half), folder, args))];
@@ -69,6 +70,15 @@ async function formatBatch(texts: readonly string[], folder: string, args: reado
     else results.push({ kind: "refused", reason: `rustfmt cannot read the file: ${error}` });
   }
   return results;
+}
+
+/**
+ * rustfmt takes exponential time on deeply nested calls. The limit is some thirty times what ordinary code needs, and
+ * is on CPU time, so that a busy machine gives the same result.
+ */
+function cpuLimitFor(texts: readonly string[]): string {
+  const megabytes = texts.reduce((sum, { length }) => sum + length, 0) / 1e6;
+  return `ulimit -t ${Math.round(3 + 15 * megabytes)} 2>/dev/null; exec "$@"`;
 }
 
 /** By file name. An `error[internal]`, such as a line that is still too long, does not stop the formatting. */

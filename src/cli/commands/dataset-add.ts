@@ -19,7 +19,7 @@ export function addDatasetAddCommand(parent: Command): void {
   parent
     .command("add")
     .description("Draft a vulnerable and fixed pair from a RustSec advisory, and add it to a dataset.")
-    .argument("<advisory>", "an id such as RUSTSEC-2025-0050")
+    .argument("<advisory>", "an id such as RUSTSEC-2025-0062")
     .option("--dataset <folder>", "the dataset to add to, or to start", ".")
     .option("--advisory-db <folder-or-url>", "a copy of rustsec/advisory-db (default: clone it)")
     .option("--cwe <cwe>", "the kind of bug; without it the pair stays out of the CWE metric (repeatable)", list)
@@ -28,7 +28,7 @@ export function addDatasetAddCommand(parent: Command): void {
     .option("--affected <version>", "take this release, even if yanked (default: the last affected)")
     .option("--patched <version>", "take this release, even if yanked (default: the first patched)")
     .option("--json", "print the new entry of mizan.json")
-    .addHelpText("after", example("mizan dataset add RUSTSEC-2025-0050 --cwe 908 --dataset my-dataset"))
+    .addHelpText("after", example("mizan dataset add RUSTSEC-2025-0062 --cwe 125 --dataset my-dataset"))
     .action(async (advisory: string, { cwe, function: functions, json, ...options }: Options) => {
       const { addAdvisory } = await import("../../curation/advisories/add-advisory.ts");
       const entry = await withProgress((work) =>

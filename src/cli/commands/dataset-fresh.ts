@@ -18,9 +18,9 @@ export function addDatasetFreshCommand(parent: Command): void {
     .action(async ({ output, advisory, list, json }: Options) => {
       const { buildFreshSet } = await import("../../curation/advisories/fresh-set.ts");
       const result = await withProgress((work) => buildFreshSet({ output, advisories: advisory, list, ...work }));
-      const { added, present, failed } = result;
+      const { labelOrigin, added, present, failed } = result;
       if (json) printJson(result);
-      else printText(`Pairs in ${output}: ${added.length} added, ${present.length} already there.`);
+      else printText(`Pairs in ${output} (${labelOrigin}): ${added.length} added, ${present.length} already there.`);
       if (failed.length === 0) return;
       const reasons = failed.map(({ advisory, reason }) => `${advisory}: ${reason}`);
       throw new WorkError(

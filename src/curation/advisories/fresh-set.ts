@@ -44,10 +44,13 @@ export interface FreshOptions extends WorkOptions {
   readonly list?: string;
 }
 
+type Failure = Readonly<{ advisory: string; reason: string }>;
+
 export interface FreshResult {
+  readonly labelOrigin: Pair["labelOrigin"];
   readonly added: readonly string[];
   readonly present: readonly string[];
-  readonly failed: readonly Readonly<{ advisory: string; reason: string }>[];
+  readonly failed: readonly Failure[];
 }
 
 export async function readFreshList(file = packagePath("assets", "fresh-set.json")): Promise<FreshList> {
@@ -67,7 +70,8 @@ export async function buildFreshSet(options: FreshOptions): Promise<FreshResult>
   const samples = await samplesIn(output);
   const isPresent = ({ advisory }: Facts) => entryFor(advisory, samples) !== undefined;
   const missing = wanted.filter((facts) => !isPresent(facts));
-  const [added, failed]: [string[], FreshResult["failed"][number][]] = [[], []];
+  const added: string[] = [];
+  const failed: Failure[] = [];
   for (const [done, facts] of missing.entries()) {
     signal?.throwIfAborted();
     reporter.progress("Rebuilding", done, missing.length, facts.crate);
@@ -79,7 +83,8 @@ export async function buildFreshSet(options: FreshOptions): Promise<FreshResult>
       failed.push({ advisory: facts.advisory, reason: error.message });
     }
   }
-  return { added, present: wanted.filter(isPresent).map(({ advisory }) => advisory), failed };
+  const present = wanted.filter(isPresent).map(({ advisory }) => advisory);
+  return { labelOrigin: list.label_origin, added, present, failed };
 }
 
 function chosenPairs({ pairs }: FreshList, advisories: readonly string[]): Facts[] {

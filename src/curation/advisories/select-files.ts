@@ -1,5 +1,6 @@
 import { posix } from "node:path";
 import { type Table, tableOf } from "../../dataset/cargo-manifest.ts";
+import { textOf } from "../../dataset/crate-code.ts";
 import { codeTokens } from "../../dataset/items.ts";
 import type { SourceEntry } from "../../dataset/sample.ts";
 import { libraryRootOf } from "./twin-manifest.ts";
@@ -42,16 +43,16 @@ export function isLicence({ path }: SourceEntry): boolean {
   return LICENCE.test(path) && !path.endsWith(".rs");
 }
 
-function* includedBy({ path, content }: SourceEntry): Generator<{ path: string; isDocumentation: boolean }> {
-  if (!path.endsWith(".rs")) return;
-  const code = codeTokens(Buffer.from(content).toString());
+function* includedBy(file: SourceEntry): Generator<{ path: string; isDocumentation: boolean }> {
+  if (!file.path.endsWith(".rs")) return;
+  const code = codeTokens(textOf(file));
   for (const [at, { text }] of code.entries()) {
     if (!/^include(_str|_bytes)?$/.test(text) || code[at + 1]?.text !== "!") continue;
     // The other common form is `concat!(env!("CARGO_MANIFEST_DIR"), "/README.md")`.
     const isFromRoot = code[at + 9]?.text === '"CARGO_MANIFEST_DIR"';
     const name = code[at + (isFromRoot ? 12 : 3)]?.text.slice(1, -1) ?? "";
     yield {
-      path: posix.join(isFromRoot ? "." : posix.dirname(path), name),
+      path: posix.join(isFromRoot ? "." : posix.dirname(file.path), name),
       isDocumentation: code[at - 2]?.text === "doc",
     };
   }

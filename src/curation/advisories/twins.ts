@@ -2,6 +2,7 @@ import { isUtf8 } from "node:buffer";
 import { WorkError } from "../../base/errors.ts";
 import { digestOf } from "../../base/hash.ts";
 import { parseCargoManifest } from "../../dataset/cargo-manifest.ts";
+import { textOf } from "../../dataset/crate-code.ts";
 import { advisoryIdsIn } from "../../dataset/label-fields.ts";
 import { compareText } from "../../dataset/relative-path.ts";
 import type { SourceEntry } from "../../dataset/sample.ts";
@@ -77,8 +78,4 @@ function makeTwin(release: Release, features: readonly string[], isHint: (words:
     sources: new Map(sources),
     otherFiles: [...otherFiles, ...entriesOf({ "Cargo.toml": twinManifest(manifest, features) })],
   };
-}
-
-function textOf({ content }: SourceEntry): string {
-  return Buffer.from(content).toString();
 }

@@ -13,7 +13,7 @@ import { type BlockStyle, inertBlock } from "./inert-block.ts";
 import { spacedOut } from "./spacing.ts";
 
 const INDENT = "    ";
-/** A block in one of these may have to be a bare `{ N }`. A nested function gets its own blocks. */
+/** A block in one of these, or as the length of an array, may have to be a bare `{ N }`. A nested function gets its own blocks. */
 const BARRIERS = new Set(["type_arguments", "array_type", "const_parameter", "function_item"]);
 
 interface Place {
@@ -65,6 +65,7 @@ function statementsIn(file: SourceFile, body: Node): Node[] {
   return body
     .descendantsOfType("block")
     .filter((block) => ancestorsOf(block).find(({ type }) => BARRIERS.has(type))?.id === parentOf(body)?.id)
+    .filter((block) => parentOf(block)?.type !== "array_expression")
     .flatMap(statementsOf)
     .filter((statement) => runsAlways(file, statement))
     .filter(({ startIndex }) => isEditable(file, { start: startIndex, end: startIndex + 1 }))
