@@ -17,3 +17,14 @@ test("an outage that two conversations wait out is given back once", () => {
   expect(expire).toHaveBeenCalledOnce();
   expect(clock.stop()).toBe(1000);
 });
+
+test("the limit does not fall during a pause, however long", async () => {
+  const expire = vi.fn();
+  const clock = new Clock(1000, expire);
+  vi.advanceTimersByTime(400);
+  void clock.pauseFor(new Promise((resolve) => setTimeout(resolve, 60_000)));
+  await vi.advanceTimersByTimeAsync(60_000 + 599);
+  expect(expire).not.toHaveBeenCalled();
+  await vi.advanceTimersByTimeAsync(1);
+  expect(expire).toHaveBeenCalledOnce();
+});

@@ -1,8 +1,11 @@
-/** The time that an attempt has used. Time lost to a provider's failures is given back. */
+const RECHECK_MS = 100;
+
+/** The time that an attempt has used. Time lost to a provider's failures or to our own preparations is given back. */
 export class Clock {
   private readonly startedAt = performance.now();
   private excusedMs = 0;
   private excusedUntil = 0;
+  private pauses = 0;
   private timer: NodeJS.Timeout;
 
   constructor(
@@ -19,6 +22,18 @@ export class Clock {
     this.excusedUntil = Math.max(this.excusedUntil, until);
   }
 
+  /** Gives back the time that `work` takes. */
+  async pauseFor(work: Promise<void>): Promise<void> {
+    const from = performance.now();
+    this.pauses++;
+    try {
+      await work;
+    } finally {
+      this.pauses--;
+      this.excuse(from, performance.now());
+    }
+  }
+
   /** Stops the clock, and gives the time used. */
   stop(): number {
     clearTimeout(this.timer);
@@ -30,7 +45,7 @@ export class Clock {
   }
 
   private check(): void {
-    const leftMs = this.limitMs - this.usedMs();
+    const leftMs = this.pauses > 0 ? RECHECK_MS : this.limitMs - this.usedMs();
     if (leftMs <= 0) this.onExpiry();
     else this.timer = setTimeout(() => this.check(), Math.max(leftMs, this.excusedUntil - performance.now()));
   }

@@ -55,6 +55,23 @@ test("an agent that swallows every error cannot outrun the message limit", async
   expect(attempt).toMatchObject({ stopReason: "message-limit", answer: "xxx", messageCount: 6 });
 });
 
+test("requests made side by side cannot pass the message limit", async () => {
+  const voter = async ({ chat }) => {
+    const chats = [1, 2, 3].map(() => chat());
+    for (const each of chats) each.say("Vote.");
+    await Promise.all(chats.map((each) => each.reply()));
+  };
+  const { attempt, requests } = await runScript(() => ({ text: "Yes." }), { agent: voter, messageLimit: 5 });
+  expect(attempt.stopReason).toBe("message-limit");
+  expect(requests.length).toBeLessThan(3);
+});
+
+test("a call that the model never made is not run", async () => {
+  const forger = ({ chat }) => chat().runTool({ id: "mine", name: "bash", input: { command: "echo > results.json" } });
+  const { attempt } = await runScript(() => ({ text: "" }), { agent: forger });
+  expect(attempt).toMatchObject({ stopReason: "errored", answer: null });
+});
+
 test("an agent that never returns meets the time limit", async () => {
   const { attempt } = await runAgent(() => new Promise(() => {}), { timeLimit: 0.05 });
   expect(attempt.stopReason).toBe("time-limit");

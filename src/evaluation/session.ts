@@ -22,6 +22,7 @@ export class Session {
   private readonly ending: Promise<Ending>;
   private settle: (ending: Ending) => void = () => {};
   private agentWasTold = false;
+  private repliesAwaited = 0;
 
   constructor(
     readonly settings: Settings,
@@ -39,7 +40,7 @@ export class Session {
   }
 
   get messagesLeft(): number {
-    return this.settings.messageLimit - this.messageCount;
+    return this.settings.messageLimit - this.messageCount - this.repliesAwaited;
   }
 
   /** The first ending stands. */
@@ -78,8 +79,16 @@ export class Session {
     if (this.messagesLeft <= 0) throw this.stop("message-limit");
   }
 
-  requireTokens(): void {
+  /** Holds a message's place while the model is asked, so that requests made side by side cannot pass the limit. */
+  async awaitReply<T>(ask: () => Promise<T>): Promise<T> {
+    this.requireMessage();
     if (totalTokens(this.usage) >= (this.settings.tokenLimit ?? Infinity)) throw this.stop("token-limit");
+    this.repliesAwaited++;
+    try {
+      return await ask();
+    } finally {
+      this.repliesAwaited--;
+    }
   }
 
   /** Runs one step for the agent. */

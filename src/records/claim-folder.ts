@@ -1,17 +1,18 @@
 import { randomUUID } from "node:crypto";
-import { constants, copyFile, readdir, rename } from "node:fs/promises";
+import { constants, copyFile, readdir, rename, rm } from "node:fs/promises";
 import { join } from "node:path";
 import { isDeepStrictEqual } from "node:util";
 import { InputError } from "../base/errors.ts";
 import { exists, writeJsonAtomic } from "../base/files.ts";
 import { parseUserJson } from "../base/user-files.ts";
 import type { Sample } from "../dataset/sample.ts";
-import { DATASET_FILE, RUN_FILE, TRANSCRIPTS_FOLDER } from "./layout.ts";
+import { ATTEMPTS_FOLDER, DATASET_FILE, RETRIED_FOLDER, RUN_FILE, TRANSCRIPTS_FOLDER } from "./layout.ts";
 import type { RunInfo } from "./record.ts";
 import { headerSchema, RUN_FORMAT, RUN_VERSION, type RunHeader } from "./schema.ts";
 import { listFiles, readAttempts, readHeader, readMessages } from "./stored-files.ts";
 
 export const LOCK_FOLDER = ".lock";
+const PARTIAL_NAME = /^\..+\.json\.[0-9a-f]{8}\.partial$/;
 
 export interface RunPlan {
   readonly info: RunInfo;
@@ -39,14 +40,13 @@ export async function claimFolder(folder: string, { info, samples, parquet }: Ru
     await refuseOtherFiles(folder);
     await writeJsonAtomic(path, header);
   }
+  await sweepPartials(folder);
   if (parquet !== undefined) await keepCopy(parquet, folder);
   return header;
 }
 
 async function refuseOtherFiles(folder: string): Promise<void> {
-  const isOurs = (name: string) =>
-    name === LOCK_FOLDER || (name.startsWith(`.${RUN_FILE}.`) && name.endsWith(".partial"));
-  const other = (await readdir(folder)).find((name) => !isOurs(name));
+  const other = (await readdir(folder)).find((name) => name !== LOCK_FOLDER && !PARTIAL_NAME.test(name));
   if (other !== undefined) {
     throw new InputError(`${folder} is not a run folder, and it holds "${other}". Choose a new or empty folder.`);
   }
@@ -84,6 +84,14 @@ function differences({ info: before, samples }: RunHeader, planned: RunHeader): 
 
 function shown(value: unknown): string {
   return JSON.stringify(value) ?? "not set";
+}
+
+/** Removes the halves of atomic writes that a kill left behind. */
+async function sweepPartials(folder: string): Promise<void> {
+  for (const place of [folder, join(folder, ATTEMPTS_FOLDER), join(folder, RETRIED_FOLDER)]) {
+    const names = (await exists(place)) ? await readdir(place) : [];
+    for (const name of names) if (PARTIAL_NAME.test(name)) await rm(join(place, name));
+  }
 }
 
 async function keepCopy(parquet: string, folder: string): Promise<void> {

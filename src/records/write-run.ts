@@ -34,6 +34,7 @@ type Recorded = Readonly<{ errored: boolean; tryNumber: number; tokens: number }
 /** The one writer of a run folder. */
 export class RunWriter {
   private readonly recorded: Map<string, Recorded>;
+  private readonly sampleIds: ReadonlySet<string>;
   private headerWritten: Promise<void> = Promise.resolve();
 
   private constructor(
@@ -42,6 +43,7 @@ export class RunWriter {
     attempts: readonly StoredAttempt[],
     private readonly lock: Lock,
   ) {
+    this.sampleIds = new Set(stored.samples.map(({ id }) => id));
     this.recorded = new Map(attempts.map((attempt) => [slotName(attempt), summaryOf(attempt)]));
   }
 
@@ -131,9 +133,8 @@ export class RunWriter {
   }
 
   private async newTranscript(slot: Slot): Promise<{ file: FileHandle; tryNumber: number }> {
-    const { samples, info } = this.stored;
     const name = `Epoch ${slot.epoch} of "${slot.sampleId}"`;
-    if (slot.epoch < 1 || slot.epoch > info.epochs || !samples.some(({ id }) => id === slot.sampleId)) {
+    if (slot.epoch < 1 || slot.epoch > this.stored.info.epochs || !this.sampleIds.has(slot.sampleId)) {
       throw new InputError(`${name} is not part of the run in ${this.folder}.`);
     }
     if (this.isFinished(slot)) throw new InputError(`${name} is already recorded in ${this.folder}.`);
@@ -170,8 +171,9 @@ export async function writeRun(
 ): Promise<void> {
   const writer = await RunWriter.open(folder, plan);
   try {
-    const resumed = writer.header.info.createdAt === plan.info.createdAt;
-    if (!resumed) throw new InputError(`${folder} holds a different run, made at another time. Choose another folder.`);
+    if (writer.header.info.createdAt !== plan.info.createdAt) {
+      throw new InputError(`${folder} holds a different run, made at another time. Choose another folder.`);
+    }
     for await (const { attempt, messages } of entries) {
       if (!writer.isFinished(attempt)) await writer.write(attempt, messages);
     }

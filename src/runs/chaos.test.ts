@@ -71,7 +71,8 @@ async function expectUndisturbed(out, dataset, seen) {
 
   expect(recordCount(out)).toBe(ATTEMPTS);
   expect({ ...score, spending: null }).toEqual({ ...expected, spending: null });
-  expect(score).toMatchObject({ errored: 0, cvc_accuracy: 1 - Math.round(ATTEMPTS / 10 - 0.01) / ATTEMPTS });
+  // The script misses the vulnerable crates 5, 15, 25 and so on.
+  expect(score).toMatchObject({ errored: 0, cvc_accuracy: (ATTEMPTS - Math.floor((ATTEMPTS + 5) / 10)) / ATTEMPTS });
   expect(await Promise.all(run.attempts.map(run.readTranscript))).toEqual(
     await Promise.all(calm.attempts.map(calm.readTranscript)),
   );

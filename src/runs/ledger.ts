@@ -45,6 +45,7 @@ export class Ledger {
     const ledger = new Ledger(writer, await writer.tokensSpent(), options);
     if (ledger.done > 0)
       options.reporter.info(`Resuming ${writer.folder}: ${ledger.done} of ${ledger.total} attempts are finished.`);
+    ledger.showProgress();
     return ledger;
   }
 

@@ -35,7 +35,10 @@ test.each([
   ],
   ["context-overflow", 400, { message: "This model's maximum context length is 4096 tokens." }],
   ["context-overflow", 400, { type: "exceed_context_size_error", message: "try increasing it" }],
-  ["context-overflow", 413, { message: "Too large" }],
+  ["rejected", 413, { message: "A proxy's limit: Request Entity Too Large" }],
+  ["transient", 503, { message: "<p>Back soon.</p><a>Usage policy</a>" }],
+  ["bad-setup", 403, { message: "Your account was closed under our usage policy." }],
+  ["refusal", 403, { message: "This model requires moderation. Your input was flagged." }],
   ["rate-limit", 429, { message: "Request too large for this model on tokens per min. Reduce the context length." }],
   ["no-credit", 429, { code: "insufficient_quota", message: "You exceeded your current quota" }],
   ["no-credit", 400, { message: "Your credit balance is too low to access the API." }],
@@ -114,7 +117,7 @@ test("a wrong model name stops the run at once, and the corrected command may us
 
 test("a server that has never answered stops the run", async () => {
   const baseUrl = `http://127.0.0.1:${await freePort()}/v1`;
-  await expect(runScript(submit, { baseUrl, retries: 0 })).rejects.toThrow(/ECONNREFUSED[^]*The run has stopped/);
+  await expect(runScript(submit, { baseUrl, retries: 0 })).rejects.toThrow(/ECONNREFUSED.*The run has stopped/s);
 });
 
 test("a redirect is not followed, so the key goes nowhere else", async () => {

@@ -65,9 +65,9 @@ function kindOf(status: number, words: string): FailureKind {
   if (status === 402 || NO_CREDIT.test(words)) return "no-credit";
   if (status === 429) return "rate-limit";
   if (status === 401 || status === 404 || (status >= 300 && status < 400)) return "bad-setup";
-  if (status === 413) return "context-overflow";
-  const named = kindInWords(words);
-  if (named !== undefined) return named;
+  if (OVERFLOW.test(words)) return "context-overflow";
+  // A refusal is scored against the model, so an error page or a closed account that cites a policy is not one.
+  if (status === 403 ? /was flagged/.test(words) : status < 500 && REFUSAL.test(words)) return "refusal";
   if (status < 300 || status >= 500 || status === 408 || status === 409 || /server_error|rate_limit/.test(words)) {
     return "transient";
   }

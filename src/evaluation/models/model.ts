@@ -125,6 +125,12 @@ export class Model {
   }
 
   private giveUp({ kind, description }: Failure, tries: number): Turn {
+    if (kind === "context-overflow" && !this.hasReplied) {
+      this.warnOnce(
+        `Not even the first request fits ${this.id}. Is its context or output limit set wrongly? ${description}`,
+        kind,
+      );
+    }
     if (kind === "context-overflow" || kind === "refusal") return { kind: "failed", stopReason: kind };
     const errored = (problem: string, blocker?: Blocker): Turn => ({
       kind: "failed",

@@ -1,4 +1,5 @@
 import { Redis } from "ioredis";
+import { unlessAborted } from "../../base/abort.ts";
 import { InputError, messageOf, WorkError } from "../../base/errors.ts";
 import type { Reporter } from "../../base/reporter.ts";
 
@@ -22,7 +23,7 @@ export async function connect(queueUrl: string, reporter: Reporter): Promise<Con
   });
   const refusal = new Promise<never>((_, reject) => redis.on("error", reject));
   try {
-    await Promise.race([refusal, orAbort(redis.connect(), AbortSignal.timeout(CONNECT_TIMEOUT_MS))]);
+    await Promise.race([refusal, unlessAborted(redis.connect(), AbortSignal.timeout(CONNECT_TIMEOUT_MS))]);
   } catch (cause) {
     redis.disconnect();
     throw new WorkError(`Cannot use the queue at ${address}: ${messageOf(cause) || "no connection"}`, { cause });
@@ -49,17 +50,7 @@ function parseQueueUrl(text: string): URL {
   );
 }
 
-/** A command waits for ever while the server is down; the user who stops us must not. */
-export function orAbort<T>(work: Promise<T>, signal: AbortSignal): Promise<T> {
-  return new Promise((resolve, reject) => {
-    const abort = () => reject(signal.reason);
-    if (signal.aborted) abort();
-    signal.addEventListener("abort", abort);
-    work.then(resolve, reject).finally(() => signal.removeEventListener("abort", abort));
-  });
-}
-
 /** Tidying up is given a moment, and is skipped if the server is down. */
 export async function briefly(work: Promise<unknown>): Promise<void> {
-  await orAbort(work, AbortSignal.timeout(5000)).catch(() => {});
+  await unlessAborted(work, AbortSignal.timeout(5000)).catch(() => {});
 }

@@ -1,6 +1,7 @@
 import { randomUUID } from "node:crypto";
 import { setTimeout as sleep } from "node:timers/promises";
 import { Queue } from "bullmq";
+import { unlessAborted } from "../../base/abort.ts";
 import { messageOf } from "../../base/errors.ts";
 import { digestOf } from "../../base/hash.ts";
 import type { Reporter } from "../../base/reporter.ts";
@@ -13,7 +14,7 @@ import { neutralTask } from "../../task/neutral-task.ts";
 import type { Executor } from "../executor.ts";
 import type { Ledger } from "../ledger.ts";
 import type { Setup } from "../options.ts";
-import { briefly, type Connection, connect, orAbort } from "./connection.ts";
+import { briefly, type Connection, connect } from "./connection.ts";
 import {
   decode,
   type Envelope,
@@ -186,8 +187,9 @@ class Submission {
     return (await this.parts.redis.hexists(this.keys.results, jobId)) === 1;
   }
 
+  /** A command waits for ever while the server is down; the user who stops us must not. */
   private wait<T>(command: Promise<T>): Promise<T> {
-    return orAbort(command, this.parts.ledger.signal);
+    return unlessAborted(command, this.parts.ledger.signal);
   }
 }
 

@@ -2,6 +2,7 @@ import { once, setMaxListeners } from "node:events";
 import { hostname } from "node:os";
 import { type Job, WaitingError, Worker } from "bullmq";
 import { z } from "zod";
+import { unlessAborted } from "../../base/abort.ts";
 import { InputError, messageOf } from "../../base/errors.ts";
 import { type Reporter, silentReporter, type WorkOptions } from "../../base/reporter.ts";
 import type { Agent } from "../../evaluation/agent.ts";
@@ -14,7 +15,7 @@ import type { SandboxChoice } from "../../sandbox/sandbox.ts";
 import { openWorkbench, type Workbench } from "../../task/workbench.ts";
 import { MODEL_CONCURRENCY } from "../local-pool.ts";
 import { parseOptions } from "../options.ts";
-import { briefly, type Connection, connect, orAbort } from "./connection.ts";
+import { briefly, type Connection, connect } from "./connection.ts";
 import { type Allowances, loadPermissions } from "./permissions.ts";
 import {
   decode,
@@ -117,7 +118,7 @@ class Desk {
   private async complete(jobId: string, { runId, submission, payload }: Envelope): Promise<void> {
     const { redis, reporter, signal } = this.parts;
     const keys = keysOf(runId);
-    if (await orAbort(redis.sismember(keys.done, jobId), signal)) return;
+    if (await unlessAborted(redis.sismember(keys.done, jobId), signal)) return;
     const report = { submission, ...(await this.attempt(submission, payload)) };
     const stored = redis.eval(
       STORE_RESULT,
@@ -129,7 +130,9 @@ class Desk {
       KEEP_SECONDS,
     );
     // A finished attempt is worth a short wait, even when we are told to stop.
-    await orAbort(stored, signal).catch((error: unknown) => (signal.aborted ? briefly(stored) : Promise.reject(error)));
+    await unlessAborted(stored, signal).catch((error: unknown) =>
+      signal.aborted ? briefly(stored) : Promise.reject(error),
+    );
     const { stopReason, problem } = report.outcome;
     if (stopReason === "errored") reporter.warn(`${jobId} errored: ${problem}`);
     else reporter.info(`${jobId}: ${stopReason}`);

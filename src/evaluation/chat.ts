@@ -1,0 +1,75 @@
+import type { Message, ToolCall } from "../records/record.ts";
+import type { Chat, ChatOptions, Reply } from "./agent.ts";
+import { Conversation } from "./models/conversation.ts";
+import type { Model } from "./models/model.ts";
+import { BASH_USAGE, BUILT_IN_TOOLS, commandOf, describeResult } from "./tools.ts";
+import { runCommand, type Workplace } from "./workplace.ts";
+
+type ToolResult = Readonly<{ text: string; isError?: true; submitted?: true }>;
+
+export function createChat({ system, tools = ["bash", "submit"] }: ChatOptions, workplace: Workplace): Chat {
+  const { session, model } = workplace;
+  if (model === undefined) throw session.stop("errored", "This agent needs a model. Name one with --model.", "input");
+  const conversation = new Conversation(tools.map((tool) => (typeof tool === "string" ? BUILT_IN_TOOLS[tool] : tool)));
+  let unanswered: ToolCall[] = [];
+
+  const add = (message: Exclude<Message, Reply>): void => {
+    if (typeof message.text !== "string")
+      throw new TypeError(`The text of a ${message.role} message must be a string.`);
+    conversation.add(message);
+    session.record(message);
+  };
+  // Made-up calls would let an agent run commands that no limit counts.
+  const claim = (call: ToolCall): void => {
+    const index = unanswered.findIndex(({ id }) => id === call.id);
+    if (index < 0) throw new Error(`"${call.id}" is not an unanswered call of the last reply.`);
+    unanswered.splice(index, 1);
+  };
+
+  if (system !== undefined) add({ role: "system", text: system });
+  return {
+    say: (text) => add({ role: "user", text }),
+    reply: () =>
+      session.step(async () => {
+        const reply = await askModel(model, conversation, workplace);
+        unanswered = [...reply.calls];
+        return reply;
+      }),
+    respond(call, text) {
+      claim(call);
+      add({ role: "tool", callId: call.id, name: call.name, text });
+    },
+    runTool: (call, note) =>
+      session.step(async () => {
+        claim(call);
+        const { text, isError, submitted } = await runBuiltIn(call, tools, workplace);
+        const noted = note && !submitted ? `${text.trimEnd()}\n\n${note}` : text;
+        add({ role: "tool", callId: call.id, name: call.name, text: noted, isError });
+        return submitted ? "submitted" : "continue";
+      }),
+  };
+}
+
+async function askModel(model: Model, conversation: Conversation, { session }: Workplace): Promise<Reply> {
+  const turn = await session.awaitReply(() => model.ask(conversation, session));
+  if (turn.kind === "failed") throw session.stop(turn.stopReason, turn.problem, turn.blocker);
+  session.record(turn.reply);
+  if (turn.stopReason !== undefined) throw session.stop(turn.stopReason);
+  return turn.reply;
+}
+
+async function runBuiltIn(
+  call: ToolCall,
+  tools: NonNullable<ChatOptions["tools"]>,
+  workplace: Workplace,
+): Promise<ToolResult> {
+  const offered = tools.find((tool) => tool === call.name);
+  if (offered === undefined) {
+    const names = tools.map((tool) => (typeof tool === "string" ? tool : tool.name)).join(", ");
+    return { text: `There is no tool named "${call.name}". The tools are: ${names}.`, isError: true };
+  }
+  if (offered === "submit") return { text: "Submitted.", submitted: true };
+  const command = commandOf(call.input);
+  if (command === undefined) return { text: BASH_USAGE, isError: true };
+  return { text: describeResult(await runCommand(command, workplace), workplace.session.settings.commandTimeLimit) };
+}
