@@ -52,6 +52,7 @@ class Chain {
     this.#view = new CrateView(
       targets.member,
       targets.units().find((unit) => targets.owns(unit)),
+      targets.workshop.scratch.inUserTerms(targets.member.folder),
     );
   }
 

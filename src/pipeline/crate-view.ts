@@ -1,4 +1,6 @@
-import { relative } from "node:path";
+import { readFileSync, realpathSync } from "node:fs";
+import { join, relative } from "node:path";
+import { isInside } from "../base/files.ts";
 import { libraryOf, type Package } from "../rust/cargo/metadata.ts";
 import type { Unit } from "../rust/cargo/unit.ts";
 import type { Crate, Edition, LintLevel, SourceFile } from "../rust/crate.ts";
@@ -10,7 +12,7 @@ export class CrateView {
   #crate: Crate;
 
   /** Cargo passes the manifest's lints, inherited ones too, to any `unit` of the package. */
-  constructor(member: Package, unit: Unit | undefined) {
+  constructor(member: Package, unit: Unit | undefined, userFolder: string) {
     const levels = (unit?.args ?? []).map((arg) => /^--(allow|warn|deny|forbid)=(\w+)$/.exec(arg) ?? []);
     this.#crate = {
       edition: Number(member.edition) as Edition,
@@ -21,6 +23,7 @@ export class CrateView {
       })),
       libraryName: libraryOf(member)?.name.replaceAll("-", "_"),
       files: [],
+      readText: (path) => textInside(userFolder, path),
     };
   }
 
@@ -39,5 +42,15 @@ export class CrateView {
   dispose(): void {
     for (const file of this.#crate.files) file.dispose();
     this.#crate = { ...this.#crate, files: [] };
+  }
+}
+
+/** The scratch copy is of no use here: its other files are all links that leave it. */
+function textInside(folder: string, path: string): string | undefined {
+  try {
+    const file = realpathSync(join(folder, path));
+    return isInside(realpathSync(folder), file) ? readFileSync(file, "utf8") : undefined;
+  } catch {
+    return undefined;
   }
 }
