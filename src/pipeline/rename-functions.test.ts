@@ -27,6 +27,7 @@ test("a function is renamed in every target and doctest, or left alone with the 
   expect(after).not.toContain("fn len");
   expect(crates[0].steps[0]).toMatchObject({ applied: 11, dropped: [] });
   expect(crates[0].steps[0].left_alone).toEqual({
+    "a doctest in an included file may use it": 1,
     "a doctest that could not be checked may use it": 2,
     "a macro rule that is never expanded may use it": 1,
     "an import is given the same name": 1,
@@ -39,7 +40,7 @@ test("a function is renamed in every target and doctest, or left alone with the 
     "tests keep their names": 2,
   });
   const { stdout, stderr } = await runProgram("cargo", ["test", "--offline"], { cwd: root });
-  expect(stdout.match(/ok\. \d+ passed/g), stdout + stderr).toEqual(["ok. 1 passed", "ok. 1 passed", "ok. 5 passed"]);
+  expect(stdout.match(/ok\. \d+ passed/g), stdout + stderr).toEqual(["ok. 1 passed", "ok. 1 passed", "ok. 6 passed"]);
 });
 
 test("a rename that compiles and reads another item is dropped for its MIR, and the others stay", async () => {

@@ -60,11 +60,13 @@ function withoutCrateItems(code: string, crates: Map<string, string>): string {
   };
   for (let at = 0; at < tokens.length; at = partnerOf(tokens, at) + 1) {
     if (textAt(at) === "#" && textAt(at + 1) === "!") blank(at, partnerOf(tokens, at + 2));
-    if (textAt(at) !== "extern" || textAt(at + 1) !== "crate" || textAt(at + 3) !== ";") continue;
+    const last = textAt(at + 3) === "as" ? at + 5 : at + 3;
+    if (textAt(at) !== "extern" || textAt(at + 1) !== "crate" || textAt(last) !== ";") continue;
     const first = textAt(at - 1) === "]" ? partnerOf(tokens, at - 1) - 1 : at;
-    const name = textAt(at + 2);
-    if (name !== "std") crates.set(name, textAt(first + 2) === "macro_use" ? "#[macro_use]" : (crates.get(name) ?? ""));
-    blank(first, at + 3);
+    const name = last === at + 3 ? textAt(at + 2) : `${textAt(at + 2)} as ${textAt(at + 4)}`;
+    const attribute = textAt(first + 2) === "macro_use" ? "#[macro_use]" : (crates.get(name) ?? "");
+    if (name !== "std") crates.set(name, attribute);
+    blank(first, last);
   }
   return blanked;
 }

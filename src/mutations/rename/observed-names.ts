@@ -1,3 +1,4 @@
+import { posix } from "node:path";
 import { attributesAt } from "../../rust/attributes.ts";
 import type { Crate, SourceFile } from "../../rust/crate.ts";
 import { field, hasModifier, spanOf } from "../../rust/nodes.ts";
@@ -24,19 +25,24 @@ export class ObservedNames {
   readonly #inAttributes = new Set<string>();
   readonly #inDocStrings = new Set<string>();
   readonly #printsTypes: boolean;
-  #includesDocs = false;
+  readonly #inIncludedDocs = new Set<string>();
+  #includesUnknownDocs = false;
 
   constructor(crate: Crate, macros: MacroRules) {
     this.#macros = macros;
     this.#readsAssertion = assertionReader(crate, macros);
     this.#printsTypes = crate.files.some(({ text }) => TYPE_NAME.test(text));
-    for (const file of crate.files) this.#readStrings(file);
+    for (const file of crate.files) {
+      this.#readStrings(file);
+      this.#readIncludedDocs(crate, file);
+    }
   }
 
   ofDefinition({ file, node, name, isPublic }: FunctionDefinition): string | undefined {
     if (this.#inAttributes.has(name)) return "an attribute names it";
     if (isPublic && this.#inDocStrings.has(name)) return "a doctest that is built from strings may use it";
-    if (isPublic && this.#includesDocs) return "a doctest in an included file may use it";
+    const mayBeIncluded = this.#includesUnknownDocs || this.#inIncludedDocs.has(name);
+    if (isPublic && mayBeIncluded) return "a doctest in an included file may use it";
     if (!this.#printsTypes) return undefined;
     const hasNamedPart = ({ text }: Token): boolean => NAMED_AFTER_FUNCTION.has(text) || this.#macros.defines(text);
     const isShown = hasModifier(node, "async") || tokensIn(file.code, spanOf(field(node, "body"))).some(hasNamedPart);
@@ -56,11 +62,21 @@ export class ObservedNames {
     return undefined;
   }
 
+  #readIncludedDocs(crate: Crate, { code, path, text }: SourceFile): void {
+    if (!text.includes("include_str")) return;
+    for (const [at, token] of code.entries()) {
+      if (token.text !== "include_str" || !isDocumentation(code, at)) continue;
+      const [, name] = /^"([^"\\]+)"$/.exec(code[at + 3]?.text ?? "") ?? [];
+      const included = name === undefined ? undefined : crate.readText?.(posix.join(posix.dirname(path), name));
+      if (included === undefined) this.#includesUnknownDocs = true;
+      else addWords(this.#inIncludedDocs, [{ text: included }]);
+    }
+  }
+
   #readStrings({ code }: SourceFile): void {
     const strings = code.filter(({ kind }) => kind === "string");
     if (strings.some(({ text }) => text.includes("```"))) addWords(this.#inDocStrings, strings);
     for (let at = 0; at < code.length; at++) {
-      if (code[at]?.text === "include_str") this.#includesDocs ||= isDocumentation(code, at);
       if (code[at]?.text !== "#") continue;
       for (const { name, input } of attributesAt(code, at)) {
         if (name !== "doc" && !ATTRIBUTES_WITHOUT_PATHS.has(name)) addWords(this.#inAttributes, input);
@@ -74,6 +90,6 @@ function isDocumentation(code: readonly Token[], include: number): boolean {
   return code[include - 2]?.text === "doc" || /\.md"$/.test(code[include + 3]?.text ?? "");
 }
 
-function addWords(words: Set<string>, tokens: readonly Token[]): void {
-  for (const { text } of tokens) for (const word of text.match(/\p{XID_Continue}+/gu) ?? []) words.add(word);
+function addWords(words: Set<string>, pieces: readonly Pick<Token, "text">[]): void {
+  for (const { text } of pieces) for (const word of text.match(/\p{XID_Continue}+/gu) ?? []) words.add(word);
 }

@@ -8,6 +8,7 @@
 //! "1".parse::<u8>()?;
 //! # Ok::<(), std::num::ParseIntError>(())
 //! ```
+#![doc = include_str!("../README.md")]
 #![deny(warnings)]
 
 mod inner;
@@ -30,7 +31,8 @@ impl Stack {
 }
 
 /// ```
-/// fn main() { assert_eq!(world::go_free(1), 2); }
+/// extern crate world as planet;
+/// fn main() { assert_eq!(planet::go_free(1), 2); }
 /// ```
 ///
 /// ```compile_fail
@@ -39,6 +41,7 @@ impl Stack {
 pub fn go_free(n: usize) -> usize { n + alias() }
 
 pub fn stay_in_failing_doctest() {}
+pub fn stay_in_readme() {}
 
 pub fn go_from_macro() -> usize { 0 }
 pub fn stay_in_unused_rule() -> usize { 0 }

@@ -4,5 +4,5 @@ use world::*;
 #[allow(deprecated)]
 fn stay_a_test_too() {
     assert_eq!([Stack(vec![])].map(|stack| stack.len()), [100]);
-    assert_eq!(Stack(vec![]).go_deprecated(), 29);
+    assert_eq!(Stack(vec![]).go_deprecated(), 30);
 }
