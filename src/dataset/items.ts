@@ -108,7 +108,7 @@ function qualifiersStart(code: readonly Token[], partners: ReadonlyMap<number, n
 /** Tells an `impl` block from the type `impl Trait`. */
 function canOpenItem(code: readonly Token[], start: number): boolean {
   const [previous = ";", before = ""] = [code[start - 1]?.text, code[start - 2]?.text];
-  if (previous === "(") return before === "$" || before === "!";
+  if (previous === "(") return ["$", "!", "=>"].includes(before);
   const followsRepetition = before === ")" && ["*", "+", "?"].includes(previous);
   return followsRepetition || [";", "{", "}", "]"].includes(previous);
 }

@@ -87,6 +87,17 @@ test.each(["fn hidden(&self)", "fn quoted()", "fn tak", "fn clear(&self)", "impl
   },
 );
 
+test("an impl is found wherever a macro can write one", () => {
+  const text =
+    "macro_rules! m { ($t:ty) => (impl A for $t {}); () => { $(#[$a])* impl B {} $(impl C {})* } } fn f(x: (impl D,)) {}";
+  expect(findItems(text).map((item) => headerOf(text, item))).toEqual([
+    "impl A for $t",
+    "impl B",
+    "impl C",
+    "fn f(x: (impl D,))",
+  ]);
+});
+
 test("labelled lines choose among items with the same header", () => {
   const locate = (lines) => locateLabels(SOURCE, ["fn drop(&mut self)"], lines)[0];
   expect(startLines(locate([24]).items)).toEqual([24]);
