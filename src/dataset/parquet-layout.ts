@@ -78,4 +78,4 @@ export type Column = keyof typeof FIELDS;
 export const REFERENCE_COLUMNS = Object.keys(REFERENCE_FIELDS) as Column[];
 export const COLUMNS = Object.keys(FIELDS) as Column[];
 export const SOURCE_COLUMNS: readonly Column[] = ["files", "other_files", "support_files"];
-export const SCHEMA = struct(FIELDS, "REQUIRED")("schema");
+export const SCHEMA: SchemaElement[] = struct(FIELDS, "REQUIRED")("schema");
