@@ -35,7 +35,7 @@ export class Batch {
       if (this.samples.size === 1) return await work(await this.#opening);
       const shared = await this.#opening.catch(() => undefined);
       if (shared !== undefined && shared.plan.units.length > 0) return await work(shared);
-      // One bad manifest, or two packages of one name, stop cargo for all.
+      // One bad manifest stops cargo for all.
       const alone = await this.#open([...this.samples].flatMap(([id, needs]) => (id === sampleId ? needs : [])));
       return await work(alone).finally(() => alone.scratch.close());
     } finally {
@@ -65,9 +65,13 @@ export async function batchesOf(
 ): Promise<Batch[]> {
   const batches: Batch[] = [];
   const open = new Map<string, Batch>();
+  const namesakes = new Map<string | undefined, number>();
   for (const sample of samples) {
     const needs = await findNeeds(workspace, sample);
-    const key = await dependencyKey(workspace, needs);
+    // A workspace cannot hold two packages of one name.
+    const name = needs.packages[0]?.name;
+    namesakes.set(name, (namesakes.get(name) ?? 0) + 1);
+    const key = `${namesakes.get(name)} ${await dependencyKey(workspace, needs)}`;
     let batch = open.get(key);
     if (batch === undefined || batch.samples.size === BATCH_SIZE) {
       batch = new Batch(workspace, machine);

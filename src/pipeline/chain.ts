@@ -81,6 +81,11 @@ class Chain {
     this.#checks.dispose();
   }
 
+  #debug(message: string): void {
+    const { workshop, member } = this.#checks.targets;
+    workshop.machine.reporter?.debug(`${member.name}: ${message}`);
+  }
+
   #draftAfter(count: number): Draft {
     return this.#steps[count - 1]?.after ?? this.#first;
   }
@@ -122,6 +127,7 @@ class Chain {
   #rewind(): void {
     const index = this.#steps.findIndex(({ dependsOnChecks }) => dependsOnChecks);
     if (index < 0) return;
+    this.#debug(`the checks cover other code than guessed; starting again at ${this.#steps[index]?.mutation.name}`);
     this.#steps.length = index;
     this.#verified = 0;
   }
@@ -168,6 +174,7 @@ class Chain {
       this.#faultsOf(index, textsOf(proposal.before, rendering), renamesOf(sites), units),
     );
     if (dropped.size === 0) throw unsteady();
+    this.#debug(`${proposal.mutation.name} loses ${dropped.size} of ${proposal.sites.length} sites`);
     this.#steps.splice(index, this.#steps.length, apply({ ...without(proposal, dropped), dependsOnChecks: true }));
   }
 }

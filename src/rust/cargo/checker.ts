@@ -23,11 +23,15 @@ export interface CheckOptions {
   readonly mirFile?: string;
 }
 
-/**
- * `--emit=mir` generates code, for which checked dependencies lack the data, so MIR takes unstable options. The last
- * one keeps the language itself stable.
- */
-const MIR_OPTIONS = ["-Zunpretty=mir", "-Ztrim-diagnostic-paths=no"];
+/** `--emit=mir` generates code, for which checked dependencies lack the data, so MIR takes unstable options. */
+const MIR_OPTIONS = [
+  "-Zunpretty=mir",
+  "-Ztrim-diagnostic-paths=no",
+  // A plain check never gets as far as these, and both kinds of run must accept the same code.
+  "--force-warn=arithmetic_overflow",
+  "--force-warn=unconditional_panic",
+];
+/** Unlocking those options must not unlock the language. */
 const STABLE_LANGUAGE = "-Zallow-features=";
 
 /** Checks the units of a scratch copy by calling rustc. A verdict depends on content alone, never on a timestamp. */

@@ -36,6 +36,10 @@ export interface BuildOptions extends WorkOptions {
 /** `problem` says why cargo left some units out. */
 export type Plan = Readonly<{ units: readonly Unit[]; problem?: string }>;
 
+const CARGO_FAILED = 101;
+/** Nothing that we build is kept for debugging, and a project's compiler cache is not in the sandbox. */
+const CARGO_SETTINGS = { CARGO_INCREMENTAL: "0", CARGO_PROFILE_DEV_DEBUG: "0", RUSTC_WRAPPER: "" };
+
 /** A private copy of a workspace, in which cargo builds the dependencies and tells how to check the members. */
 export class Scratch {
   readonly layout: Layout;
@@ -90,8 +94,8 @@ export class Scratch {
       const fetched = await this.#fetch();
       plan = fetched.exitCode === 0 ? await this.#record(args) : { ...plan, problem: this.#explain(fetched) };
     }
-    // A dependency that is not a member needs the real output of one that is.
-    if (plan.problem?.includes("extern location for")) plan = await this.#record(args, { MIZAN_COMPILE: "1" });
+    const outcome = plan.problem ?? `${plan.units.length} units`;
+    this.options.reporter?.debug(`Planned ${packages.map(({ name }) => name)} [${features ?? "default"}]: ${outcome}`);
     return plan;
   }
 
@@ -132,13 +136,16 @@ export class Scratch {
     }
   }
 
-  async #record(args: readonly string[], env = {}): Promise<Plan & { started: boolean }> {
+  async #record(args: readonly string[]): Promise<Plan & { started: boolean }> {
     const calls = mkdtempSync(join(this.folder, "calls-"));
     const result = await this.#cargo([...args, `--jobs=${this.options.jobs}`], {
       RUSTC_WORKSPACE_WRAPPER: join(this.folder, "rustc-recorder"),
       MIZAN_CALLS: calls,
-      ...env,
     });
+    // Being killed must not pass for a dependency that does not build.
+    if (result.exitCode !== 0 && result.exitCode !== CARGO_FAILED) {
+      throw new WorkError(`cargo ended without a verdict (${result.exitCode}). ${this.#explain(result)}`);
+    }
     const recorded = readdirSync(calls).flatMap((name) => parseCall(readFileSync(join(calls, name), "utf8")) ?? []);
     rmSync(calls, { recursive: true });
     for (const unit of recorded) if (!this.units.has(unit.id)) this.units.set(unit.id, unit);
@@ -152,7 +159,7 @@ export class Scratch {
       program: this.options.tools.cargo,
       args: [...args, "--color=never"],
       cwd: this.pathOf(this.layout.workspaceFolder),
-      env: { CARGO_TARGET_DIR: this.#buildFolder, CARGO_INCREMENTAL: "0", CARGO_PROFILE_DEV_DEBUG: "0", ...env },
+      env: { ...CARGO_SETTINGS, CARGO_TARGET_DIR: this.#buildFolder, ...env },
       writable: [this.folder, this.#buildFolder],
     });
   }

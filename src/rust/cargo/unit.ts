@@ -26,12 +26,12 @@ export type Extern = Readonly<{ name: string; path: string; id: string }>;
 export const RECORDER = `#!/bin/sh
 [ -n "$CARGO_CRATE_NAME" ] || exec "$@"
 { printf '%s\\0' "$#" "$@"; env -0; } > "$MIZAN_CALLS/$$"
-case " $* " in *" --emit=dep-info,metadata "*) [ -n "$MIZAN_COMPILE" ] || exit 0 ;; esac
+case " $* " in *" --emit=dep-info,metadata "*) exit 0 ;; esac
 exec "$@"
 `;
 
 /** What ties a call to the cargo process that made it. */
-const PASSING_VARIABLES = /^(MIZAN_CALLS|MIZAN_COMPILE|CARGO_MAKEFLAGS|RUSTC_WORKSPACE_WRAPPER|SHLVL|OLDPWD|_)$/;
+const PASSING_VARIABLES = /^(MIZAN_CALLS|CARGO_MAKEFLAGS|RUSTC_WORKSPACE_WRAPPER|SHLVL|OLDPWD|_)$/;
 const OUTPUT_OPTION = /^--(emit|json|error-format|diagnostic-width)=/;
 
 /** Reads one file that `RECORDER` wrote. Undefined if the call was a build script's own, not cargo's. */
