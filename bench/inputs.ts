@@ -1,0 +1,83 @@
+import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { dependenciesOf, parseCargoManifest } from "../src/dataset/cargo-manifest.ts";
+import { type CodeSample, codeSamplesOf, crateFolderOf, readManifest, writeManifest } from "../src/dataset/manifest.ts";
+
+/** Thirty lines in which most mutations find a site. Each `number` gives other names and constants. */
+function part(number: number): string {
+  return `/// A window of readings.
+#[derive(Debug, Clone, Default)]
+pub struct Window${number} {
+    readings: Vec<u32>,
+}
+
+impl Window${number} {
+    /// Sums the readings, weighing those above a limit.
+    pub fn weigh_${number}<T: Into<u32> + Copy>(&self, limit: T) -> u32 {
+        let mut total = ${number};
+        for reading in &self.readings {
+            // Large readings count double.
+            if *reading > limit.into() {
+                total += reading * 2;
+            } else {
+                total += reading;
+            }
+        }
+        while total > 100_000 {
+            total /= 3;
+        }
+        total
+    }
+
+    pub fn reading_${number}(&self, index: usize) -> u32 {
+        let first = self.readings.as_ptr();
+        unsafe { *first.add(index) }
+    }
+}
+
+`;
+}
+
+/** Writes a checkout of `crates` different crates without dependencies, each one file of `parts` times thirty lines. */
+export async function generateCheckout(root: string, crates: number, parts: number): Promise<string> {
+  const samples = Array.from({ length: crates }, (_, crate) => {
+    const id = `sample-${crate}-file`;
+    const folder = join(root, crateFolderOf(id));
+    const source = Array.from({ length: parts }, (_, index) => part(crate * parts + index)).join("");
+    mkdirSync(join(folder, "src"), { recursive: true });
+    writeFileSync(join(folder, "Cargo.toml"), `[package]\nname = "${id}"\nversion = "0.1.0"\nedition = "2021"\n`);
+    writeFileSync(join(folder, "src/lib.rs"), source);
+    return {
+      path_to_crate: id,
+      is_vulnerability: true,
+      cwe_type: ["CWE-125"],
+      vulnerable_functions: { "src/lib.rs": [`pub fn reading_${crate * parts}(&self, index: usize) -> u32`] },
+      vulnerable_lines: { "src/lib.rs": [27] },
+      deps: [],
+    };
+  });
+  writeFileSync(join(root, "Cargo.toml"), '[workspace]\nresolver = "2"\nmembers = ["samples/*"]\n');
+  await writeManifest(root, {
+    general_information: { benchmark_name: "generated", rust_version: "", dataset_version: "1" },
+    vulnerabilities: [{ id: "vuln-0001", code_samples: samples }],
+  });
+  return root;
+}
+
+/** Narrows a checkout to the samples that depend on no other crate. */
+export async function dropSamplesWithDependencies(root: string): Promise<string> {
+  const manifest = await readManifest(root);
+  const standsAlone = ({ path_to_crate }: CodeSample): boolean => {
+    const file = join(root, crateFolderOf(path_to_crate), "Cargo.toml");
+    return dependenciesOf(parseCargoManifest(readFileSync(file, "utf8"), file)).length === 0;
+  };
+  const entries = manifest.vulnerabilities.map((entry) => ({
+    ...entry,
+    code_samples: entry.code_samples.filter(standsAlone),
+  }));
+  const narrowed = { ...manifest, vulnerabilities: entries.filter(({ code_samples }) => code_samples.length > 0) };
+  const members = codeSamplesOf(narrowed).map(({ path_to_crate }) => crateFolderOf(path_to_crate));
+  writeFileSync(join(root, "Cargo.toml"), `[workspace]\nresolver = "2"\nmembers = ${JSON.stringify(members)}\n`);
+  await writeManifest(root, narrowed);
+  return root;
+}
