@@ -58,13 +58,14 @@ class Chain {
 
   async run(): Promise<ChainResult> {
     const { targets } = this.#checks;
+    await this.#survey();
     this.#updateCoverage();
     while (this.#verified < this.#recipe.mutations.length) {
       while (!this.#isAtCheckpoint()) await this.#extend();
       // Trees are large, and the next step, if there is one, needs new ones anyway.
       this.#view.dispose();
       const faults = await this.#faultsAfter(this.#steps.length, targets.units());
-      const failing = [...new Set(faults.map(({ unit }) => unit))];
+      const failing = unitsOf(faults);
       if (failing.length === 0) {
         this.#verified = this.#steps.length;
         if (this.#updateCoverage()) this.#rewind();
@@ -79,6 +80,13 @@ class Chain {
   dispose(): void {
     this.#view.dispose();
     this.#checks.dispose();
+  }
+
+  /** Checks the doubtful targets unmutated, which is cheaper than finding out at the end and starting again. */
+  async #survey(): Promise<void> {
+    const { targets } = this.#checks;
+    const { faults } = await this.#checks.run({ texts: textsOf(this.#first), units: targets.doubtful() });
+    if (await targets.dropBroken(unitsOf(faults))) await this.#survey();
   }
 
   #debug(message: string): void {
@@ -177,4 +185,8 @@ class Chain {
     this.#debug(`${proposal.mutation.name} loses ${dropped.size} of ${proposal.sites.length} sites`);
     this.#steps.splice(index, this.#steps.length, apply({ ...without(proposal, dropped), dependsOnChecks: true }));
   }
+}
+
+function unitsOf(faults: readonly Finding[]): Unit[] {
+  return [...new Set(faults.map(({ unit }) => unit))];
 }

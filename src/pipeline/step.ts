@@ -74,7 +74,7 @@ export async function propose(mutation: Mutation, before: Draft, setting: Settin
         const rendering = render(before, edits);
         const withMir = mutation.probeKeepsMir === true && mir === undefined;
         const result = await checks.run({ texts: textsOf(before, rendering), forceWarn, withMir, program });
-        if (withMir && result.faults.length === 0) mir = result.mir;
+        if (withMir) mir = result.mir;
         dependsOnChecks = true;
         return diagnosticsOf(result.findings, rendering);
       },

@@ -60,6 +60,14 @@ export class Targets {
       .sort((a, b) => (order(a) < order(b) ? -1 : 1));
   }
 
+  /** The units that often never built: those with more features, and tests that lean on other crates. */
+  doubtful(): Unit[] {
+    const hasDependencies = this.member.dependencies.length > 0;
+    return this.units().filter(
+      (unit) => this.#featureUnits.includes(unit) || (hasDependencies && unit.kind === "test"),
+    );
+  }
+
   owns(unit: Unit): boolean {
     return unit.packageFolder === this.member.folder;
   }
