@@ -53,6 +53,8 @@ const checksums = publishLocally(home, [
   release("pulled", "0.1.2", CHECKED),
   release("rewritten", "1.0.0", manyFunctions(1)),
   release("rewritten", "2.0.0", manyFunctions(2)),
+  { name: "program", version: "1.0.0", files: { "src/main.rs": "fn main() {}" } },
+  { name: "program", version: "1.0.1", files: { "src/main.rs": "fn main() { return }" } },
   release("broken", "1.0.0", UNCHECKED),
   release("broken", "1.0.1", CHECKED.replace("len()", "size()")),
 ]);
@@ -65,6 +67,7 @@ function advisory(number, crate, patched, { about = "", rest = "" } = {}) {
 }
 
 const ADVISORIES = {
+  ...advisory(0, "program", [">= 1.0.1"]),
   ...advisory(1, "shelf", ["> 1.1.0"], {
     about: 'aliases = ["CVE-2099-1234"]',
     rest: '[affected.functions]\n"shelf::Shelf::peek" = ["<= 1.1.0"]',
@@ -139,6 +142,7 @@ describe("adding an advisory", () => {
   });
 
   test.each([
+    [0, {}, 1, "library"],
     [2, {}, 1, "yanked the affected release 0.1.1. To use it anyway, add --affected 0.1.1"],
     [3, {}, 1, "rewritten 1.0.0 and 2.0.0 is too large to label"],
     [4, {}, 1, /broken 1.0.1 does not build: .*`size`/],

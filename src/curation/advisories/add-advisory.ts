@@ -1,6 +1,6 @@
 import { InputError, WorkError } from "../../base/errors.ts";
 import { type Reporter, silentReporter, type WorkOptions } from "../../base/reporter.ts";
-import { cleanCwe } from "../../dataset/label-fields.ts";
+import { cweFilter } from "../../dataset/filters.ts";
 import type { Vulnerability } from "../../dataset/manifest.ts";
 import { type Advisory, affects, findAdvisory, RUSTSEC_DATABASE, satisfiesAny } from "./advisory.ts";
 import { withLockFile } from "./cargo.ts";
@@ -27,7 +27,7 @@ export interface AddOptions extends Partial<Versions>, WorkOptions {
 /** Drafts a crate-level pair from an advisory, and gives its new entry in `mizan.json`. */
 export async function addAdvisory(options: AddOptions): Promise<Vulnerability> {
   const { dataset, advisoryDb = RUSTSEC_DATABASE, features = [], reporter = silentReporter } = options;
-  const cweTypes = [...new Set((options.cweTypes ?? []).map(requireCwe))];
+  const cweTypes = [...new Set((options.cweTypes ?? []).map(cweFilter))];
   const { advisory, others } = await findAdvisory(options.advisory, advisoryDb, options);
   const { id, crate } = advisory;
   if (advisory.isWithdrawn) throw new WorkError(`${id} has been withdrawn.`);
@@ -59,12 +59,6 @@ export async function addAdvisory(options: AddOptions): Promise<Vulnerability> {
     vulnerable: await withLockFile(filesOf(twins.vulnerable), `${crate} ${affected.version}`, building),
     fixed: await withLockFile(filesOf(twins.fixed), `${crate} ${patched.version}`, building),
   });
-}
-
-function requireCwe(text: string): string {
-  const cwe = cleanCwe(text);
-  if (cwe === undefined) throw new InputError(`"${text}" is not a CWE. Write it as CWE-416 or 416.`);
-  return cwe;
 }
 
 function pathsToLabel(advisory: Advisory, version: string, twins: Twins, { functions, reporter }: AddOptions) {

@@ -34,7 +34,9 @@ export async function withPackage<T>(files: readonly SourceEntry[], use: (folder
 /** For commands that reach the registry and run none of the crate's code. */
 export async function askCargo(args: readonly string[], cwd: string, { signal }: WorkOptions): Promise<ProgramResult> {
   const { cargo, rustc } = await installedToolchain();
-  return runProgram(cargo, [...args, "--color=never"], { cwd, signal, env: { ...process.env, RUSTC: rustc } });
+  // Dependencies move on; this keeps to those that the installed compiler can build.
+  const env = { ...process.env, RUSTC: rustc, CARGO_RESOLVER_INCOMPATIBLE_RUST_VERSIONS: "fallback" };
+  return runProgram(cargo, [...args, "--color=never"], { cwd, signal, env });
 }
 
 /** The files of a package with a lock file, and with `mustBuild` only if its library compiles. `what` names it. */

@@ -64,7 +64,7 @@ export async function fetchRelease(crate: string, version: string, work: WorkOpt
     const locked = await lockedIn(folder, crate);
     const { packages } = metadataSchema.parse(JSON.parse(result.stdout));
     const found = packages.find((other) => other.name === crate && other.version === locked.version);
-    if (found === undefined) throw new WorkError(`${crate} ${version} has no library, and a sample must be one.`);
+    if (found === undefined) throw new WorkError(`Cargo did not download ${crate} ${version}. Is it a library?`);
     const files = await readTreeFiles(await listTree(dirname(found.manifest_path), ""));
     return { version, checksum: locked.checksum, files };
   });

@@ -10,6 +10,7 @@ function twinsOf(affected, patched = affected) {
     version,
     files: entriesOf({
       "Cargo.toml": cargoToml("shelf", "", version),
+      "src/lib.rs": "",
       ...(files.trim ? { "src/lib.rs": files } : files),
     }),
   });

@@ -59,6 +59,9 @@ function makeTwin(release: Release, features: readonly string[], isHint: (words:
   if (published === undefined) throw new WorkError(`Release ${release.version} has no Cargo.toml.`);
   const manifest = parseCargoManifest(textOf(published), `Cargo.toml of release ${release.version}`);
   const selected = selectFiles(release.files, manifest);
+  if (selected.every(({ path }) => path !== libraryRootOf(manifest))) {
+    throw new WorkError(`Release ${release.version} has no library, and a sample must be one.`);
+  }
   const isSource = ({ path, content }: SourceEntry) => path.endsWith(".rs") && isUtf8(content);
   const crate = {
     edition: 2021,
