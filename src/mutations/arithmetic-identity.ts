@@ -59,8 +59,9 @@ export const arithmeticIdentity: Mutation = {
     "fn f() -> char { 97 as char }",
     "const TEN: i32 = i32::BITS as i32; fn f() -> &'static i32 { &(TEN / 2) }",
   ],
-  *sites({ crate, skip }) {
-    for (const { file, node: literal } of nodesIn(crate, "integer_literal")) {
+  *sites(context) {
+    const { crate, skip } = context;
+    for (const { file, node: literal } of nodesIn(context, "integer_literal")) {
       const node = withSign(literal);
       const parent = parentOf(node);
       if (parent === undefined || !isIntegerExpression(file, literal, node, parent)) continue;

@@ -23,8 +23,9 @@ export const explicitReturn: Mutation = {
     "fn f() -> u8 { #[cfg(test)] { 1 } #[cfg(not(test))] { 2 } }",
     "fn f() { for _ in 0..2 {} }",
   ],
-  *sites({ crate, skip }) {
-    for (const { file, node } of nodesIn(crate, "function_item", "fn")) {
+  *sites(context) {
+    const { crate, skip } = context;
+    for (const { file, node } of nodesIn(context, "function_item", "fn")) {
       const tail = tailOf(field(node, "body"));
       const returnType = node.childForFieldName("return_type");
       // Without a return type, a final loop or `if` is read as a statement, not as a value.

@@ -21,8 +21,9 @@ export const explicitWhereToTypeParams: Mutation = {
     "struct S<T>(T); impl<T> S<T> { fn get(&self) -> T where T: Copy { self.0 } }",
     "fn f<F>(_: F) where for<'a> F: Fn(&'a u8) {}",
   ],
-  *sites({ crate, isNew }) {
-    for (const { file, item, parameters } of genericItems(crate)) {
+  *sites(context) {
+    const { isNew } = context;
+    for (const { file, item, parameters } of genericItems(context)) {
       const clause = childOfType(item, "where_clause");
       if (clause === undefined || isFreeAlias(item)) continue;
       // A subject that an earlier step wrote holds bounds that were just moved here.

@@ -18,8 +18,9 @@ export const explicitWhere: Mutation = {
     { before: "struct Pair<T: Copy = u8>(T, T);", after: "struct Pair<T = u8>(T, T) where T: Copy;" },
   ],
   leavesAlone: ["fn f<const N: usize, #[cfg(any())] U: Copy>() {}", "type List<T: Copy> = Vec<T>;"],
-  *sites({ crate, isNew }) {
-    for (const { file, item, parameters } of genericItems(crate)) {
+  *sites(context) {
+    const { isNew } = context;
+    for (const { file, item, parameters } of genericItems(context)) {
       const bounded = parameters.filter((parameter) => {
         const colon = parameter.childForFieldName("bounds")?.firstChild;
         // A colon that an earlier step wrote holds bounds that were just moved here.

@@ -25,9 +25,10 @@ export const forToWhile: Mutation = {
     },
   ],
   leavesAlone: ["fn f() -> &'static str { stringify!(for n in 0..2 {}) }"],
-  *sites({ crate }) {
+  *sites(context) {
+    const { crate } = context;
     const iterator = freshNames(crate).take("items");
-    for (const { file, node } of nodesIn(crate, "for_expression", "in")) {
+    for (const { file, node } of nodesIn(context, "for_expression", "in")) {
       const core = corePath(crate, file);
       const [pattern, head, body] = [field(node, "pattern"), field(node, "value"), field(node, "body")];
       const keyword = keywordOf(node);

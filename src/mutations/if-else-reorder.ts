@@ -1,6 +1,10 @@
-import { field, spanOf } from "../rust/nodes.ts";
+import type { Node } from "web-tree-sitter";
+import { field, lastNameOf, spanOf } from "../rust/nodes.ts";
 import type { Mutation } from "./mutation.ts";
 import { between, commentsOr, nodesIn, parenthesised, replace } from "./syntax/sites.ts";
+
+/** Well-known functions whose result has whatever type is asked for. The compiler finds any others. */
+const RETURNS_ANY_TYPE = new Set(["default", "gen", "r#gen", "into", "parse", "random", "try_into"]);
 
 export const ifElseReorder: Mutation = {
   name: "mizan-mut-if-else-reorder",
@@ -19,14 +23,17 @@ export const ifElseReorder: Mutation = {
   leavesAlone: [
     "fn f(a: bool) { if a { f(false) } }",
     "fn f(a: Option<u8>) -> u8 { if let Some(x) = a { x } else { 0 } }",
+    "fn f(text: &str) -> u8 { if text.parse().unwrap() { 1 } else { 0 } }",
   ],
-  *sites({ crate, skip }) {
-    for (const { file, node } of nodesIn(crate, "if_expression", "else")) {
+  *sites(context) {
+    const { skip } = context;
+    for (const { file, node } of nodesIn(context, "if_expression", "else")) {
       const otherwise = node.childForFieldName("alternative")?.firstNamedChild;
       if (!otherwise) continue;
       const [condition, body] = [field(node, "condition"), field(node, "consequence")];
-      if (condition.type === "let_condition" || condition.type === "let_chain") {
-        skip(file.path, spanOf(condition), "a condition that binds a pattern has no negation");
+      const hazard = hazardOf(condition);
+      if (hazard !== undefined) {
+        skip(file.path, spanOf(condition), hazard);
         continue;
       }
       const parts = [
@@ -43,3 +50,19 @@ export const ifElseReorder: Mutation = {
     }
   },
 };
+
+function hazardOf(condition: Node): string | undefined {
+  if (condition.type === "let_condition" || condition.type === "let_chain") {
+    return "a condition that binds a pattern has no negation";
+  }
+  return takesExpectedType(condition) ? "only the `if` tells the compiler that the condition is a `bool`" : undefined;
+}
+
+function takesExpectedType(node: Node | null): boolean {
+  if (node?.type === "try_expression") return takesExpectedType(node.firstNamedChild);
+  const callee = node?.type === "call_expression" ? field(node, "function") : undefined;
+  if (callee === undefined || callee.type === "generic_function") return false;
+  const name = lastNameOf(callee);
+  if (name === "unwrap" || name === "expect") return takesExpectedType(callee.childForFieldName("value"));
+  return RETURNS_ANY_TYPE.has(name);
+}

@@ -24,12 +24,13 @@ export const implTraitToGeneric: Mutation = {
     "pub fn f<N>(_: N, _: impl Copy) {}",
     "trait A { fn f(_: impl Copy) {} }",
   ],
-  *sites({ crate, skip }) {
+  *sites(context) {
+    const { crate, skip } = context;
     const fresh = freshNames(crate);
     const names: string[] = [];
     const nameAt = (index: number): string => (names[index] ??= fresh.take("T", ""));
     let turbofished: ReadonlySet<string> | undefined;
-    for (const { file, node: fn } of nodesIn(crate, "function_item", "impl")) {
+    for (const { file, node: fn } of nodesIn(context, "function_item", "impl")) {
       const found = field(fn, "parameters").descendantsOfType("abstract_type");
       if (found.length === 0) continue;
       turbofished ??= namesGivenTypeArguments(crate);

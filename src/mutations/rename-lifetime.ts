@@ -31,12 +31,13 @@ export const renameLifetime: Mutation = {
     "fn f<'a>(_: &'a u8) -> &'static str { stringify!(&'a u8) }",
     "macro_rules! byte { () => { &'a u8 }; } fn f<'a>(_: byte!()) {}",
   ],
-  *sites({ crate, skip }) {
+  *sites(context) {
+    const { crate, skip } = context;
     const fresh = freshNames(crate);
     const inMacros = lifetimesInMacroBodies(crate);
     // Lifetimes cannot shadow each other, so one new name for each old one is enough.
     const newNames = new Map<string, string>();
-    for (const { file, item, parameters } of genericItems(crate)) {
+    for (const { file, item, parameters } of genericItems(context)) {
       for (const parameter of parameters.filter(({ type }) => type === "lifetime_parameter")) {
         const name = field(parameter, "name").text;
         const tokens = tokensIn(file.code, spanWithAttributes(file, item));

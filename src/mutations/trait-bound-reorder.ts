@@ -20,8 +20,9 @@ export const traitBoundReorder: Mutation = {
     },
   ],
   leavesAlone: ["trait A: Clone + Send {}", "trait A where Self: Clone + Send {}", "fn f(_: Box<dyn Send + Sync>) {}"],
-  *sites({ crate, random }) {
-    for (const { file, node } of nodesIn(crate, "trait_bounds", "+")) {
+  *sites(context) {
+    const { random } = context;
+    for (const { file, node } of nodesIn(context, "trait_bounds", "+")) {
       const owner = parentOf(node);
       if (owner !== undefined && isReorderable(owner)) yield* permutation(file, boundsIn(file, node), random);
     }

@@ -21,10 +21,11 @@ export const unreachablePanic: Mutation = {
     },
   ],
   leavesAlone: ["trait A { fn f(); }", "fn f() -> impl Fn(&str) -> &str { |text| text.trim() }"],
-  *sites({ crate, skip }) {
+  *sites(context) {
+    const { crate, skip } = context;
     // With the underscore the constant is not `dead_code` in a function that is allowed to be.
     const flag = freshNames(crate).take("_ENABLED");
-    for (const { file, node } of nodesIn(crate, "function_item", "fn")) {
+    for (const { file, node } of nodesIn(context, "function_item", "fn")) {
       const body = field(node, "body");
       const hazard = hazardOf(crate, file, node);
       if (hazard !== undefined) {

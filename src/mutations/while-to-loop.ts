@@ -17,8 +17,8 @@ export const whileToLoop: Mutation = {
     },
   ],
   leavesAlone: ["fn f() { loop { break; } }", "macro_rules! spin { () => { while false {} }; }"],
-  *sites({ crate }) {
-    for (const { file, node } of nodesIn(crate, "while_expression", "while")) {
+  *sites(context) {
+    for (const { file, node } of nodesIn(context, "while_expression", "while")) {
       const keyword = keywordOf(node);
       const body = field(node, "body");
       // This is the compiler's own reading of `while`, so it is right for every condition.

@@ -20,9 +20,10 @@ export interface Binding {
   readonly value: Node;
 }
 
-export function* movableBindings({ crate, skip }: MutationContext): Generator<Binding> {
+export function* movableBindings(context: MutationContext): Generator<Binding> {
+  const { crate, skip } = context;
   const bindsScalar = scalarLets(crate);
-  for (const { file, node: statement } of nodesIn(crate, "let_declaration", "let")) {
+  for (const { file, node: statement } of nodesIn(context, "let_declaration", "let")) {
     const pattern = field(statement, "pattern");
     const value = statement.childForFieldName("value");
     // Any other pattern leaves some of the value where it is, or binds several names that drop in a fixed order.

@@ -1,9 +1,10 @@
 import type { Node } from "web-tree-sitter";
 import { attributesOf } from "../../rust/attributes.ts";
-import type { Crate, SourceFile } from "../../rust/crate.ts";
+import type { SourceFile } from "../../rust/crate.ts";
 import { isEditable } from "../../rust/editable.ts";
 import { parentOf, spanOf } from "../../rust/nodes.ts";
 import type { Span } from "../../text/edit.ts";
+import type { MutationContext } from "../mutation.ts";
 import { between, nodesIn, tokenAfter } from "./sites.ts";
 
 export interface GenericItem {
@@ -14,8 +15,8 @@ export interface GenericItem {
 }
 
 /** The editable items that declare generic parameters. A `for<'a>` is not an item. */
-export function* genericItems(crate: Crate): Generator<GenericItem> {
-  for (const { file, node } of nodesIn(crate, "type_parameters", "<")) {
+export function* genericItems(context: MutationContext): Generator<GenericItem> {
+  for (const { file, node } of nodesIn(context, "type_parameters", "<")) {
     const item = parentOf(node);
     if (item === undefined || !isItem(item) || !isEditable(file, spanOf(item))) continue;
     const parameters = node.namedChildren.filter(

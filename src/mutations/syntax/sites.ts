@@ -1,17 +1,19 @@
 import type { Node } from "web-tree-sitter";
 import { innerAttributesOf } from "../../rust/attributes.ts";
-import type { Crate, SourceFile } from "../../rust/crate.ts";
+import type { SourceFile } from "../../rust/crate.ts";
 import { findEditable } from "../../rust/editable.ts";
 import { spanOf } from "../../rust/nodes.ts";
 import { indexFrom, isComment, type Token, tokensIn } from "../../rust/tokens.ts";
 import type { Edit, Span } from "../../text/edit.ts";
+import type { MutationContext } from "../mutation.ts";
 
 export type Parts = Edit["parts"];
 
 /** Every editable node of these types in the crate. A file without the token `needed` is not even parsed. */
-export function* nodesIn(crate: Crate, types: string | string[], needed?: string) {
+export function* nodesIn({ crate, skip }: MutationContext, types: string | string[], needed?: string) {
   for (const file of crate.files) {
     if (needed !== undefined && !file.code.some(({ text }) => text === needed)) continue;
+    for (const span of file.unparsed) skip(file.path, span, "the parser cannot read this item");
     for (const node of findEditable(file, types)) yield { file, node };
   }
 }
