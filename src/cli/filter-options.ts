@@ -1,4 +1,4 @@
-import { type Command, InvalidArgumentError, Option } from "commander";
+import { type Command, InvalidArgumentError } from "commander";
 import type { SampleFilters } from "../dataset/filters.ts";
 import { list } from "./arguments.ts";
 
@@ -18,11 +18,8 @@ export function addSampleOptions(command: Command): Command {
 export function addFilterOptions(command: Command): Command {
   return addSampleOptions(command)
     .option("--include-fixed", "take the fixed samples too")
-    .addOption(
-      new Option("--only-vulnerable", "take no fixed sample")
-        .conflicts("includeFixed")
-        .implies({ includeFixed: false }),
-    )
+    .option("--only-vulnerable", "take no fixed sample")
+    .on("option:only-vulnerable", () => command.setOptionValue("includeFixed", false))
     .option("--exclude-flagged", "leave out samples that compile nothing, or whose labels contradict each other");
 }
 

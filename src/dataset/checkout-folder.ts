@@ -1,6 +1,6 @@
 import { mkdir, readdir, realpath, rename, rm, rmdir, stat } from "node:fs/promises";
 import { basename, dirname, join } from "node:path";
-import { InputError } from "../base/errors.ts";
+import { causeOf, codeOf, InputError } from "../base/errors.ts";
 import { exists, isInside } from "../base/files.ts";
 import { LOCK_FOLDER, lockCheckout, STATE_FOLDER } from "./checkout-state.ts";
 import { MANIFEST_FILE } from "./manifest.ts";
@@ -76,7 +76,10 @@ async function swap(staging: string, output: string): Promise<void> {
   }
 }
 
-/** The real path of something that may not exist yet. */
+/** The real path of an output, which may not exist yet. */
 export async function realPathToBe(path: string): Promise<string> {
-  return realpath(path).catch(async () => join(await realPathToBe(dirname(path)), basename(path)));
+  return realpath(path).catch(async (cause) => {
+    if (codeOf(cause) === "ENOENT") return join(await realPathToBe(dirname(path)), basename(path));
+    throw new InputError(`Cannot write ${path}: ${causeOf(cause)}.`, { cause });
+  });
 }

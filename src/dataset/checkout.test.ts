@@ -213,6 +213,13 @@ describe("--force", () => {
     },
   );
 
+  test("does not make a folder of a file", async () => {
+    const output = join(temporaryFolder({ file: "" }), "file/out");
+    await expect(checkout({ dataset: datasetFolder(ONE), output, force: true })).rejects.toThrow(
+      /Cannot write.*not a folder/,
+    );
+  });
+
   test("does not replace a folder of the user's with a path dependency of the same name", async () => {
     const files = { "Cargo.toml": cargoToml("a", '[dependencies]\nx.path = "../../../vendor/x"') };
     const dataset = datasetFolder([{ id: "v1/a-file", files }], { "vendor/x/Cargo.toml": cargoToml("x") });
