@@ -28,6 +28,8 @@ const WITHOUT_VARIABLES = new Set(
 );
 const WITHOUT_BINDINGS = new Set(["scoped_identifier", "generic_pattern", "range_pattern", "const_block"]);
 const VALUE_ITEMS = new Set(["function_item", "const_item", "static_item", "struct_item", "use_declaration"]);
+/** A level takes several frames of the call stack. */
+const MAX_DEPTH = 400;
 const CAPITALISED = /^_*\p{Lu}/u;
 
 /** The variables that one pattern or parameter list binds. A name that repeats in it is one variable. */
@@ -41,6 +43,7 @@ export class VariableWalk implements FragmentReader {
   readonly #macros: MacroVariables;
   /** From offsets of the tree being walked to offsets of the file. Macro input is parsed apart from its file. */
   #shift = 0;
+  #depth = 0;
 
   constructor(file: SourceFile, facts: CrateFacts) {
     this.#file = file;
@@ -81,8 +84,10 @@ export class VariableWalk implements FragmentReader {
     const { type } = node;
     if (WITHOUT_VARIABLES.has(type) || type.endsWith("_item")) return;
     const visitSpecially = this.#visitors[type];
-    if (visitSpecially !== undefined) visitSpecially(node);
+    if (++this.#depth > MAX_DEPTH) this.#scopes.pinAll("code in its scope nests too deeply");
+    else if (visitSpecially !== undefined) visitSpecially(node);
     else for (const child of node.namedChildren) this.visit(child);
+    this.#depth--;
   }
 
   readonly #visitors: Readonly<Record<string, (node: Node) => void>> = {

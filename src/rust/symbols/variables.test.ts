@@ -61,6 +61,11 @@ describe("scopes", () => {
     expect(variablesOf("#[instrument] fn f(x: T) {}")[0].obstacle).toContain("attribute macro");
   });
 
+  test("code too deep to walk pins what it could use", () => {
+    const [x] = variablesOf(`fn f(x: T) { ${"|| ".repeat(1900)} x }`);
+    expect(x.obstacle).toContain("too deeply");
+  });
+
   test("each use in nested blocks goes to the innermost earlier let", () => {
     const name = fc.constantFrom("a", "b");
     const { block } = fc.letrec((tie) => ({
