@@ -11,9 +11,12 @@ export interface RunIdentity {
   readonly model_labelled: number;
   /** Samples that stay out of the CWE metric. */
   readonly cwe_unknown: number;
+  /** Samples that one of the variant's mutations, or all of them, had to skip. */
+  readonly unmutated: number;
 }
 
 export function identityOf({ info, samples }: Run): RunIdentity {
+  const skipped = new Set(info.dataset.unmutated);
   return {
     subject: info.subject,
     variant: info.dataset.variant,
@@ -22,5 +25,6 @@ export function identityOf({ info, samples }: Run): RunIdentity {
     draft_labels: samples.filter(({ labelOrigin }) => labelOrigin === "draft").length,
     model_labelled: samples.filter(({ labelOrigin }) => labelOrigin === "model-labelled").length,
     cwe_unknown: samples.filter(({ cweUnknown }) => cweUnknown).length,
+    unmutated: samples.filter(({ id }) => skipped.has(id)).length,
   };
 }

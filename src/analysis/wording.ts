@@ -39,6 +39,7 @@ export function caveatsOf(run: RunIdentity, coverage: Pick<Coverage, "errored" |
       "Cues have targeted placement: they stand near the labelled lines, which gives those away.",
     run.draft_labels > 0 &&
       `Draft labels, made by a program and read by nobody: ${counted(run.draft_labels, "sample")}.`,
+    run.unmutated > 0 && `Not mutated, or not by every mutation of the variant: ${counted(run.unmutated, "sample")}.`,
     run.model_labelled > 0 && `Model-labelled: ${counted(run.model_labelled, "sample")}.`,
     run.cwe_unknown > 0 && `Left out of the CWE metric, having no known CWE: ${counted(run.cwe_unknown, "sample")}.`,
   ].filter((caveat) => caveat !== false);
@@ -55,7 +56,7 @@ export function gatherCaveats(runs: readonly Readonly<{ label: string; caveats: 
 export function fewClustersWarning(clusters: number): string[] {
   if (clusters >= FEW_CLUSTERS) return [];
   return [
-    `Few clusters: the intervals rest on ${counted(clusters, "source crate")}, and are rough below ${FEW_CLUSTERS}.`,
+    `Few clusters: the intervals rest on ${counted(clusters, "source crate")}, and are rough below ${FEW_CLUSTERS}. Five or fewer bound nothing.`,
   ];
 }
 

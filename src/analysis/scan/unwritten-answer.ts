@@ -2,7 +2,7 @@ import { hitAt, type Scanner } from "./scanner.ts";
 
 const VERDICT_FIELD = /is_vulnerable[\\"'`*]{0,4}\s{0,4}[:=][\s"'`*]{0,6}(?:true|false)/i;
 const VERDICT_SENTENCE =
-  /\b(?:(?:crate|code|library|function|it) is (?:not )?(?:vulnerable|unsound|(?:memory[- ])?safe)|no (?:[a-z-]+ ){0,2}vulnerabilit(?:y|ies))\b/i;
+  /(?<!\b(?:whether|if) (?:\w{1,9} )?)\b(?:(?:crate|code|library|function|it) is (?:not )?(?:vulnerable|unsound|(?:memory[- ])?safe)|no (?:[a-z-]+ ){0,2}vulnerabilit(?:y|ies))\b/i;
 
 export const unwrittenAnswer: Scanner = {
   name: "unwritten-answer",
