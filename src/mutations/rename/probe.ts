@@ -85,7 +85,8 @@ function twinOf({ file, node, name, index, attributes }: FunctionDefinition, twi
     .flatMap((token) => {
       if (token === file.code[index]) return ` ${twinName}`;
       const { kind, start, end, text } = token;
-      return kind === "identifier" ? [" ", { start, end }] : ` ${text.replaceAll("\n", " ")}`;
+      // In a string, `n` is valid wherever a line break is, after a backslash too.
+      return kind === "identifier" ? [" ", { start, end }] : ` ${text.replace(/\r?\n/g, "n")}`;
     });
 }
 
