@@ -1,4 +1,5 @@
-// Usage, after a build: npx tsx bench/harness.ts [--inspect PYTHON] [--dataset D] [--sample ID] [--copies N] [--only PART]
+// Usage, after a build:
+// npx tsx bench/harness.ts [--inspect PYTHON] [--epochs N] [--dataset D] [--sample ID] [--copies N] [--only PART]
 import { mkdtemp, rm } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
@@ -18,6 +19,8 @@ export interface HarnessBenchOptions {
   readonly dataset?: string;
   /** A Python that has `inspect-ai` and `openai`. */
   readonly inspect?: string;
+  /** For throughput. */
+  readonly epochs?: number;
   /** For the first check. By default the one with the most dependencies. */
   readonly sample?: string;
   /** Memory is also measured at this many times the samples. */
@@ -26,7 +29,6 @@ export interface HarnessBenchOptions {
   readonly only?: string;
 }
 
-const ATTEMPTS = 200;
 const STARTER = packagePath("starter");
 
 export async function benchHarness(options: HarnessBenchOptions): Promise<string> {
@@ -50,9 +52,9 @@ async function packOf(folder: string, dataset = STARTER, copies = 1): Promise<Pa
   return prepareDataset({ checkout: output, output: join(output, "dataset.parquet") });
 }
 
-async function throughput(folder: string, { inspect }: HarnessBenchOptions): Promise<string> {
+async function throughput(folder: string, { inspect, epochs = 10 }: HarnessBenchOptions): Promise<string> {
   const pack = await packOf(folder);
-  const workload = { pack, folder, epochs: Math.ceil(ATTEMPTS / pack.samples.length) };
+  const workload = { pack, folder, epochs };
   const cache = { XDG_CACHE_HOME: join(folder, "cache") };
   const cold = await runMizan(workload, cache);
   const peer = inspect === undefined ? undefined : await runInspect(workload, inspect);
@@ -98,8 +100,8 @@ async function memory(folder: string, { dataset, copies = 10 }: HarnessBenchOpti
 
 if (process.argv[1] === fileURLToPath(import.meta.url)) {
   const text = { type: "string" } as const;
-  const { values } = parseArgs({ options: { dataset: text, inspect: text, sample: text, copies: text, only: text } });
-  console.log(
-    await benchHarness({ ...values, copies: values.copies === undefined ? undefined : Number(values.copies) }),
-  );
+  const options = { dataset: text, inspect: text, epochs: text, sample: text, copies: text, only: text };
+  const { epochs, copies, ...rest } = parseArgs({ options }).values;
+  const count = (given?: string): number | undefined => (given === undefined ? undefined : Number(given));
+  console.log(await benchHarness({ ...rest, epochs: count(epochs), copies: count(copies) }));
 }
