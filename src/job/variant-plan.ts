@@ -2,7 +2,7 @@ import { digestOf } from "../base/hash.ts";
 import { variantMutations } from "../mutations/lookup.ts";
 import type { Mutation } from "../mutations/mutation.ts";
 import type { Placement } from "../pipeline/log.ts";
-import { checkedMutations, DEFAULT_SEED } from "../pipeline/recipe.ts";
+import { DEFAULT_SEED, recipeOf } from "../pipeline/recipe.ts";
 
 const DEFAULT_VARIANTS = ["vanilla", "benign"];
 
@@ -40,6 +40,6 @@ export function planVariants(choice: VariantChoice): VariantPlan[] {
     plan(name, variantMutations(name)),
   );
   if (own.length === 0) return plans;
-  const mutations = checkedMutations(own, seed);
+  const { mutations } = recipeOf({ mutations: own, seed });
   return [...plans, plan(`custom-${digestOf(...mutations.map(({ name }) => name)).slice(0, 8)}`, mutations)];
 }

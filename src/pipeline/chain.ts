@@ -6,16 +6,10 @@ import type { Rename } from "../rust/mir.ts";
 import { Checks, type Finding, type MirFiles } from "./checks.ts";
 import { CrateView } from "./crate-view.ts";
 import { type Draft, firstDraft, textsOf } from "./draft.ts";
+import type { Recipe } from "./recipe.ts";
 import { sift, unsteady } from "./sift.ts";
 import { apply, type Proposal, propose, renamesOf, type Step, type Veto, without } from "./step.ts";
 import type { Targets } from "./targets.ts";
-
-export interface Recipe {
-  readonly mutations: readonly Mutation[];
-  readonly seed: number;
-  /** How many mutations earlier commands applied, so that a chain gives the same bytes in one command or in two. */
-  readonly firstStep: number;
-}
 
 export type ChainResult = Readonly<{ steps: readonly Step[]; draft: Draft }>;
 

@@ -53,9 +53,9 @@ export class Ledger {
     return this.#saving;
   }
 
-  async finish(): Promise<void> {
-    await this.save();
-    await rm(unfinishedPath(this.#root), { recursive: true, force: true });
+  /** After the last save. */
+  finish(): Promise<void> {
+    return rm(unfinishedPath(this.#root), { recursive: true, force: true });
   }
 
   async #save(more: readonly [string, string][]): Promise<void> {

@@ -4,31 +4,27 @@ import { InputError, MizanError, WorkError } from "../base/errors.ts";
 import { isInside } from "../base/files.ts";
 import { acquireLock } from "../base/lock.ts";
 import type { WorkOptions } from "../base/reporter.ts";
-import type { Mutation } from "../mutations/mutation.ts";
 import { dependentsOf, type Metadata, type Package } from "../rust/cargo/metadata.ts";
 import { listRustFiles, readRustFiles } from "../rust/cargo/package-files.ts";
 import { type Machine, openMachine, Workshop } from "../rust/cargo/workshop.ts";
 import { loadParser } from "../rust/parse.ts";
-import type { Recipe } from "./chain.ts";
 import { textsOf } from "./draft.ts";
 import { changedFiles, mutatePackage } from "./mutate-package.ts";
 import { orderWarnings } from "./order-warnings.ts";
-import { checkedMutations, DEFAULT_SEED } from "./recipe.ts";
+import { type MutationChoice, type Recipe, recipeOf } from "./recipe.ts";
 import { finishReplacing, replaceTogether } from "./replace-together.ts";
 import { reportOf, type StepReport } from "./step-report.ts";
 import type { BrokenTarget } from "./targets.ts";
 import { anyOf, keepFiles, keepForNeighbours } from "./vetoes.ts";
 import { cargoFolder, describeWorkspace, layoutOf } from "./workspace-layout.ts";
 
-export interface MutateCratesOptions extends WorkOptions {
+export interface MutateCratesOptions extends MutationChoice, WorkOptions {
   /** The folder of a crate or a workspace. Every member at or below it is mutated. */
   readonly root: string;
-  readonly mutations: readonly (string | Mutation)[];
   /** Files or folders to leave as they are: from `root`, or the end of a path, such as `mod.rs`. */
   readonly ignore?: readonly string[];
   /** Mutates only the member in this folder. */
   readonly only?: string;
-  readonly seed?: number;
 }
 
 export interface CrateReport {
@@ -41,9 +37,9 @@ export interface CrateReport {
 
 /** Rewrites a crate or a workspace in place. All of its files change together; if a crate fails, none does. */
 export async function mutateCrates(options: MutateCratesOptions): Promise<Readonly<{ crates: CrateReport[] }>> {
-  const { seed = DEFAULT_SEED, reporter } = options;
-  const recipe = { mutations: checkedMutations(options.mutations, seed), seed, firstStep: 0 };
-  if (recipe.mutations.length === 0) throw new InputError("Name at least one mutation.");
+  const { reporter } = options;
+  const recipe = recipeOf(options);
+  if (recipe.mutations.length === 0) throw new InputError("Name at least one mutation, or a variant that has some.");
   const root = await cargoFolder(options.root);
   const lock = await acquireLock(join(root, ".mizan.lock"), `The folder ${root}`);
   try {

@@ -1,6 +1,5 @@
-import { realpath } from "node:fs/promises";
 import { dirname, join, relative, resolve } from "node:path";
-import { causeOf, InputError } from "../base/errors.ts";
+import { InputError } from "../base/errors.ts";
 import { exists, isInside } from "../base/files.ts";
 import { runProgram } from "../base/process.ts";
 import { readUserText } from "../base/user-files.ts";
@@ -8,14 +7,10 @@ import { dependenciesOf, overridesOf, parseCargoManifest, type Table, tableOf } 
 import { cargoError, METADATA_ARGUMENTS, type Metadata, parseMetadata } from "../rust/cargo/metadata.ts";
 import type { Layout } from "../rust/cargo/scratch.ts";
 import type { Machine } from "../rust/cargo/workshop.ts";
+import { folderWith } from "./folder-with.ts";
 
-/** The real path of a folder that holds a `Cargo.toml`. */
-export async function cargoFolder(folder: string): Promise<string> {
-  const real = await realpath(folder).catch((cause) => {
-    throw new InputError(`Cannot read ${folder}: ${causeOf(cause)}.`, { cause });
-  });
-  if (await exists(join(real, "Cargo.toml"))) return real;
-  throw new InputError(`${folder} is not a cargo crate or workspace: it has no Cargo.toml.`);
+export function cargoFolder(folder: string): Promise<string> {
+  return folderWith("Cargo.toml", folder, "Name the folder of a cargo crate or workspace.");
 }
 
 export async function describeWorkspace(root: string, { tools, signal }: Machine): Promise<Metadata> {

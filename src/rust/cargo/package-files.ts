@@ -1,5 +1,5 @@
 import { isUtf8 } from "node:buffer";
-import { readdirSync, readFileSync } from "node:fs";
+import { readdirSync, readFileSync, statSync } from "node:fs";
 import { join } from "node:path";
 
 /** The text of each `.rs` file of a package, by its path in the package, in sorted order. */
@@ -29,4 +29,8 @@ export function readRustFiles(folder: string): Texts {
     if (isUtf8(bytes)) texts.set(path, bytes.toString());
   }
   return texts;
+}
+
+export function rustBytesIn(folder: string): number {
+  return listRustFiles(folder).reduce((bytes, path) => bytes + statSync(join(folder, path)).size, 0);
 }
