@@ -1,11 +1,13 @@
-import { readFile } from "node:fs/promises";
+import { existsSync } from "node:fs";
 import { homedir } from "node:os";
 import { delimiter, dirname, join, resolve } from "node:path";
+import { InputError, messageOf } from "../base/errors.ts";
 import { exists, isInside, writeAtomic } from "../base/files.ts";
 import { digestOf } from "../base/hash.ts";
 import { cachePath } from "../base/paths.ts";
 import { findProgram, runProgram } from "../base/process.ts";
 import type { Reporter } from "../base/reporter.ts";
+import { readUserText } from "../base/user-files.ts";
 import { CLOSE_INHERITED } from "./backend.ts";
 import { ISOLATION, mirrored } from "./bubblewrap-arguments.ts";
 import { installedToolchain, type Toolchain } from "./toolchain.ts";
@@ -112,13 +114,15 @@ async function prepareConfinement(toolchain: Toolchain): Promise<Confinement> {
 
 /** Mounts the part of the user's cargo configuration that says where crates come from. The rest may hold tokens. */
 async function sourceSettings(): Promise<string[]> {
-  const texts = await Promise.all(
-    ["config", "config.toml"].map((name) => readFile(join(cargoHome(), name), "utf8").catch(() => undefined)),
-  );
-  const text = texts.find((found) => found !== undefined);
-  if (text === undefined) return [];
+  const path = ["config", "config.toml"].map((name) => join(cargoHome(), name)).find(existsSync);
+  if (path === undefined) return [];
   const { parse, stringify } = await import("smol-toml");
-  const { source = {}, registries = {} } = parse(text) as Record<string, Record<string, Record<string, string>>>;
+  const { source = {}, registries = {} } = await readUserText(path)
+    .then((text) => parse(text) as Record<string, Record<string, Record<string, string>>>)
+    .catch((cause) => {
+      // The parser's further lines quote the file.
+      throw new InputError(`Cannot use ${path}: ${messageOf(cause).split("\n", 1).join("")}`);
+    });
   const indexes = Object.entries(registries).map(([name, { index, protocol }]) => [name, { index, protocol }]);
   const settings = stringify({ source, registries: Object.fromEntries(indexes) });
   const file = cachePath("cargo-sources", `${digestOf(settings).slice(0, 16)}.toml`);

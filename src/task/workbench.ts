@@ -43,8 +43,10 @@ export async function openWorkbench(options: WorkbenchOptions): Promise<Workbenc
     const dependencies = await preparations.dependencies(task);
     const fault = await preparations.buildFault(task, dependencies);
     if (task.needsDownloads && !task.files.some(({ path }) => path === "Cargo.lock")) warnOnce(UNLOCKED);
-    const cause = task.faults.length > 0 ? task.faults.join("\n") : fault;
-    if (cause !== undefined) warnOnce(`${name} does not build as packed. The agent still gets it.\n${cause}`);
+    // What is missing explains more than cargo's complaint about the neutral path.
+    const cause = task.faults.join("\n") || fault;
+    const verdict = fault === undefined ? "is packed with a fault" : "does not build as packed";
+    if (cause !== undefined) warnOnce(`${name} ${verdict}. The agent still gets it.\n${cause}`);
     return dependencies;
   }
 
