@@ -108,7 +108,7 @@ async function mutateBatches(
   const capacity = {
     count: 2 * jobs,
     weight: SOURCE_BYTES_AT_ONCE,
-    weightOf: ({ id }: { id: string }) => rustBytesIn(join(root, crateFolderOf(id))),
+    weightOf: ({ id }: (typeof queue)[number]) => rustBytesIn(join(root, crateFolderOf(id))),
   };
   await workThrough(queue, capacity, async ({ batch, id }) => {
     reporter?.progress("Mutating", done, samples.size, id);

@@ -2,7 +2,7 @@ import { relative } from "node:path";
 import { WorkError } from "../base/errors.ts";
 import type { Verdict } from "../rust/cargo/checker.ts";
 import { optionalFeatures, workingFeatures } from "../rust/cargo/features.ts";
-import { isError } from "../rust/cargo/messages.ts";
+import { isError, type Message } from "../rust/cargo/messages.ts";
 import { libraryOf, type Package } from "../rust/cargo/metadata.ts";
 import type { Texts } from "../rust/cargo/package-files.ts";
 import { type Unit, valuesOf } from "../rust/cargo/unit.ts";
@@ -82,18 +82,26 @@ export class Targets {
 
     const reasons = this.#mainOf(plan.units).map((unit) => this.#broken.get(unit));
     if (!reasons.includes(undefined)) throw neverCompiled(reasons.join("; "));
-    if (this.#mainOf(this.#featureUnits).some((unit) => this.#broken.has(unit))) await this.#narrowFeatures();
+    const withFeatures = broken.filter(({ unit }) => this.#mainOf(this.#featureUnits).includes(unit));
+    if (withFeatures.length > 0) await this.#narrowFeatures(withFeatures.flatMap(({ verdict }) => verdict.messages));
     return broken.length > 0;
   }
 
-  async #narrowFeatures(): Promise<void> {
+  async #narrowFeatures(errors: readonly Message[]): Promise<void> {
     for (const unit of this.#featureUnits) this.#broken.delete(unit);
     const compiles = async (features: readonly string[]): Promise<boolean> => {
       const main = this.#mainOf((await this.workshop.unitsWith(this.member, features)) ?? []);
       const verdicts = await settled(main.map((unit) => this.workshop.checker.check(unit)));
       return verdicts.length > 0 && verdicts.every(({ kind }) => kind === "passed");
     };
-    await this.#useFeatures(await workingFeatures(this.#features, compiles));
+    // A module is often named after its feature. Trying those features last spares most of the search.
+    const modules = errors.flatMap(({ spans: [span] }) => /(\w+)(?:\/mod)?\.rs$/.exec(span?.path ?? "")?.[1] ?? []);
+    const suspects = this.#features.filter((name) => modules.includes(name.replaceAll("-", "_")));
+    const others = await workingFeatures(
+      this.#features.filter((name) => !suspects.includes(name)),
+      compiles,
+    );
+    await this.#useFeatures((await workingFeatures(suspects, compiles, others)).toSorted());
   }
 
   async #useFeatures(features: readonly string[]): Promise<void> {

@@ -63,7 +63,7 @@ export class Workshop {
 
   /** The units of `member` with `features` on. Undefined if their dependencies do not build. */
   async unitsWith(member: Package, features: readonly string[]): Promise<Unit[] | undefined> {
-    const key = JSON.stringify([member.folder, features]);
+    const key = JSON.stringify([member.folder, features.toSorted()]);
     const planning = this.#featurePlans.get(key) ?? this.scratch.plan([member], features);
     this.#featurePlans.set(key, planning);
     const { units, problem } = await planning;
