@@ -1,13 +1,19 @@
 import { join } from "node:path";
-import { expect, test } from "vitest";
+import { setTimeout as sleep } from "node:timers/promises";
+import { expect, onTestFinished, test } from "vitest";
 import { packagePath } from "../base/paths.ts";
 import { checkout } from "../dataset/checkout.ts";
+import { openPack } from "../dataset/open-pack.ts";
 import { prepareDataset } from "../dataset/prepare-dataset.ts";
 import { evaluate } from "../runs/evaluate.ts";
+import { neutralTask } from "../task/neutral-task.ts";
+import { openWorkbench } from "../task/workbench.ts";
 import { mizan } from "../testing/cli.ts";
 import { temporaryFolder } from "../testing/folders.ts";
 import { inTurn } from "../testing/model-server.ts";
-import { numberedPack, runScript } from "../testing/numbered-pack.ts";
+import { numberedPack, runScript, sampleId } from "../testing/numbered-pack.ts";
+import { runAttempt } from "./run-attempt.ts";
+import { settingsSchema } from "./settings.ts";
 
 async function runAgent(agent, options = {}) {
   const run = await evaluate({ dataset: await numberedPack(1), out: temporaryFolder(), agent, ...options });
@@ -127,4 +133,26 @@ test.each([
   ["export default (", "Cannot load the agent"],
 ])("a module that is no agent is refused: %s", async (source, message) => {
   await expect(runAgent(join(temporaryFolder({ "agent.mjs": source }), "agent.mjs"))).rejects.toThrow(message);
+});
+
+test("a sandbox that cannot be opened is an error, and slow preparation is not charged", async () => {
+  const settings = settingsSchema.parse({ timeLimit: 4 });
+  const options = {
+    agent: (context) => context.writeAnswer("mine"),
+    prompt: "",
+    settings,
+    log() {},
+    signal: new AbortController().signal,
+  };
+  const failed = await runAttempt({ ...options, openSandbox: () => Promise.reject(new Error("the disk is full")) });
+  expect(failed.outcome).toMatchObject({ stopReason: "errored", problem: expect.stringContaining("the disk is full") });
+
+  const workbench = await openWorkbench({ sandbox: "bubblewrap" });
+  onTestFinished(() => workbench.close());
+  const task = neutralTask(await (await openPack(await numberedPack(1))).readSource(sampleId(1)));
+  const openSandbox = async () => ({ ...(await workbench.open(task)), prepareFor: () => sleep(4500) });
+  expect((await runAttempt({ ...options, openSandbox })).outcome).toMatchObject({
+    stopReason: "submitted",
+    answer: "mine",
+  });
 });

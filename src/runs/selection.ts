@@ -1,20 +1,12 @@
 import { z } from "zod";
 import { InputError } from "../base/errors.ts";
-import { cweFilter } from "../dataset/filters.ts";
+import { cweFilter, type SampleFilters } from "../dataset/filters.ts";
 import type { Pack, Sample } from "../dataset/sample.ts";
 import { parseOptions } from "./options.ts";
 
 /** Which of a parquet file's samples to run. A sample must pass every filter that is given. */
-export interface Selection {
+export interface Selection extends Omit<SampleFilters, "includeFixed" | "excludeFlagged"> {
   readonly sampleIds?: readonly string[];
-  /** "function", "file", "crate" or "all". */
-  readonly level?: string;
-  readonly vulnIds?: readonly string[];
-  readonly year?: number;
-  /** That year or a later one. */
-  readonly since?: number;
-  /** Takes every vulnerability that has a sample with one of these, so that fixed twins come too. */
-  readonly cweTypes?: readonly string[];
   /** Only the first so many of those that pass. */
   readonly limit?: number;
 }

@@ -10,7 +10,7 @@ import { serverFor } from "../../evaluation/models/access.ts";
 import { erroredOutcome } from "../../evaluation/run-attempt.ts";
 import type { Spec } from "../../evaluation/settings.ts";
 import { type Slot, slotName } from "../../records/layout.ts";
-import { neutralTask } from "../../task/neutral-task.ts";
+import { type NeutralTask, neutralTask } from "../../task/neutral-task.ts";
 import type { Executor } from "../executor.ts";
 import type { Ledger } from "../ledger.ts";
 import type { Setup } from "../options.ts";
@@ -105,10 +105,10 @@ class Submission {
   }
 
   private async send(jobId: string, slot: Slot): Promise<void> {
-    const { redis, queue, spec, pack, ledger } = this.parts;
+    const { redis, queue, spec, ledger } = this.parts;
     let payload: string;
     try {
-      payload = await encode(orderSchema, { spec, task: neutralTask(await pack.readSource(slot.sampleId)) });
+      payload = await encode(orderSchema, { spec, task: await this.taskFor(slot) });
     } catch (error) {
       return this.recordError(jobId, slot, `The sample could not be prepared: ${messageOf(error)}`);
     }
@@ -116,6 +116,15 @@ class Submission {
     await this.wait(redis.eval(FORGET_IF_COLLECTED, 2, this.keys.results, this.keys.done, jobId));
     const envelope = { runId: ledger.writer.header.id, submission: this.id, payload };
     await this.wait(queue.add("attempt", envelope, { jobId, removeOnComplete: true, removeOnFail: true }));
+  }
+
+  private async taskFor({ sampleId, epoch }: Slot): Promise<NeutralTask> {
+    const { pack, ledger } = this.parts;
+    const task = neutralTask(await pack.readSource(sampleId));
+    if (task.faults.length === 0) return task;
+    // A fault may quote the sample's own paths, so it is told here and not to the worker.
+    if (epoch === 1) ledger.reporter.warn(`${sampleId} does not build as packed.\n${task.faults.join("\n")}`);
+    return { ...task, faults: ["Something that it needs is missing or unreadable."] };
   }
 
   private async collect(): Promise<void> {
