@@ -22,8 +22,7 @@ serve() {
     { read -r _; kill -KILL "$job"; } <&0 >/dev/null &
     wait "$job"
     status=$?
-    while kill -KILL -1; do :; done
-    wait
+    while kill -KILL -1; do wait; done
     printf '%s%03d' "$marker" "$status"
   done
 }

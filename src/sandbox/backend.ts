@@ -45,7 +45,8 @@ export const ENVIRONMENT: Readonly<Record<string, string>> = {
   PATH: `${TOOLCHAIN}/bin:/usr/bin:/bin`,
   HOME,
   USER: "agent",
-  LANG: "C.UTF-8",
+  // With LANG instead, every program would load a dozen locale files.
+  LC_CTYPE: "C.UTF-8",
   CARGO_HOME: `${HOME}/.cargo`,
   CARGO_NET_OFFLINE: "true",
   CARGO_BUILD_JOBS: JOBS,

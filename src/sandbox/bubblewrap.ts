@@ -81,7 +81,9 @@ function toolchainMounts({ sysroot, cargo, rustc, rustdoc }: Toolchain): Mount[]
 
 function hiddenFolders(tools: readonly Mount[]): string[] {
   return [...LIBRARIES.map((path) => ({ source: path, target: path })), ...tools]
-    .filter(({ source }) => lstatSync(source, { throwIfNoEntry: false })?.isDirectory())
+    .filter(
+      ({ source, target }) => target.includes("/lib") && lstatSync(source, { throwIfNoEntry: false })?.isDirectory(),
+    )
     .flatMap(({ source, target }) =>
       readdirSync(source, { withFileTypes: true })
         .filter((entry) => entry.isDirectory() && HIDDEN.test(entry.name))
