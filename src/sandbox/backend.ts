@@ -45,6 +45,7 @@ export const ENVIRONMENT: Readonly<Record<string, string>> = {
   PATH: `${TOOLCHAIN}/bin:/usr/bin:/bin`,
   HOME,
   USER: "agent",
+  SHELL: "/bin/bash",
   // With LANG instead, every program would load a dozen locale files.
   LC_CTYPE: "C.UTF-8",
   CARGO_HOME: `${HOME}/.cargo`,
