@@ -4,7 +4,7 @@ import { naturalOrder } from "../analysis/collections.ts";
 import { InputError } from "../base/errors.ts";
 import { RUN_FILE } from "../records/layout.ts";
 
-const MAX_DEPTH = 3;
+const MAX_DEPTH = 5;
 const NEVER_RUNS = new Set(["node_modules", "target", "samples"]);
 
 /** Each path is a run folder, an `.eval` file, or a folder that holds some. A run that is named twice counts once. */
@@ -26,7 +26,8 @@ async function runsAt(path: string, depth: number): Promise<string[]> {
   if (entries.some(({ name }) => name === RUN_FILE)) return [path];
   if (depth === MAX_DEPTH) return [];
   const names = entries
-    .filter((entry) => !entry.isSymbolicLink() && !entry.name.startsWith(".") && !NEVER_RUNS.has(entry.name))
-    .map(({ name }) => name);
+    .filter((entry) => entry.isDirectory() || (entry.isFile() && entry.name.endsWith(".eval")))
+    .map(({ name }) => name)
+    .filter((name) => !name.startsWith(".") && !NEVER_RUNS.has(name));
   return (await Promise.all(names.sort(naturalOrder).map((name) => runsAt(join(path, name), depth + 1)))).flat();
 }

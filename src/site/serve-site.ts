@@ -15,6 +15,7 @@ type Reply = Readonly<{ status: number; body: string | Buffer; type?: string }>;
 
 /** Serves a site to this machine alone. Port 0 is any free one. */
 export async function serveSite(folder: string, port = 0): Promise<SiteServer> {
+  if (port > 65_535) throw new InputError(`There is no port ${port}: the highest is 65535.`);
   const server = createServer(async (request, response) => {
     const { status, body, type = "text/plain" } = await replyTo(request, folder);
     response.writeHead(status, {

@@ -43,7 +43,7 @@ function withoutData(command: string): string {
   const blank = (text: string): string => "_".repeat(text.length);
   return command
     .replace(
-      /(<<-? ?["']?(\w+)["']?[^\n]*\n)([\s\S]*?)(?=^\s*\2$|$(?![\s\S]))/gm,
+      /(<<-? ?["']?(\w+)["']?[^\n]*\n)([\s\S]*?)(?=^[ \t]*\2$|$(?![\s\S]))/gm,
       (_, opening: string, _end: string, body: string) => opening + blank(body).replace(/_$/, "\n"),
     )
     .replace(/(\s-l?c )?(?:'[^']*'|"[^"]*")|(?<=^|\s)#.*/g, (text, script?: string) => (script ? text : blank(text)));

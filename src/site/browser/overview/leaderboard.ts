@@ -93,8 +93,8 @@ function headerRow(columns: readonly Column[], sorting: Sorting, redraw: () => v
     {},
     header("name", "Answered by"),
     header("variant", "Variant"),
-    header("samples", "Samples"),
     figures,
+    header("samples", "Samples"),
   );
 }
 
@@ -113,10 +113,10 @@ function tableRow(row: Row, columns: readonly Column[], sorting: Sorting, varian
     { class: entry.run === undefined && "computed" },
     h("th", { scope: "row", class: "text" }, title),
     h("td", { class: "text" }, variants.length > 1 && variants.length === variantCount ? "each" : variants.join(", ")),
-    h("td", {}, String(coverage.samples)),
     columns.map((column) =>
       h("td", { class: column.key === sorting.key && "sorted" }, figure(row, column, column.key === sorting.key)),
     ),
+    h("td", {}, String(coverage.samples)),
   );
 }
 

@@ -68,10 +68,10 @@ function rowOf(entry: Entry, results: readonly EntryResult[], validOnly: boolean
   };
 }
 
-/** The constant baselines name nothing, so they score the same wherever the samples are the same. */
+/** A baseline that names nothing scores the same wherever the samples are the same, however many lines are labelled. */
 function mergeEqual(baselines: readonly Row[]): Row[] {
   const keyOf = ({ entry, results, sums }: Row): string => {
-    const guessed = sums.total.lineGuesses > 0 ? [entry.variant, sums.total] : sums.total.correct;
+    const guessed = sums.total.lineGuesses > 0 ? sums.clusters : sums.total.correct;
     return JSON.stringify([entry.model, guessed, results.map(({ sample }) => [sample.id, sample.crateName])]);
   };
   return [...groupBy(baselines, keyOf).values()].flatMap((equal) =>
