@@ -1,4 +1,5 @@
 import { WorkError } from "../../src/base/errors.ts";
+import { parseCargoManifest, tableOf } from "../../src/dataset/cargo-manifest.ts";
 import type { Pack } from "../../src/dataset/sample.ts";
 import { type NeutralTask, neutralTask } from "../../src/task/neutral-task.ts";
 import { openWorkbench, type Workbench } from "../../src/task/workbench.ts";
@@ -21,13 +22,14 @@ export async function firstBuild(pack: Pack, sampleId: string, args: string): Pr
   }
 }
 
-/** The sample whose lock file has the most packages. Undefined if none has a dependency. */
+/** The sample that names the most dependencies for a plain build. Undefined if none has one. */
 export async function mostDependent(pack: Pack): Promise<string | undefined> {
-  let best: Readonly<{ id?: string; packages: number }> = { packages: 1 };
+  let best: Readonly<{ id?: string; count: number }> = { count: 0 };
   for (const { id } of pack.samples) {
-    const lock = (await pack.readSource(id)).support.find(({ path }) => path === "Cargo.lock");
-    const packages = new TextDecoder().decode(lock?.content).split("[[package]]").length - 1;
-    if (packages > best.packages) best = { id, packages };
+    const manifest = (await pack.readSource(id)).files.find(({ path }) => path === "Cargo.toml");
+    const { dependencies } = parseCargoManifest(new TextDecoder().decode(manifest?.content), id);
+    const count = Object.values(tableOf(dependencies)).filter((dependency) => !tableOf(dependency).optional).length;
+    if (count > best.count) best = { id, count };
   }
   return best.id;
 }
