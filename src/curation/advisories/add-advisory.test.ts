@@ -20,6 +20,10 @@ impl Shelf {
         unsafe { *self.0.get_unchecked(at) }
     }
 }
+
+pub fn rejected_by_a_lint(byte: &u8) -> &mut u8 {
+    unsafe { std::mem::transmute(byte) }
+}
 `;
 const CHECKED = UNCHECKED.replace(
   "        unsafe",

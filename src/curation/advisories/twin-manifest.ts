@@ -6,6 +6,9 @@ import { dependenciesOf, stringsOf, type Table, tableOf } from "../../dataset/ca
 /** Both twins get this version, since the higher one would be the fixed one. */
 const VERSION = "0.1.0";
 const DEPENDENCY_KEYS = ["dependencies", "build-dependencies", "build_dependencies"];
+/** Errors by default, which cargo turns off for a published crate. Unsound releases are the ones that trip them. */
+const SOUNDNESS_LINTS = `dangerous_implicit_autorefs invalid_from_utf8_unchecked invalid_null_arguments
+  invalid_reference_casting mutable_transmutes static_mut_refs undropped_manually_drops`.split(/\s+/);
 
 /**
  * A manifest with only what the library needs to build, as a workspace of its own. `features` become default ones.
@@ -35,6 +38,7 @@ export function twinManifest(published: Table, features: readonly string[]): str
     },
     ...dependencies,
     features: featuresOf(published, dependencies, features),
+    lints: { rust: Object.fromEntries(SOUNDNESS_LINTS.map((lint) => [lint, "allow"])) },
   };
   return stringify({ ...Object.fromEntries(Object.entries(tables).filter(isFilled)), workspace: {} });
 }
