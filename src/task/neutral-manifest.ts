@@ -23,11 +23,10 @@ export function neutralManifest(owner: NamedPackage, context: ManifestContext): 
   const { names } = context;
   const [crate] = names.packages.values();
   const isVirtual = manifest.package === undefined && manifest.workspace !== undefined;
-  const { name: libraryName, ...library } = tableOf(manifest.lib);
   const targets = Object.keys(TARGET_FOLDERS).map((kind) => [kind, neutralTargets(owner, kind, context)]);
   return stringify({
     package: isVirtual ? undefined : neutralPackage(owner),
-    lib: sortedTable(Object.entries({ ...library, name: owner.isOverride ? libraryName : undefined })),
+    lib: neutralLibrary(owner, context),
     ...Object.fromEntries(targets),
     features: mapTable(manifest.features, (feature, values) => [feature, neutralFeatures(owner, values, names)]),
     ...mapDependencies(manifest, (key, specification) => neutralDependency(owner, key, specification, names)),
@@ -46,6 +45,18 @@ function neutralPackage(owner: NamedPackage): Table {
     links: details.links === undefined || isOverride ? details.links : name,
     "default-run": neutralTargetName(owner, details["default-run"]),
   };
+}
+
+function neutralLibrary(owner: NamedPackage, { paths }: ManifestContext): Table | undefined {
+  const { manifest, folder, isOverride, oldLibraryName } = owner;
+  if (manifest.lib === undefined) return undefined;
+  const library = tableOf(manifest.lib);
+  // Where cargo would not find the library by itself once its name is gone.
+  const unfound = paths.has(`${folder}/src/lib.rs`)
+    ? tableOf(manifest.package).autolib === false && "src/lib.rs"
+    : `src/${oldLibraryName}.rs`;
+  const path = library.path ?? (unfound || undefined);
+  return sortedTable(Object.entries({ ...library, name: isOverride ? library.name : undefined, path }));
 }
 
 function neutralTargetName({ oldName, oldLibraryName, name }: NamedPackage, target: unknown): unknown {

@@ -63,6 +63,17 @@ describe("source", () => {
     expect(rewritten("bytes", text("bytes"))).toBe(text("subject"));
   });
 
+  test("a name that is also a term stays in strings, and in what a doctest calls", () => {
+    const text = (name) =>
+      `/// Use ${name}: \`${name}::decode(s.utf_8(), std::utf_8::X)\`\nconst CHARSET: &str = "utf-8";`;
+    expect(rewritten("utf-8", text("utf_8"))).toBe(text("subject"));
+  });
+
+  test("a folder with a plain name is not taken for an id", () => {
+    const files = { "Cargo.toml": manifestOf("own"), "src/lib.rs": "/// `let v1 = 42;` from case-007" };
+    expect(shown(files, {}, "samples/42/v1/case-007")["src/lib.rs"]).toBe("/// `let v1 = 42;` from subject");
+  });
+
   test("a module with the crate's name keeps it", () => {
     const files = { "src/lib.rs": "mod ring; mod a;", "src/a.rs": "use ring::R;", "tests/t.rs": "use ring::ring::R;" };
     expect(shown({ "Cargo.toml": manifestOf("ring"), ...files })).toMatchObject({
@@ -120,6 +131,11 @@ test("a file is shown only if the build may read it", () => {
     "Cargo.toml": expect.any(String),
     "README.md": "No documentation is included.\n",
   });
+});
+
+test("a library that cargo found by its name is still found", () => {
+  const files = shown({ "Cargo.toml": manifestOf("own", '[lib]\nname = "old"'), "src/old.rs": "" });
+  expect(parse(files["Cargo.toml"]).lib).toEqual({ path: "src/old.rs" });
 });
 
 test("a path dependency that the parquet lacks is reported, and still gets a neutral name", () => {

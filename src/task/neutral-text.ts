@@ -19,6 +19,9 @@ export interface TextRules {
 const SAMPLE_ID =
   /(?<![A-Za-z\d])(?:sample[-_]\d{5}(?:[-_](?:function|file|crate))?|vuln[-_]\d{4})(?![A-Za-z\d]|\.rs)/g;
 
+/** Such a name can hardly mean anything but its package: `case-007` or `lib-sys-17`, and not `utf-8`. */
+const ID_LIKE = /^[a-z].*([-_].+[-_]\d|[-_]0\d)/i;
+
 export function applyRules(text: string, rules: readonly Rule[]): string {
   return rules.reduce((result, [pattern, replacement]) => result.replace(pattern, replacement), text);
 }
@@ -37,20 +40,29 @@ export function textRules(
   const renamed = [...names.packages.values()].filter(({ isOverride }) => !isOverride);
   const [crate = owner] = renamed;
   const spellings = [
-    ...renamed.flatMap(({ oldName, oldLibraryName, name }) => [oldName, oldLibraryName].map((old) => [old, name])),
-    ...crate.folder.split("/").map((part) => [part, crate.name]),
-  ].sort(([a = ""], [b = ""]) => b.length - a.length);
-  const words = (shape: RegExp, after = ""): Rule[] =>
-    spellings.flatMap(([old = "", name = ""]): Rule[] => (shape.test(old) ? [[wordPattern(old, after), name]] : []));
-  const paths = (skip: (name: string) => boolean): Rule[] =>
-    [...crates].flatMap(([old, name]) => (skip(old) ? [] : pathRules(old, name)));
+    ...renamed.flatMap(({ oldName, oldLibraryName, name }) => [oldName, oldLibraryName].map((old) => ({ old, name }))),
+    ...crate.folder.split("/").flatMap((old) => (ID_LIKE.test(old) ? [{ old, name: crate.name }] : [])),
+  ].sort((a, b) => b.old.length - a.old.length);
+  // A file keeps its name, whatever that is.
+  const ids = spellings
+    .filter(({ old }) => ID_LIKE.test(old))
+    .map(({ old, name }): Rule => [wordPattern(old, String.raw`(?!\.\w)`), name]);
+  // In a doctest, a method, macro or module may be spelled the same.
+  const mentions = spellings
+    .filter(({ old }) => /[-_]/.test(old) && !isModule(identifierOf(old)))
+    .map(({ old, name }): Rule => [wordPattern(old, "(?![(!])", String.raw`(?<!\.|\w::)`), name]);
+  const paths = (olds: readonly (readonly [string, string])[]) => olds.flatMap(([old, name]) => pathRules(old, name));
   const exact = [...folderRules(names), ...renamed.flatMap(releaseRules)];
-  // With a number in it, a name can hardly mean anything else. A file of that name keeps it, though.
-  const ids: Rule[] = [...words(/[-_]\d/, String.raw`(?!\.\w)`), [SAMPLE_ID, crate.name]];
+  const data: Rule[] = [...ids, [SAMPLE_ID, crate.name]];
   return {
-    comment: [...exact, ...paths(() => false), ...words(/[-_\d]/), [SAMPLE_ID, crate.name]],
-    string: [...exact, ...variableRules(names, owner), ...paths(isModule), ...ids],
-    data: ids,
+    comment: [...exact, ...paths([...crates]), ...mentions, ...data],
+    string: [
+      ...exact,
+      ...variableRules(names, owner),
+      ...paths([...crates].filter(([old]) => !isModule(old))),
+      ...data,
+    ],
+    data,
   };
 }
 
@@ -59,8 +71,8 @@ function spelling(name: string): string {
   return name.replace(/[^\w-]/g, "\\$&").replace(/[-_]/g, "[-_]");
 }
 
-function wordPattern(name: string, after = ""): RegExp {
-  return new RegExp(String.raw`(?<![\w-])${spelling(name)}(?![\w]|-\w)${after}`, "g");
+function wordPattern(name: string, after = "", before = ""): RegExp {
+  return new RegExp(String.raw`${before}(?<![\w-])${spelling(name)}(?![\w]|-\w)${after}`, "g");
 }
 
 /** Code inside text, as in a doctest. */
