@@ -5,6 +5,8 @@ export type { Hit, Passage, Scanner, Trajectory } from "./analysis/scan/scanner.
 export { type Score, type ScoreOptions, scoreRun } from "./analysis/score.ts";
 export { InputError, WorkError } from "./base/errors.ts";
 export type { Reporter } from "./base/reporter.ts";
+export { type CheckoutOptions, checkout } from "./dataset/checkout.ts";
+export { type PrepareDatasetOptions, prepareDataset } from "./dataset/prepare-dataset.ts";
 export type { Agent, AgentContext, Chat, ChatOptions, Reply, Tool } from "./evaluation/agent.ts";
 export type { Prices, ReasoningEffort } from "./evaluation/settings.ts";
 export { type JobOptions, type JobResult, runJob } from "./job/run-job.ts";
