@@ -67,7 +67,8 @@ function toLine(item: unknown, literals: readonly string[]): bigint {
   // In Python a boolean is an integer, and 4.0 is not.
   if (typeof item === "boolean") return BigInt(item);
   const literal = typeof item === "number" ? literals[item] : undefined;
-  if (literal === undefined || !isIntegerLiteral(literal)) throw new WrongShape("a line must be a whole number");
+  if (literal === undefined || !isIntegerLiteral(literal))
+    throw new WrongShape("a line must be written as an integer, such as 4");
   return BigInt(literal);
 }
 

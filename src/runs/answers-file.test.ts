@@ -86,6 +86,7 @@ test("mizan score scores an answers file, and refuses a 1 GB line in a small hea
     invalid_json_rate: 0.5,
   });
   expect(scored.stderr).toContain("no line for 1 of the 4 samples");
+  expect(scored.stderr).toContain(`invalid answers: 1 of 3. The first is for ${sampleId(3)}: it is not JSON`);
 
   truncateSync(answers, 2 ** 30);
   const refused = await score({ NODE_OPTIONS: "--max-old-space-size=128" });

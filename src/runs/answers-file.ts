@@ -1,4 +1,5 @@
 import { basename } from "node:path";
+import { parseAnswer } from "../analysis/answer.ts";
 import { isJsonObject, type PythonJson, parsePythonJson, stringifyPythonJson } from "../analysis/python-json.ts";
 import { InputError, messageOf } from "../base/errors.ts";
 import type { WorkOptions } from "../base/reporter.ts";
@@ -27,6 +28,7 @@ export async function openAnswers({ dataset, answers: path, reporter, signal }: 
     const without = `${samples.length - answers.size} of the ${samples.length} samples`;
     reporter?.warn(`${path} has no line for ${without}. They count as invalid answers.`);
   }
+  for (const warning of describeInvalid(answers)) reporter?.warn(`${path}: ${warning}`);
   const now = new Date().toISOString();
   const subject = { kind: "agent", name: basename(path) } as const;
   const unrecorded = { usage: NO_USAGE, messageCount: 0, startedAt: now, durationMs: 0 };
@@ -53,6 +55,17 @@ export async function openAnswers({ dataset, answers: path, reporter, signal }: 
     readSources: async (sampleId) => textsOf((await pack.readSource(sampleId)).files),
     readProvenance: (sampleId) => pack.readProvenance(sampleId),
   };
+}
+
+/** An export may have spoiled the answers, as by writing 4 as 4.0. That should not pass for the model's fault unseen. */
+function describeInvalid(answers: ReadonlyMap<string, string | null>): string[] {
+  const faults = [...answers].flatMap(([id, text]) => {
+    const parsed = parseAnswer(text);
+    return parsed.kind === "invalid" ? [`${id}: ${parsed.reason}`] : [];
+  });
+  return faults.length === 0
+    ? []
+    : [`invalid answers: ${faults.length} of ${answers.size}. The first is for ${faults[0]}.`];
 }
 
 /** The text of each sample's `results.json`, by sample id. */
