@@ -3,7 +3,7 @@
 //   npx tsx study.ts OUT_FOLDER MODEL...
 //
 // DATASET (a folder or git URL), VULN_IDS (separated by commas) and BASE_URL may be set in the environment.
-import { compareRuns, formatScores, readRun, runJob, type Score } from "rustmizan";
+import { compareRuns, formatScores, openRun, runJob, type Score } from "rustmizan";
 
 const VARIANTS = ["vanilla", "neutral", "benign", "malignant"];
 
@@ -24,7 +24,7 @@ async function study(out: string, models: readonly string[]): Promise<void> {
     });
     scores.push(...runs.map(({ score }) => score));
 
-    const [vanilla, ...mutated] = await Promise.all(runs.map(({ folder }) => readRun(folder)));
+    const [vanilla, ...mutated] = await Promise.all(runs.map(({ folder }) => openRun(folder)));
     if (vanilla === undefined) continue;
     for (const run of mutated) {
       const { difference, p } = (await compareRuns(vanilla, run)).cvc_accuracy;

@@ -14,7 +14,7 @@ export type { Category, Compiler, Diagnostic, Mutation, MutationContext, Site } 
 export { type MutateCheckoutOptions, mutateCheckout } from "./pipeline/mutate-checkout.ts";
 export { type CrateReport, type MutateCratesOptions, mutateCrates } from "./pipeline/mutate-crates.ts";
 export type { MutateSummary } from "./pipeline/summary.ts";
-export { readRun } from "./records/read-run.ts";
+export { openRun } from "./records/open-run.ts";
 export type { Attempt, Message, Run, RunInfo, StopReason, ToolCall, Usage } from "./records/record.ts";
 export { type AnswersOptions, openAnswers } from "./runs/answers-file.ts";
 export { type EvaluateOptions, evaluate } from "./runs/evaluate.ts";
