@@ -5,7 +5,13 @@ import { crateUses } from "./crate-uses.ts";
 /** In each case `TIME` marks where `time` names the crate. */
 function check(marked, scope = {}) {
   const text = marked.replaceAll("TIME", "time");
-  const uses = crateUses(tokenize(text), "time", { isModule: false, isReexported: false, ownName: "own", ...scope });
+  const uses = crateUses(tokenize(text), "time", {
+    isImportable: true,
+    isModule: false,
+    isReexported: false,
+    ownName: "own",
+    ...scope,
+  });
   expect(uses.map(({ start }) => start)).toEqual([...marked.matchAll(/TIME/g)].map(({ index }) => index));
 }
 
@@ -40,4 +46,11 @@ test("tells a module of the package from the crate", () => {
   check("use TIME::time; fn f() { time::now() }", { isModule: true });
   check("use super::*; fn f() { time::now() }", { isModule: true });
   check("fn f() { TIME::time::now() }", { isModule: true });
+});
+
+test("tells a macro that is named after its own crate from the crate", () => {
+  const own = { ownName: "time", isReexported: true };
+  const library = "pub use time as now; use crate::time; macro_rules! m { () => { ::TIME::f() } }";
+  check(library, { ...own, isImportable: false });
+  check("extern crate TIME; use TIME::{time, Clock}; fn f() { TIME::time!() }", own);
 });

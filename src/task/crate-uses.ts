@@ -2,6 +2,8 @@ import type { Token } from "../rust/tokens.ts";
 
 /** What the rest of the package tells of a crate's name. */
 export interface NameScope {
+  /** The file can import the crate. A library cannot import itself, though its macros may write paths into it. */
+  readonly isImportable: boolean;
   /** Some module of the package has the same name. */
   readonly isModule: boolean;
   /** The package passes the crate on, so that `crate::name` means it too. */
@@ -20,12 +22,13 @@ const OWN_ROOTS = new Set(["crate", "self", "super"]);
  * word (`bytes`, `time`, `image`), so a method, variable, macro or module of the same spelling must be told from it.
  */
 export function crateUses(code: readonly Token[], name: string, scope: NameScope): Token[] {
+  if (scope.isModule && !scope.isImportable) return [];
   const imports = importPlaces(code);
   const text = (index: number): string => code[index]?.text ?? "";
   const placeOf = (index: number): Place =>
     imports.get(index) ?? { parent: parentOf(code, index), importHead: undefined };
   const passesOn = (parent: string): boolean =>
-    scope.isReexported && !scope.isModule && (OWN_ROOTS.has(parent) || parent === scope.ownName);
+    scope.isReexported && !scope.isModule && (OWN_ROOTS.has(parent) || (parent === scope.ownName && name !== parent));
   const declaresCrate = (index: number): boolean =>
     text(index - 1) === "crate" ||
     (text(index - 3) === "crate" && text(index - 2) === "self" && text(index - 1) === "as");
@@ -51,7 +54,7 @@ export function crateUses(code: readonly Token[], name: string, scope: NameScope
       return false;
     const { parent, importHead } = placeOf(index);
     const startsPath = text(index + 1) === "::" && text(index + 2) !== "<";
-    if (!startsPath && importHead === undefined) return false;
+    if (!startsPath && (importHead === undefined || !scope.isImportable)) return false;
     if (parent === "::" || passesOn(parent)) return true;
     // In `use image::image;` the first is still the crate.
     return parent === "" && (!isShadowed || (importHead === name && text(index + 2) === name));

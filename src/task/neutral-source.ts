@@ -28,15 +28,18 @@ export function sourceRewriter(names: NeutralNames, owner: NamedPackage, code: r
   const rules = textRules(names, owner, crates, (name) => scopes.get(name)?.isModule ?? false);
   const features = renamedFeatures(names, owner);
   const imported = new Set(localDependencies(names, owner).map(({ target }) => target.name));
+  const importsItself = declares(
+    String.raw`\bextern\s+crate\s+self\s+as\s+${owner.oldLibraryName.replace(/\W/g, ".")}\b`,
+  );
   const quickSigns = [...crates.keys(), ...features.keys()];
 
   const renamesIn = (path: string, tokens: readonly Token[]): Map<Token, string> => {
     const uses = [...scopes].flatMap(([old, scope]) => {
       const name = crates.get(old) ?? old;
-      const isImportable = imported.has(name) || (name === owner.name && importsLibrary(owner, path));
-      // Where the crate cannot be imported, a module of that name is what is meant.
-      if ((scope.isModule && !isImportable) || !tokens.some(({ text }) => text === old)) return [];
-      return crateUses(tokens, old, scope).map((token) => [token, name] as const);
+      if (!tokens.some(({ text }) => text === old)) return [];
+      const isImportable =
+        imported.has(name) || (name === owner.name && (importsItself || importsLibrary(owner, path)));
+      return crateUses(tokens, old, { ...scope, isImportable }).map((token) => [token, name] as const);
     });
     const conditions = tokens.flatMap((token, index) => {
       const name = tokens[index - 2]?.text === "feature" ? features.get(token.text.slice(1, -1)) : undefined;
@@ -87,7 +90,11 @@ function cratesSeenBy(names: NeutralNames, owner: NamedPackage): Map<string, str
   return new Map([...crates].filter(([old, name]) => old !== name && /^[\p{XID_Continue}]+$/u.test(old)));
 }
 
-function scopeOf(name: string, owner: NamedPackage, declares: (pattern: string) => boolean): NameScope {
+function scopeOf(
+  name: string,
+  owner: NamedPackage,
+  declares: (pattern: string) => boolean,
+): Omit<NameScope, "isImportable"> {
   return {
     isModule: declares(String.raw`\bmod\s+${name}\s*[;{]`),
     isReexported: declares(String.raw`\b(extern\s+crate|use)\s+(::)?${name}\s*;`),
