@@ -3,7 +3,7 @@ import type { SourceFile } from "../rust/crate.ts";
 import { childOfType, field, spanOf } from "../rust/nodes.ts";
 import type { Edit } from "../text/edit.ts";
 import type { Mutation } from "./mutation.ts";
-import { boundsSpan, endPast, genericItems, isFreeAlias } from "./syntax/generics.ts";
+import { boundsSpan, endPast, endsInDyn, genericItems, isFreeAlias } from "./syntax/generics.ts";
 import { between, commentsOr, insert, remove, tokenAfter } from "./syntax/sites.ts";
 
 export const explicitWhereToTypeParams: Mutation = {
@@ -20,6 +20,7 @@ export const explicitWhereToTypeParams: Mutation = {
   leavesAlone: [
     "struct S<T>(T); impl<T> S<T> { fn get(&self) -> T where T: Copy { self.0 } }",
     "fn f<F>(_: F) where for<'a> F: Fn(&'a u8) {}",
+    "fn f<F: Fn(&u8) -> &dyn Sync>(_: F) where F: Send {}",
   ],
   *sites(context) {
     const { isNew } = context;
@@ -34,7 +35,7 @@ export const explicitWhereToTypeParams: Mutation = {
           const name = field(parameter, "name").text;
           return { parameter, predicates: original.filter((node) => field(node, "left").text === name) };
         })
-        .filter(({ predicates }) => predicates.length > 0);
+        .filter(({ parameter, predicates }) => predicates.length > 0 && canJoin([parameter, ...predicates]));
       const moved = moves.flatMap(({ predicates }) => predicates);
       if (moved.length === 0) continue;
       const edits = [
@@ -51,6 +52,10 @@ export const explicitWhereToTypeParams: Mutation = {
 function hasEmptyBounds(file: SourceFile, parameter: Node): boolean {
   const hasColon = tokenAfter(file, field(parameter, "name").endIndex)?.text === ":";
   return hasColon && parameter.childForFieldName("bounds") === null;
+}
+
+function canJoin(owners: readonly Node[]): boolean {
+  return !owners.slice(0, -1).some((owner) => endsInDyn(owner.childForFieldName("bounds")));
 }
 
 function addBounds(file: SourceFile, parameter: Node, predicates: readonly Node[]): Edit {

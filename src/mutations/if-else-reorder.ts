@@ -36,6 +36,8 @@ export const ifElseReorder: Mutation = {
         skip(file.path, spanOf(condition), hazard);
         continue;
       }
+      const { startIndex } = field(node, "alternative");
+      const keyword = between(startIndex, startIndex + "else".length);
       const parts = [
         between(node.startIndex, node.startIndex + "if".length),
         commentsOr(" ", file, node.startIndex + "if".length, condition.startIndex),
@@ -43,7 +45,10 @@ export const ifElseReorder: Mutation = {
         ...parenthesised(condition),
         between(condition.endIndex, body.startIndex),
         ...(otherwise.type === "block" ? [spanOf(otherwise)] : ["{ ", spanOf(otherwise), " }"]),
-        between(body.endIndex, otherwise.startIndex),
+        between(body.endIndex, keyword.start),
+        // A label on an `else if` belongs to its condition, and must not stay behind with the keyword.
+        otherwise.type === "block" ? keyword : "else",
+        between(keyword.end, otherwise.startIndex),
         spanOf(body),
       ];
       yield { edits: [replace(file, spanOf(node), parts)] };

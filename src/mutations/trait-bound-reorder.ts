@@ -5,6 +5,7 @@ import { field, parentOf, spanOf } from "../rust/nodes.ts";
 import { tokensIn } from "../rust/tokens.ts";
 import type { Span } from "../text/edit.ts";
 import type { Mutation } from "./mutation.ts";
+import { endsInDyn } from "./syntax/generics.ts";
 import { permutation } from "./syntax/permute.ts";
 import { between, nodesIn } from "./syntax/sites.ts";
 
@@ -19,12 +20,18 @@ export const traitBoundReorder: Mutation = {
       after: "fn f<F: Copy + for<'a> Fn(&'a u8) -> Box<dyn Send + 'a>>(_: F) {}",
     },
   ],
-  leavesAlone: ["trait A: Clone + Send {}", "trait A where Self: Clone + Send {}", "fn f(_: Box<dyn Send + Sync>) {}"],
+  leavesAlone: [
+    "trait A: Clone + Send {}",
+    "trait A where Self: Clone + Send {}",
+    "fn f(_: Box<dyn Send + Sync>) {}",
+    "fn f<F: Send + Fn(&u8) -> &dyn Sync>(_: F) {}",
+  ],
   *sites(context) {
     const { random } = context;
     for (const { file, node } of nodesIn(context, "trait_bounds", "+")) {
       const owner = parentOf(node);
-      if (owner !== undefined && isReorderable(owner)) yield* permutation(file, boundsIn(file, node), random);
+      if (owner === undefined || !isReorderable(owner)) continue;
+      yield* permutation(file, boundsIn(file, node).slice(0, endsInDyn(node) ? -1 : undefined), random);
     }
   },
 };

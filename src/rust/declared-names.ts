@@ -1,6 +1,8 @@
 import type { Node } from "web-tree-sitter";
 import { memoByObject } from "../base/memo.ts";
+import { partnerOf } from "./brackets.ts";
 import type { Crate, SourceFile } from "./crate.ts";
+import { outermostMacros } from "./macro-input.ts";
 import { field } from "./nodes.ts";
 import type { Token } from "./tokens.ts";
 
@@ -31,21 +33,56 @@ export const divergingFunctions = namesFrom(({ code }) => {
   });
 });
 
-/** Read from tokens where possible, so that items declared in macros count too. */
-const patternNames = namesFrom((file) => {
-  const { code } = file;
-  const declared = code.filter((_, at) => {
-    const keyword = code[at - 1]?.text;
-    if (keyword === "const" || keyword === "static") return code[at + 1]?.text === ":";
-    return keyword === "struct";
-  });
-  const variants = code.some(({ text }) => text === "enum") ? file.root.descendantsOfType("enum_variant") : [];
-  return [
-    ...declared,
-    ...aliasesIn(code),
-    ...variants.flatMap((variant) => variant.childForFieldName("name") ?? []),
-  ].map(({ text }) => text);
+/** Read from tokens, so that items declared in macros count too. */
+const patternNames = memoByObject((crate: Crate): ReadonlySet<string> => {
+  const declaring = declaringMacros(crate);
+  const given = declaring.size === 0 ? [] : crate.files.flatMap(({ code }) => wordsGivenTo(declaring, code));
+  return new Set([...writtenPatternNames(crate), ...given]);
 });
+
+const writtenPatternNames = namesFrom(({ code }) =>
+  [...code.filter((_, at) => isDeclared(code, at, at)), ...aliasesIn(code), ...variantsIn(code)].map(
+    ({ text }) => text,
+  ),
+);
+
+/** Macros that declare a constant or a struct under a name that they are given. */
+const declaringMacros = namesFrom(({ code }) =>
+  [...outermostMacros(code)].flatMap(({ name, isDefinition, open, close }) => {
+    const rules = isDefinition ? code.slice(open, close) : [];
+    return rules.some(({ text }, at) => text === "$" && isDeclared(rules, at, at + 1)) ? name : [];
+  }),
+);
+
+/** Whether the tokens from `first` to `last` are the name in the declaration of a constant, a static or a struct. */
+function isDeclared(code: readonly Token[], first: number, last: number): boolean {
+  const keyword = code[first - 1]?.text;
+  return keyword === "const" || keyword === "static" ? code[last + 1]?.text === ":" : keyword === "struct";
+}
+
+function wordsGivenTo(macros: ReadonlySet<string>, code: readonly Token[]): string[] {
+  const calls = [...outermostMacros(code)].filter(({ name, isDefinition }) => !isDefinition && macros.has(name));
+  return calls.flatMap(({ open }) => wordsDirectlyIn(code, open)).map(({ text }) => text);
+}
+
+function variantsIn(code: readonly Token[]): Token[] {
+  let inHeader = false;
+  return code.flatMap(({ text }, at) => {
+    const opensBody = inHeader && text === "{";
+    if (text === "enum" || opensBody) inHeader = !opensBody;
+    return opensBody ? wordsDirectlyIn(code, at) : [];
+  });
+}
+
+/** The identifiers in the brackets that open at `open`, without those in further brackets. */
+function wordsDirectlyIn(code: readonly Token[], open: number): Token[] {
+  const words: Token[] = [];
+  for (let at = open + 1, close = partnerOf(code, open); at < close; at = Math.max(at, partnerOf(code, at)) + 1) {
+    const token = code[at];
+    if (token?.kind === "identifier") words.push(token);
+  }
+  return words;
+}
 
 /** The `new` of each `use old as new`. */
 function aliasesIn(code: readonly Token[]): Token[] {

@@ -47,6 +47,14 @@ test.each([
   ],
   ["a name that is a number only once", "unsafe fn f(b: Box<u8>) { { let ok = 1; } for ok in [b] { let no = ok; } }"],
   [
+    "a value that shows an operation on a constant to be dead",
+    "fn f(a: u8) { let no = 32; let no2 = no < u32::BITS; let ok = a + 1; if no2 { g(a << u32::BITS) } }",
+  ],
+  [
+    "a value beside operations that depend on a variable",
+    "fn f(a: u8) { let ok = 1; if a > ok { g(a + MAX, a / 2) } }",
+  ],
+  [
     "a namesake of an unsound function",
     "struct S; impl S { fn new() -> S { unsafe { zeroed() } } } fn f() { let ok = Vec::new(); }",
   ],

@@ -9,6 +9,7 @@ import { indexFrom } from "../../rust/tokens.ts";
 import type { Edit } from "../../text/edit.ts";
 import type { MutationContext } from "../mutation.ts";
 import { followsDelicateCode, isInDelicateFunction } from "./delicate-code.ts";
+import { guardLets } from "./known-values.ts";
 import { scalarLets } from "./scalars.ts";
 import { between, insert, nodesIn, replace } from "./sites.ts";
 
@@ -22,7 +23,7 @@ export interface Binding {
 
 export function* movableBindings(context: MutationContext): Generator<Binding> {
   const { crate, skip } = context;
-  const bindsScalar = scalarLets(crate);
+  const [bindsScalar, mayGuard] = [scalarLets(crate), guardLets(crate)];
   for (const { file, node: statement } of nodesIn(context, "let_declaration", "let")) {
     const pattern = field(statement, "pattern");
     const value = statement.childForFieldName("value");
@@ -30,7 +31,9 @@ export function* movableBindings(context: MutationContext): Generator<Binding> {
     if (value === null || pattern.type !== "identifier" || statement.childForFieldName("alternative")) continue;
     const binding = { file, statement, name: pattern.text, value };
     if (isManuallyDropStep(binding)) continue;
-    const hazard = hazardOf(crate, binding, bindsScalar);
+    const hazard = mayGuard(statement)
+      ? "the compiler may need the value to see that an operation on a constant is never reached"
+      : hazardOf(crate, binding, bindsScalar);
     if (hazard === undefined) yield binding;
     else skip(file.path, spanOf(statement), hazard);
   }

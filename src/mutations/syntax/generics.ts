@@ -45,6 +45,11 @@ export function boundsSpan(bounds: Node): Span {
   return between((bounds.firstNamedChild ?? bounds).startIndex, bounds.endIndex);
 }
 
+/** After `Fn() -> &dyn A` no further bound can follow: the `+` would be ambiguous. */
+export function endsInDyn(bounds: Node | null): boolean {
+  return bounds?.descendantsOfType("dynamic_type").some(({ endIndex }) => endIndex === bounds.endIndex) ?? false;
+}
+
 /** `end`, or the end of the token after it if that is `text`. The tree does not show a `+` that ends a list. */
 export function endPast(file: SourceFile, end: number, text: string): number {
   const next = tokenAfter(file, end);

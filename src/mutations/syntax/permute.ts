@@ -13,6 +13,8 @@ export function permutation(file: SourceFile, entries: readonly Span[], random: 
   let order = entries;
   while (order.every((entry, slot) => textOf(entry) === textOf(entries[slot]))) order = draws.shuffle(entries);
   const parts = entries.flatMap((entry, slot) => [
+    // After `T:`, a path that starts with `::` needs a space.
+    file.text[entry.start - 1] === ":" ? " " : "",
     order[slot] ?? entry,
     between(entry.end, entries[slot + 1]?.start ?? entry.end),
   ]);

@@ -1,7 +1,8 @@
 import type { Node } from "web-tree-sitter";
 import { memoByObject } from "../../base/memo.ts";
 import type { Crate, SourceFile } from "../../rust/crate.ts";
-import { ancestorsOf, field, lastNameOf, tailOf } from "../../rust/nodes.ts";
+import { field, lastNameOf, tailOf } from "../../rust/nodes.ts";
+import { letsByItem } from "./sites.ts";
 
 // A scalar is a number or a raw pointer. Every bit pattern of one is valid, and moving it invalidates nothing, so it
 // may be moved even in unsound code. There are no types here: a scalar is known by declarations and by names.
@@ -20,13 +21,7 @@ export function isScalarType(type: Node): boolean {
 
 /** Tells of each `let` whether it evidently binds a scalar. */
 export function scalarLets(crate: Crate): (statement: Node) => boolean {
-  const byFunction = new Map<number, ReadonlySet<number>>();
-  return (statement) => {
-    const item = ancestorsOf(statement).find(({ type }) => type.endsWith("_item")) ?? statement;
-    const lets = byFunction.get(item.id) ?? scalarLetsOf(item, scalarMembers(crate));
-    byFunction.set(item.id, lets);
-    return lets.has(statement.id);
-  };
+  return letsByItem((item) => scalarLetsOf(item, scalarMembers(crate)));
 }
 
 function scalarLetsOf(item: Node, members: Names): Set<number> {
