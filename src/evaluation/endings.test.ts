@@ -99,6 +99,15 @@ test.each([
   expect(requests).toHaveLength(stopReason === "no-tool-call" ? 4 : 2);
 });
 
+test.each([
+  ["--max-output-tokens", failure(400, { code: "context_length_exceeded", message: "Too long." }), {}],
+  ["account's access", failure(400, { code: "cyber_policy", message: "Access is limited." }), {}],
+  ["no reply", new Promise(() => {}), { timeLimit: 0.2 }],
+])("a first request that fails is not held against the model: %s", async (problem, reply, options) => {
+  const { attempt } = await runScript(() => reply, options);
+  expect(attempt).toMatchObject({ stopReason: "errored", problem: expect.stringContaining(problem) });
+});
+
 test("a model that calls a tool again after a nudge starts with a clean slate", async () => {
   const silent = { text: "Hmm." };
   const { attempt, messages } = await runScript(inTurn(silent, silent, bash("true"), silent, silent, submit()));

@@ -17,6 +17,8 @@ export class Session {
   readonly clock: Clock;
   usage = NO_USAGE;
   messageCount = 0;
+  /** Whether there has been a reply or a command. Until then nothing depends on the sample, or on the model's work. */
+  hasBegun = false;
   private readonly controller = new AbortController();
   private readonly steps = new Set<Promise<unknown>>();
   private readonly ending: Promise<Ending>;
@@ -31,7 +33,7 @@ export class Session {
     this.ending = new Promise((resolve) => {
       this.settle = resolve;
     });
-    this.clock = new Clock(settings.timeLimit * 1000, () => this.stop("time-limit"));
+    this.clock = new Clock(settings.timeLimit * 1000, () => this.expire());
     setMaxListeners(0, this.signal);
   }
 
@@ -68,6 +70,7 @@ export class Session {
     this.usage = addUsage(this.usage, usageOf(message));
     if (this.messagesLeft <= 0) return;
     this.messageCount++;
+    this.hasBegun ||= message.role === "assistant";
     try {
       this.log(message);
     } catch (error) {
@@ -103,5 +106,10 @@ export class Session {
       this.agentWasTold = this.signal.aborted;
     });
     return step;
+  }
+
+  private expire(): void {
+    if (this.hasBegun || this.repliesAwaited === 0) this.stop("time-limit");
+    else this.stop("errored", "The first request got no reply within the attempt's time limit.");
   }
 }

@@ -59,7 +59,8 @@ async function isFalseStart(folder: string, stored: RunHeader, planned: RunHeade
   const attempts = await readAttempts(folder, stored);
   if (attempts.length === 0 || attempts.some(({ stopReason }) => stopReason !== "errored")) return false;
   for (const name of await listFiles(folder, TRANSCRIPTS_FOLDER, ".jsonl")) {
-    if ((await readMessages(folder, name)).some(({ role }) => role === "assistant")) return false;
+    // A scaffold's own commands are logged as assistant messages too, but with no usage.
+    if ((await readMessages(folder, name)).some((message) => "usage" in message)) return false;
   }
   return true;
 }

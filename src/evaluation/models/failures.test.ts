@@ -56,8 +56,40 @@ test.each([
   ["transient", 500, { message: "The api key service is down" }],
   ["transient", 400, { code: "server_error", message: "The model failed to generate a response." }],
   ["rejected", 422, { message: "Unprocessable" }],
+  ["context-overflow", 400, { message: "Please reduce the length of the messages or completion." }],
+  ["context-overflow", 400, { message: "Your request exceeded model token limit: 262144" }],
+  ["context-overflow", 500, { type: "exceed_context_size_error", message: "try increasing it" }],
+  ["transient", 500, { type: "server_error", message: "Context size has been exceeded." }],
+  ["transient", 500, { message: "Failed to parse input at pos 9: the context length is not checked" }],
+  ["rejected", 400, { code: "tool_use_failed", message: "Failed.", failed_generation: "the context size was flagged" }],
+  ["refusal", 400, { type: "invalid_request_error", message: "Output blocked by content filtering policy" }],
+  ["refusal", 500, { code: "cyber_policy", message: "Try rephrasing." }],
+  ["no-credit", 400, { message: "You have reached your specified workspace API usage limits." }],
+  [
+    "no-credit",
+    429,
+    { type: "rate_limit_error", message: "", details: { error_code: "enforced_spend_limit_reached" } },
+  ],
+  ["no-credit", 429, { code: "project_spend_limit_exceeded", message: "" }],
+  ["no-credit", 429, { message: "Your prepayment credits are depleted." }],
+  [
+    "no-credit",
+    429,
+    { message: "You exceeded your current quota.\n* Quota exceeded for metric: m, limit: 0, model: g" },
+  ],
+  ["rate-limit", 429, { message: "You exceeded your current quota.\n* Quota exceeded for metric: m, limit: 10" }],
+  ["bad-setup", 400, { message: "Model Not Exist" }],
 ])("%s: HTTP %d %j", (kind, status, error) => {
   expect(classify(response(status, error)).kind).toBe(kind);
+});
+
+test.each([
+  ["context-overflow", { code: "context_length_exceeded", message: "Too long." }],
+  ["transient", { code: 500, type: "server_error", message: "Context size has been exceeded." }],
+  ["transient", { code: "rate_limit_exceeded", message: "Too many tokens a minute. Reduce the context length." }],
+  ["transient", new Error('JSON parsing failed: Text: {"content": "the context size was flagged')],
+])("%s: inside a stream (%#)", (kind, error) => {
+  expect(classify(error).kind).toBe(kind);
 });
 
 test("retry-after is read in each of its forms", () => {
@@ -88,6 +120,14 @@ test("server errors, dropped connections, garbled replies and silence are all re
   expect(messages).toHaveLength(6);
 });
 
+test.each([
+  ["holds no reply", { body: { choices: [{ message: { role: "assistant", content: "" }, finish_reason: null }] } }],
+  ['ended with "abort"', { text: "The crate", finish: "abort" }],
+])("a response that the server gave up on is not the model's silence: %s", async (problem, reply) => {
+  const { attempt } = await runScript(() => reply, { retries: 0 });
+  expect(attempt).toMatchObject({ stopReason: "errored", problem: expect.stringContaining(problem) });
+});
+
 test("retry-after is obeyed, and the wait is not charged to the model", async () => {
   const times = [];
   const script = failingFirst([{ status: 429, headers: { "retry-after": "5" } }], submit);
@@ -113,6 +153,18 @@ test("a wrong model name stops the run at once, and the corrected command may us
   const run = await evaluate(options);
   expect(run.info.subject.name).toBe(options.model);
   expect(run.attempts.map(({ stopReason }) => stopReason)).toEqual(["submitted", "submitted", "submitted"]);
+});
+
+test("a scaffold's own commands do not keep the corrected command from the folder", async () => {
+  const server = await scriptedModel(({ body }) => (body.model === "typo" ? { status: 404 } : { text: "Sound." }));
+  const agent = async ({ bash, chat }) => {
+    const model = chat();
+    model.say((await bash("cat src/lib.rs")).output);
+    await model.reply();
+  };
+  const options = { ...server.options, agent, dataset: await numberedPack(1), out: temporaryFolder() };
+  await expect(evaluate({ ...options, model: "openai-compatible/typo" })).rejects.toThrow("HTTP 404");
+  expect((await evaluate(options)).attempts).toMatchObject([{ stopReason: "submitted" }]);
 });
 
 test("a server that has never answered stops the run", async () => {

@@ -15,14 +15,41 @@ export type FailureKind =
 
 export type Failure = Readonly<{ kind: FailureKind; description: string; retryAfterMs?: number }>;
 
-// Providers tell these cases apart only in words, and often share one status between them.
-const OVERFLOW =
-  /context[_ ](length|window|size|limit)|prompt is too long|input is too long|input token count.*exceeds|maximum (model|prompt) length|request_too_large/i;
-const REFUSAL = /content[_ ](filter|policy|management)|cyber_policy|usage polic|was flagged/i;
-const NO_CREDIT =
-  /insufficient_quota|credit balance is too low|billing_(error|hard_limit)|reached your specified API usage/i;
-const BAD_SETUP =
-  /api[_ ]key|model_not_found|(invalid|unknown|not a valid|no such) model|\bmodel\b[^\n]{0,120}?(does not exist|not found)|unsupported_(parameter|value)|must be verified/i;
+const anyOf = (...patterns: string[]): RegExp => new RegExp(patterns.join("|"), "i");
+
+// A code holds under any status: the SDKs make one up for an error inside a stream.
+const OVERFLOW_CODE = /context_length_exceeded|exceed_context_size_error|request_too_large/;
+const REFUSAL_CODE = /"(content_filter|content_policy_violation|cyber_policy|bio_policy)"/;
+// Providers tell the other cases apart only in words, and often share one status between them.
+const OVERFLOW = anyOf(
+  "context[_ ](length|window|size|limit)",
+  "(prompt|input) (is )?too (long|large)",
+  "(input|prompt) token count.*exceeds",
+  "maximum (model|prompt|allowed input) length",
+  "reduce the length of the messages",
+  "exceeded model token limit",
+  "max_new_tokens` must be <=",
+  "max_tokens must be at least 1",
+);
+const REFUSAL = /content[_ ](filter|policy|management)|usage polic|was flagged/i;
+const NO_CREDIT = anyOf(
+  "insufficient_quota",
+  "billing_(error|hard_limit)",
+  "credit_balance_exhausted|credit balance is too low|credits are depleted",
+  "spend_limit_(exceeded|reached)|organization_usage_limit_exceeded",
+  "reached your (specified )?(workspace )?API usage limit",
+  // Google's quota for a model that the account's plan does not include.
+  String.raw`quota.*limit: 0(?![\d.])`,
+);
+const BAD_SETUP = anyOf(
+  "api[_ ]key",
+  "model_not_found|(invalid|unknown|not a valid|no such) model",
+  String.raw`\bmodel\b[^\n]{0,120}?not (exist|found)`,
+  "unsupported_(parameter|value)",
+  "must be verified",
+);
+/** Fields of an error that repeat the conversation, whose words say nothing about the failure. */
+const QUOTING_FIELDS = ["failed_generation", "flagged_input", "data"];
 const BAD_OPTIONS = ["AI_InvalidArgumentError", "AI_UnsupportedFunctionalityError"];
 const UNREACHABLE = ["ECONNREFUSED", "ENOTFOUND", "EHOSTUNREACH", "ENETUNREACH", "EAI_AGAIN"];
 
@@ -37,9 +64,9 @@ export function classify(error: unknown): Failure {
     };
   }
   // An error inside a stream arrives as the server's own object.
-  const description = (error instanceof Error ? error.message : JSON.stringify(error)) || String(codeOf(cause));
-  if (UNREACHABLE.includes(codeOf(cause) ?? "")) return { kind: "unreachable", description };
-  return { kind: kindInWords(description) ?? "transient", description };
+  if (!(error instanceof Error)) return { kind: kindOf(200, wordsOf(error)), description: wordsOf(error) };
+  const kind = UNREACHABLE.includes(codeOf(cause) ?? "") ? "unreachable" : "transient";
+  return { kind, description: error.message || String(codeOf(cause)) };
 }
 
 function classifyResponse(error: APICallError, status: number): Failure {
@@ -55,29 +82,32 @@ function classifyResponse(error: APICallError, status: number): Failure {
 function errorPartOf(body: string): string {
   try {
     const { error } = JSON.parse(body) as { error?: unknown };
-    return typeof error === "object" && error !== null ? JSON.stringify(error) : body;
+    return typeof error === "object" && error !== null ? wordsOf(error) : body;
   } catch {
     return body;
   }
 }
 
+function wordsOf(error: unknown): string {
+  return JSON.stringify(error, (name, value) => (QUOTING_FIELDS.includes(name) ? undefined : value)) ?? "";
+}
+
+/** An overflow and a refusal are scored against the model, so a doubtful case is neither. */
 function kindOf(status: number, words: string): FailureKind {
   if (status === 402 || NO_CREDIT.test(words)) return "no-credit";
   if (status === 429) return "rate-limit";
   if (status === 401 || status === 404 || (status >= 300 && status < 400)) return "bad-setup";
+  // A closed account cites a policy too.
+  if (status === 403) return /was flagged/.test(words) ? "refusal" : "bad-setup";
+  if (OVERFLOW_CODE.test(words)) return "context-overflow";
+  if (REFUSAL_CODE.test(words)) return "refusal";
+  // llama.cpp says "Context size has been exceeded" when all its requests together fill the cache that they share.
+  const isServersFault = status >= 500 && !words.includes("invalid_request_error");
+  if (isServersFault || /server_error|rate_limit/.test(words)) return "transient";
   if (OVERFLOW.test(words)) return "context-overflow";
-  // A refusal is scored against the model, so an error page or a closed account that cites a policy is not one.
-  if (status === 403 ? /was flagged/.test(words) : status < 500 && REFUSAL.test(words)) return "refusal";
-  if (status < 300 || status >= 500 || status === 408 || status === 409 || /server_error|rate_limit/.test(words)) {
-    return "transient";
-  }
-  return status === 403 || BAD_SETUP.test(words) ? "bad-setup" : "rejected";
-}
-
-function kindInWords(words: string): FailureKind | undefined {
-  if (NO_CREDIT.test(words)) return "no-credit";
-  if (OVERFLOW.test(words)) return "context-overflow";
-  return REFUSAL.test(words) ? "refusal" : undefined;
+  if (REFUSAL.test(words)) return "refusal";
+  if (status < 300 || status >= 500 || status === 408 || status === 409) return "transient";
+  return BAD_SETUP.test(words) ? "bad-setup" : "rejected";
 }
 
 function retryAfterOf({ responseHeaders = {}, responseBody = "" }: APICallError): number | undefined {

@@ -14,11 +14,17 @@ export type Generated = Pick<LanguageModelV3GenerateResult, "content" | "finishR
 
 type Block = LanguageModelV3Text | LanguageModelV3Reasoning;
 
+/** Finish reasons with which a server says that it gave up. */
+const CUT_OFF = ["error", "abort", "insufficient_system_resource"];
+
 /** One request. A response that the server did not finish is a failure, never a short reply. */
 export async function generate(model: LanguageModelV3, call: LanguageModelV3CallOptions, stream: boolean) {
   const generated = stream ? await generateStreamed(model, call) : await generateWhole(model, call);
-  const { raw } = generated.finishReason;
-  if (raw === "error" || raw === "insufficient_system_resource") throw new Error(`The reply ended with "${raw}".`);
+  const { raw, unified } = generated.finishReason;
+  if (CUT_OFF.includes(raw ?? "")) throw new Error(`The reply ended with "${raw}".`);
+  if (unified === "other" && raw === undefined && generated.content.length === 0) {
+    throw new Error("The response holds no reply, and gives no reason.");
+  }
   return generated;
 }
 

@@ -3,8 +3,7 @@ import type { LanguageModelV3, LanguageModelV3CallOptions, SharedV3Warning } fro
 import type { Reporter } from "../../base/reporter.ts";
 import type { StopReason } from "../../records/record.ts";
 import type { Reply } from "../agent.ts";
-import type { Clock } from "../clock.ts";
-import type { Blocker } from "../session.ts";
+import type { Blocker, Session } from "../session.ts";
 import type { Connection, Settings } from "../settings.ts";
 import { checkKey, keyFor, redactor, serverFor } from "./access.ts";
 import { type Conversation, toAssistantMessage, toReply } from "./conversation.ts";
@@ -60,7 +59,7 @@ export class Model {
   }
 
   /** Gets the next reply and adds it to the conversation, waiting out failures that may pass. */
-  async ask(conversation: Conversation, { signal, clock }: { signal: AbortSignal; clock: Clock }): Promise<Turn> {
+  async ask(conversation: Conversation, { signal, clock, hasBegun }: Session): Promise<Turn> {
     const { connection, reporter } = this.options;
     for (let retries = 0; ; retries++) {
       const sentAt = performance.now();
@@ -69,7 +68,7 @@ export class Model {
       const description = this.redact(result.description).replace(/\s+/g, " ").slice(0, LONGEST_DESCRIPTION);
       const waitMs = retries < connection.retries ? waitBeforeRetry(result, retries) : undefined;
       clock.excuse(sentAt, performance.now() + (waitMs ?? 0));
-      if (waitMs === undefined) return this.giveUp({ ...result, description }, retries + 1);
+      if (waitMs === undefined) return this.giveUp({ ...result, description }, retries + 1, hasBegun);
       const notice = `${description} (trying again in ${(waitMs / 1000).toFixed(1)} s)`;
       reporter[waitMs > LONGEST_BACK_OFF_MS ? "info" : "debug"](notice);
       if (retries === 3)
@@ -124,14 +123,8 @@ export class Model {
     return { kind: "replied", reply, stopReason: overflowed ? "context-overflow" : undefined };
   }
 
-  private giveUp({ kind, description }: Failure, tries: number): Turn {
-    if (kind === "context-overflow" && !this.hasReplied) {
-      this.warnOnce(
-        `Not even the first request fits ${this.id}. Is its context or output limit set wrongly? ${description}`,
-        kind,
-      );
-    }
-    if (kind === "context-overflow" || kind === "refusal") return { kind: "failed", stopReason: kind };
+  private giveUp({ kind, description }: Failure, tries: number, hasBegun: boolean): Turn {
+    if (hasBegun && (kind === "context-overflow" || kind === "refusal")) return { kind: "failed", stopReason: kind };
     const errored = (problem: string, blocker?: Blocker): Turn => ({
       kind: "failed",
       stopReason: "errored",
@@ -139,6 +132,11 @@ export class Model {
       blocker,
     });
     const said = `${this.id} at ${this.server}: ${description}`;
+    // The first request is the same for every sample, so the fault lies in the run's set-up or the account.
+    if (kind === "context-overflow") {
+      return errored(`${said}\nNot even the first request fits. Check the server's context and --max-output-tokens.`);
+    }
+    if (kind === "refusal") return errored(`${said}\nThe first request was blocked. Check the account's access.`);
     if (kind === "bad-setup") {
       return errored(
         `${said}\nCheck the model's name, its options, the base URL and ${this.provider.keyVariables[0]}.`,
