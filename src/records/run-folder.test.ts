@@ -2,7 +2,9 @@ import { appendFileSync, copyFileSync, readdirSync, readFileSync, rmSync, symlin
 import { join } from "node:path";
 import fc from "fast-check";
 import { expect, test } from "vitest";
+import { openPack } from "../dataset/open-pack.ts";
 import { temporaryFolder } from "../testing/folders.ts";
+import { numberedPack } from "../testing/numbered-pack.ts";
 import { attemptFile, retriedFile, slotName, transcriptFile } from "./layout.ts";
 import { readRun } from "./read-run.ts";
 import { readMessages } from "./stored-files.ts";
@@ -178,4 +180,14 @@ test.each([
   tamper(folder);
   const reading = readRun(folder).then((run) => run.readTranscript(attempt));
   await expect(reading).rejects.toMatchObject({ exitCode: 2, message: expect.stringContaining(message) });
+});
+
+test("labels that were changed in the header do not pass under the dataset's digest", async () => {
+  const [folder, pack] = [temporaryFolder(), await openPack(await numberedPack(1))];
+  const [sample] = pack.samples;
+  await writeRun(folder, { info: { ...info, dataset: pack.info }, samples: [sample], parquet: pack.file }, []);
+  const readSources = async () => (await readRun(folder)).readSources(sample.id);
+  expect((await readSources()).has("src/lib.rs")).toBe(true);
+  editJson(join(folder, "run.json"), { samples: [{ ...sample, labels }] });
+  await expect(readSources()).rejects.toThrow("as its dataset.parquet does");
 });

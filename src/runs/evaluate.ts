@@ -34,7 +34,7 @@ export async function evaluate(options: EvaluateOptions): Promise<Run> {
     const writer = await RunWriter.open(out, { info, samples, parquet: pack.file });
     try {
       // The run's own copy, since the user may pack another variant to the same path meanwhile.
-      const ownPack = (await openOwnPack(out, info)) ?? pack;
+      const ownPack = (await openOwnPack(out, writer.header)) ?? pack;
       const ledger = await Ledger.open(writer, { runTokenLimit: setup.runTokenLimit, reporter, signal });
       await executor.execute(ownPack, ledger).catch((error: unknown) => ledger.stop(error));
       ledger.close();

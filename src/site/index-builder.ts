@@ -124,7 +124,8 @@ function setupOf({ agent, epochs, dataset, settings, environment, createdAt }: R
   const limits = Object.entries(settings).filter(
     ([, value]) => typeof value === "number" || typeof value === "boolean",
   );
-  return [...Object.entries(facts), ...limits, ...Object.entries(environment)]
+  const versions = Object.entries(environment).filter(([name]) => name !== "server");
+  return [...Object.entries(facts), ...limits, ...versions]
     .filter(([, value]) => value !== undefined && value !== "")
     .map(([name, value]) => [name, String(value)]);
 }

@@ -78,6 +78,14 @@ test("the first page of 16 runs of 174 samples is well under 2 MB", async () => 
   expect(JSON.stringify([index.build(), await pageFiles()]).length).toBeLessThan(1_000_000);
 });
 
+test("the site names a run's tools, but not its server", async () => {
+  const index = new IndexBuilder();
+  const environment = { rustc: "1.99", server: "https://private.example/v1" };
+  await index.add(madeUpRun(samples, undefined, { environment }), { id: "run" }, new Set());
+  expect(index.build().runs[0].setup).toContainEqual(["rustc", "1.99"]);
+  expect(JSON.stringify(index.build())).not.toContain("private.example");
+});
+
 test("the commands read run folders, keep escapes as text, and tell findings by the exit code", async () => {
   const folder = temporaryFolder();
   const escaped = "\u001b]0;title\u0007\u009b31m";

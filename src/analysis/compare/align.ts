@@ -49,7 +49,10 @@ async function relationOf(runs: Both<Run>, { a, b }: Both<SampleAnswers>, versio
   if (a.sample.crateName !== b.sample.crateName || !isDeepStrictEqual(verdictOf(labelsOfA), verdictOf(labelsOfB))) {
     return "different";
   }
-  if (runs.a.info.dataset.digest === runs.b.info.dataset.digest) return "same";
+  if (runs.a.info.dataset.digest === runs.b.info.dataset.digest) {
+    // A log only states its digest, and nothing ties its labels to it.
+    return isDeepStrictEqual(placesOf(a.sample.labels), placesOf(b.sample.labels)) ? "same" : "different";
+  }
   if (!isDeepStrictEqual(placesOf(labelsOfA), placesOf(labelsOfB))) {
     const lacksRecord = async (side: "a" | "b") =>
       versions[side].provenance === undefined && (await mayBeMutated(runs[side], a.sample.id));

@@ -83,6 +83,13 @@ test("other samples, other labels and another set-up are all said", async () => 
   );
 });
 
+test("an equal digest does not vouch for other labels", async () => {
+  const relabelled = vulnerableSample(1, { labels: { lines: { "src/lib.rs": [11] } } });
+  await expect(compareRuns(madeUpRun([vulnerableSample(1)]), madeUpRun([relabelled]))).rejects.toThrow(
+    "differ in their code or labels",
+  );
+});
+
 test("lines that cannot be traced are not passed off as comparable", async () => {
   const shifted = vulnerableSample(1, { labels: { lines: { "src/lib.rs": [20] } } });
   const imported = madeUpRun([shifted], undefined, { ...OTHER, dataset: { variant: "benign" } });
