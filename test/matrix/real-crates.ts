@@ -68,7 +68,11 @@ export class RealCrate {
       const env = { ...TEST_ENVIRONMENT, CARGO_TARGET_DIR: join(this.folder, "target") };
       const tests = await cargo(["test", "--tests", "--no-fail-fast"], this.copy, env);
       const doctests = await cargo(["test", "--doc"], this.copy, { ...env, RUSTDOC: await this.#mergingRustdoc() });
-      return { tests: outcomeOf(tests), doctests: outcomeOf(doctests) };
+      return {
+        ok: tests.exitCode === 0 && doctests.exitCode === 0,
+        tests: outcomeOf(tests),
+        doctests: outcomeOf(doctests),
+      };
     });
   }
 

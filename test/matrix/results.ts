@@ -4,14 +4,17 @@ import { digestOf } from "../../src/base/hash.ts";
 import { cachePath } from "../../src/base/paths.ts";
 import { installedToolchain } from "../../src/sandbox/toolchain.ts";
 
-/** Computes each result once for its content. With a `name`, results also outlast the process. */
+/**
+ * Computes each result once for its content. With a `name`, a result that is `ok` also outlasts the process.
+ * A failure does not, as an interruption or a full disk may have caused it.
+ */
 export function resultsByContent(name) {
   const running = new Map();
   const stored = async (key, compute) => {
     const file = cachePath("matrix", name, `${key}.json`);
     if (await exists(file)) return JSON.parse(await readFile(file, "utf8"));
     const result = await compute();
-    await writeJsonAtomic(file, result);
+    if (result.ok) await writeJsonAtomic(file, result);
     return result;
   };
   return async (content, compute) => {

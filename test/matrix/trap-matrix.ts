@@ -15,7 +15,7 @@ const THERE_AND_BACK = { name: "there-and-back", mutations: [...SYNTAX_MUTATIONS
 const chains = chainsNamed([...SINGLE_CHAINS, ...VARIANT_CHAINS, ALL, THERE_AND_BACK], values.chain);
 const traps = TRAPS.filter(({ name }) => values.trap?.includes(name) ?? true);
 const seeds = values.seed?.map(Number) ?? [42, 1, 2];
-const results = resultsByContent("traps");
+const results = resultsByContent("trap-runs");
 
 const rows = [];
 for (const { name, mutations } of chains) {

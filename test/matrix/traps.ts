@@ -32,7 +32,7 @@ export async function runTraps(traps, mutations, seed, results) {
     const { crates } = await mutateCrates({ root, mutations, seed });
     const outcomeOf = async (trap) => {
       const text = readFileSync(join(root, trap.name, "src/main.rs"), "utf8");
-      const printed = await results([trap.edition, text], () => buildAndRun(join(root, trap.name), trap.edition));
+      const { printed } = await results([trap.edition, text], () => buildAndRun(join(root, trap.name), trap.edition));
       return { trap, text, printed, steps: crates.find(({ folder }) => folder === trap.name).steps };
     };
     return await pMap(traps, outcomeOf, { concurrency: availableParallelism() });
@@ -64,8 +64,9 @@ async function buildAndRun(folder, edition) {
   // Linking the standard library statically would take longer than compiling the program.
   const flags = [`--edition=${edition}`, "-Cprefer-dynamic", "-Ccodegen-units=1"];
   const build = await runProgram(rustc, [...flags, "src/main.rs"], { cwd: folder });
-  if (build.exitCode !== 0) return build.stderr;
+  if (build.exitCode !== 0) return { ok: false, printed: build.stderr };
   const env = { LD_LIBRARY_PATH: join(sysroot, "lib/rustlib", host, "lib") };
   const run = await runProgram(join(folder, "main"), [], { env, signal: AbortSignal.timeout(PROGRAM_LIMIT_MS) });
-  return run.exitCode === 0 ? run.stdout : `${run.stdout}${run.stderr}exit code ${run.exitCode}`;
+  const ok = run.exitCode === 0;
+  return { ok, printed: ok ? run.stdout : `${run.stdout}${run.stderr}exit code ${run.exitCode}` };
 }
