@@ -40,6 +40,11 @@ export function parseUserJson<T>(text: string, schema: z.ZodType<T>, place: stri
   } catch (cause) {
     throw new InputError(`${place} is not valid JSON: ${messageOf(cause)}`, { cause });
   }
+  return checkShape(value, schema, place);
+}
+
+/** For a value that is already parsed. `place` names it in messages. */
+export function checkShape<T>(value: unknown, schema: z.ZodType<T>, place: string): T {
   const result = schema.safeParse(value);
   if (result.success) return result.data;
   const faults = result.error.issues

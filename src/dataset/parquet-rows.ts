@@ -1,5 +1,6 @@
 import { z } from "zod";
 import { InputError } from "../base/errors.ts";
+import { checkShape } from "../base/user-files.ts";
 import * as field from "./label-fields.ts";
 import { crateFolderOf, levelOf } from "./manifest.ts";
 import { parseProvenance } from "./provenance.ts";
@@ -80,10 +81,4 @@ export function sourceOfRow(value: unknown, sampleId: string, place: string): Sa
 export function provenanceOfRow(value: unknown, place: string): Provenance | undefined {
   const { provenance } = checkShape(value, provenanceRow, place);
   return provenance ? parseProvenance(provenance, place) : undefined;
-}
-
-function checkShape<T>(value: unknown, schema: z.ZodType<T>, place: string): T {
-  const { data, error } = schema.safeParse(value);
-  if (error === undefined) return data;
-  throw new InputError(`${place} has the wrong shape. ${error.issues[0]?.path.join(".")}: ${error.issues[0]?.message}`);
 }

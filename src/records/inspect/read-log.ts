@@ -1,7 +1,7 @@
 import { isDeepStrictEqual } from "node:util";
 import { InputError } from "../../base/errors.ts";
 import { digestOf } from "../../base/hash.ts";
-import { parseUserJson } from "../../base/user-files.ts";
+import { checkShape } from "../../base/user-files.ts";
 import type { PackInfo, Sample } from "../../dataset/sample.ts";
 import { slotName } from "../layout.ts";
 import type { Attempt, Run, RunInfo } from "../record.ts";
@@ -46,7 +46,7 @@ export async function readInspectLog(file: string): Promise<Run> {
   const epochs = attempts.reduce((most, { epoch }) => Math.max(most, epoch), info.epochs);
   const whole = { ...info, epochs, absentSamples: absent.length > 0 ? absent : undefined };
   return {
-    info: parseUserJson(JSON.stringify(whole), infoSchema, file),
+    info: checkShape(whole, infoSchema, file),
     samples: sorted,
     attempts,
     async readTranscript(attempt) {
@@ -67,7 +67,7 @@ function readHeader(archive: Archive, file: string): Promise<LogHeader> {
 }
 
 function sampleOf({ metadata }: LogSample, place: string): Sample {
-  const labels = parseUserJson(JSON.stringify(metadata ?? {}), labelsSchema, `${place} in its metadata,`);
+  const labels = checkShape(metadata ?? {}, labelsSchema, `${place} in its metadata,`);
   return {
     id: labels.sample_id,
     vulnId: labels.vuln_id,
@@ -92,7 +92,7 @@ function recordedInfo(header: LogHeader, file: string): RunInfo | undefined {
   if (extras === undefined) return undefined;
   if (extras.version > EXTRAS_VERSION)
     throw new InputError(`${file} was written by a newer rustmizan. Upgrade to read it.`);
-  return parseUserJson(JSON.stringify(extras.run ?? null), infoSchema, `${file}, in eval.metadata.rustmizan,`);
+  return checkShape(extras.run ?? null, infoSchema, `${file}, in eval.metadata.rustmizan,`);
 }
 
 function infoOf(header: LogHeader, samples: readonly Sample[], prompt: string): RunInfo {
