@@ -44,7 +44,6 @@ export async function bubblewrapBackend(scratch: Scratch, asNobody: boolean): Pr
     owner: asNobody ? NOBODY : undefined,
     capsTotals: false,
     launch(command, own) {
-      const sharedMemory = own.filter(({ target }) => target === "/tmp").map((tmp) => ({ ...tmp, target: "/dev/shm" }));
       const sandboxed = (mounts: readonly Mount[]) => [
         ...system,
         ...mounts.flatMap(bind),
@@ -52,7 +51,7 @@ export async function bubblewrapBackend(scratch: Scratch, asNobody: boolean): Pr
         "--",
         ...command,
       ];
-      const mounts = [...tools, ...own, ...sharedMemory];
+      const mounts = [...tools, ...own];
       const args = asNobody ? handedToNobody(bwrap, mounts, sandboxed) : sandboxed(mounts);
       return { program: bwrap, args, env: ENVIRONMENT };
     },

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { runArguments } from "./container.ts";
+import { ignoresLimits, runArguments } from "./container.ts";
 import { DEFAULT_LIMITS } from "./limits.ts";
 
 // What an engine makes of these arguments is tested by the suite for all back ends, where an engine runs.
@@ -22,4 +22,10 @@ test("only rootless Podman is asked to keep the user's id", () => {
 test("a comma or a quote in a host path cannot add a mount option", () => {
   const mounts = [{ source: '/a,target=/"b', target: "/deps", writable: false }];
   expect(argumentsFor({ mounts })).toContain('--mount=type=bind,"source=/a,target=/""b",target=/deps,readonly');
+});
+
+test("an engine that would ignore the limits is noticed", () => {
+  const podman = (cgroups, rootless) => `host:\n  cgroupVersion: ${cgroups}\n  security:\n    rootless: ${rootless}\n`;
+  const infos = [podman("v1", true), podman("v1", false), podman("v2", true), "WARNING: No memory limit support\n"];
+  expect(infos.map(ignoresLimits)).toEqual([true, false, false, true]);
 });

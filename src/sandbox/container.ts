@@ -6,7 +6,7 @@ import { packagePath } from "../base/paths.ts";
 import { findProgram, runProgram } from "../base/process.ts";
 import type { WorkOptions } from "../base/reporter.ts";
 import { type Account, type Backend, ENVIRONMENT, type Mount, NOBODY } from "./backend.ts";
-import { type Limits, MIB } from "./limits.ts";
+import type { Limits } from "./limits.ts";
 
 type Engine = "docker" | "podman";
 
@@ -25,6 +25,9 @@ export async function containerBackend(engine: Engine, options: WorkOptions): Pr
   if (program === undefined) throw new WorkError(`${engine} is not on the PATH`);
   const info = await runProgram(program, ["info"], options);
   if (info.exitCode !== 0) throw new WorkError(lastLines(info.stderr, 2));
+  if (ignoresLimits(info.stdout + info.stderr)) {
+    options.reporter?.warn(`On this machine ${engine} cannot cap a container's total memory or its processes.`);
+  }
   const image = await ensureImage(program, options);
   const account = { uid: process.getuid?.() ?? 0, gid: process.getgid?.() ?? 0 };
   return {
@@ -47,6 +50,12 @@ export async function containerBackend(engine: Engine, options: WorkOptions): Pr
   };
 }
 
+/** Judged from what `info` prints. Such an engine still takes the limits, and runs the container without them. */
+export function ignoresLimits(info: string): boolean {
+  const isRootlessOnOldCgroups = /^\s*cgroupVersion: v1$/m.test(info) && /^\s*rootless: true$/m.test(info);
+  return isRootlessOnOldCgroups || info.includes("No memory limit support");
+}
+
 /** The runner exits when its stdin closes, however we end, and `--rm` then removes the container. */
 export function runArguments(plan: ContainerPlan, command: readonly string[]): string[] {
   const { engine, name, image, account, mounts, limits } = plan;
@@ -56,7 +65,7 @@ export function runArguments(plan: ContainerPlan, command: readonly string[]): s
     ...["run", "--rm", "--interactive", `--name=${name}`, "--label=rustmizan", "--pull=never", "--log-driver=none"],
     ...["--network=none", "--hostname=sandbox", "--cap-drop=ALL", "--security-opt=no-new-privileges", "--read-only"],
     // Relabelling for SELinux would change the user's cache, and cost time for each attempt.
-    ...["--security-opt=label=disable", `--user=${uid}:${gid}`, `--shm-size=${64 * MIB}`],
+    ...["--security-opt=label=disable", `--user=${uid}:${gid}`],
     ...[`--memory=${limits.memoryBytes}`, `--memory-swap=${limits.memoryBytes}`, `--pids-limit=${limits.processes}`],
     // The runner must be process 1, even where the engine adds an init by default.
     "--init=false",

@@ -100,9 +100,9 @@ describeBackends((kind) => {
       const { output, folder } = await open({ dependencies: temporaryFolder() });
       expect(await output("id -u")).not.toBe("0");
       expect(await output("grep -E 'CapEff|NoNewPrivs' /proc/self/status")).toMatch(/CapEff:\s0+\nNoNewPrivs:\s1/);
-      const places = "/ /etc /usr/bin /usr/lib /usr/local/cargo/bin /deps /proc/sys/kernel /workspace /tmp";
+      const places = "/ /etc /usr/bin /usr/lib /usr/local/cargo/bin /deps /proc/sys/kernel /workspace /tmp /dev/shm";
       expect(await output(`for at in ${places}; do touch $at/new 2>/dev/null && echo $at; done`)).toBe(
-        "/workspace\n/tmp",
+        "/workspace\n/tmp\n/dev/shm",
       );
       expect(statSync(join(workspaceOf(folder), "new")).uid).not.toBe(0);
       expect(warnings).toEqual([]);

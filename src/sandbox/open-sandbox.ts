@@ -50,7 +50,9 @@ function layOut({ owner }: Backend, { folder, workspace, home = [], dependencies
   ];
   for (const { source, files } of places) writeTree(source, files, owner);
   const shared = dependencies === undefined ? [] : [{ source: dependencies, target: DEPENDENCIES, writable: false }];
-  return [...places.map(({ source, target }) => ({ source, target, writable: true })), ...shared];
+  // A back end's own would be read-only, or live in memory without a limit.
+  const sharedMemory = { source: join(folder, "tmp"), target: "/dev/shm" };
+  return [...[...places, sharedMemory].map(({ source, target }) => ({ source, target, writable: true })), ...shared];
 }
 
 class LiveSandbox implements Sandbox {
