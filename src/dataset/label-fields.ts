@@ -94,3 +94,7 @@ export function advisoryIdsIn(text: string): string[] {
   const ids = text.match(/(?<![a-z\d])(?:(?:CVE|RUSTSEC)-\d{4}-\d{4,}|GHSA(?:-[a-z\d]{4}){3})(?![a-z\d])/gi) ?? [];
   return ids.map((id) => (/^ghsa/i.test(id) ? `GHSA${id.slice(4).toLowerCase()}` : id.toUpperCase()));
 }
+
+export function withoutAdvisoryIds(text: string): string {
+  return [...new Set(advisoryIdsIn(text))].reduce((rest, id) => rest.replace(new RegExp(id, "gi"), ""), text);
+}

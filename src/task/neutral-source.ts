@@ -1,11 +1,13 @@
 import { dependenciesOf, tableOf } from "../dataset/cargo-manifest.ts";
 import { findItems } from "../dataset/items.ts";
+import { withoutAdvisoryIds } from "../dataset/label-fields.ts";
 import { isComment, type Token, tokenize } from "../rust/tokens.ts";
 import { crateUses, type NameScope } from "./crate-uses.ts";
 import { identifierOf } from "./manifest-tables.ts";
 import { TARGET_FOLDERS } from "./neutral-manifest.ts";
 import { localDependencies, type NamedPackage, type NeutralNames, renamedFeatures } from "./neutral-names.ts";
-import { applyRules, textRules, withoutAdvisoryIds } from "./neutral-text.ts";
+import { applyRules, textRules } from "./neutral-text.ts";
+import { PROSE } from "./shown-files.ts";
 
 export interface NeutralSource {
   /** With every token on the line where it was. */
@@ -17,7 +19,7 @@ export interface NeutralSource {
 export interface SourceRewriter {
   /** `path` is relative to the package. */
   rust(path: string, text: string): NeutralSource;
-  data(text: string): string;
+  data(path: string, text: string): string;
 }
 
 /** For the files of `owner`. `code` is the text of all its Rust files. */
@@ -31,6 +33,7 @@ export function sourceRewriter(names: NeutralNames, owner: NamedPackage, code: r
   const importsItself = declares(
     String.raw`\bextern\s+crate\s+self\s+as\s+${owner.oldLibraryName.replace(/\W/g, ".")}\b`,
   );
+  const keepsAlias = hasCompanion(owner);
   const quickSigns = [...crates.keys(), ...features.keys()];
 
   const renamesIn = (path: string, tokens: readonly Token[]): Map<Token, string> => {
@@ -45,7 +48,7 @@ export function sourceRewriter(names: NeutralNames, owner: NamedPackage, code: r
       const name = tokens[index - 2]?.text === "feature" ? features.get(token.text.slice(1, -1)) : undefined;
       return name === undefined ? [] : [[token, `"${name}"`] as const];
     });
-    return new Map([...uses, ...conditions]);
+    return new Map([...uses, ...conditions, ...(keepsAlias ? bothAliases(tokens, owner) : [])]);
   };
   const neutralToken = (token: Token): string => {
     if (isComment(token)) return withoutAdvisoryIds(applyRules(token.text, rules.comment));
@@ -56,7 +59,8 @@ export function sourceRewriter(names: NeutralNames, owner: NamedPackage, code: r
     withoutAdvisoryIds(applyRules(text, [...rules.comment, ...rules.string])) !== text;
 
   return {
-    data: (text) => applyRules(text, rules.data),
+    // Prose that the code includes is a doc comment, with doctests like any other.
+    data: (path, text) => withoutAdvisoryIds(applyRules(text, PROSE.test(path) ? rules.comment : rules.data)),
     rust(path, text) {
       if (!mayChange(text)) return { text, inHeaders: [] };
       const tokens = tokenize(text);
@@ -88,6 +92,26 @@ function cratesSeenBy(names: NeutralNames, owner: NamedPackage): Map<string, str
     if (!target.isOverride) crates.set(goesByKey ? identifierOf(key) : target.oldLibraryName, target.name);
   }
   return new Map([...crates].filter(([old, name]) => old !== name && /^[\p{XID_Continue}]+$/u.test(old)));
+}
+
+/** Whether it takes a crate such as `name-derive` from a registry. That one shows the old name, and may write it in paths. */
+function hasCompanion({ manifest, oldLibraryName, isOverride }: NamedPackage): boolean {
+  const isCompanion = (key: string): boolean => identifierOf(key).startsWith(`${oldLibraryName}_`);
+  return !isOverride && dependenciesOf(manifest).some(([key, { path }]) => path === undefined && isCompanion(key));
+}
+
+/** Makes `extern crate self as old` declare the new name and the old. Either may then be unused. */
+function bothAliases(tokens: readonly Token[], { oldLibraryName, name }: NamedPackage): [Token, string][] {
+  const words = ["extern", "crate", "self", "as", oldLibraryName];
+  const start = tokens.findIndex((_, index) => words.every((word, at) => tokens[index + at]?.text === word));
+  const [first, last] = [tokens[start], tokens[start + words.length - 1]];
+  if (first === undefined || last === undefined) return [];
+  const allow = "#[allow(unused_extern_crates)]";
+  const hasVisibility = ["pub", ")"].includes(tokens[start - 1]?.text ?? "");
+  return [
+    [first, hasVisibility ? first.text : `${allow} ${first.text}`],
+    [last, `${name}; ${allow} ${words.join(" ")}`],
+  ];
 }
 
 function scopeOf(

@@ -88,6 +88,17 @@ describe("source", () => {
     );
   });
 
+  test("the alias stays that a registry's macro crate of the same family writes paths into", () => {
+    const library = (dependency) =>
+      shown({
+        "Cargo.toml": manifestOf("ring", `[dependencies]\n${dependency} = "1"`),
+        "src/lib.rs": "extern crate self as ring;\nuse ring::R as S;",
+      })["src/lib.rs"];
+    const alias = "#[allow(unused_extern_crates)] extern crate self as";
+    expect(library("ring-derive")).toBe(`${alias} subject; ${alias} ring;\nuse subject::R as S;`);
+    expect(library("itoa")).toBe("extern crate self as subject;\nuse subject::R as S;");
+  });
+
   test("advisory ids and the ids of other samples go", () => {
     const text = "// Fixes cve-2021-25900 (RUSTSEC-2021-0003), as in vuln-0042/sample-10042-crate\nfn f() {}";
     expect(rewritten("own", text)).toBe("// Fixes  (), as in subject/subject\nfn f() {}");
@@ -130,6 +141,29 @@ test("a file is shown only if the build may read it", () => {
     ...kept,
     "Cargo.toml": expect.any(String),
     "README.md": "No documentation is included.\n",
+  });
+});
+
+test("included prose is treated as a comment, and no text file keeps an advisory id", () => {
+  const files = {
+    "Cargo.toml": manifestOf("own"),
+    "src/lib.rs": '#![doc = include_str!("lib.md")]',
+    "src/lib.md": "Open to RUSTSEC-2020-0007.\n```\nown::f();\n```",
+    "native/glue.c": "/* CVE-2020-1234 */ int own;",
+  };
+  expect(shown(files)).toMatchObject({
+    "src/lib.md": "Open to .\n```\nsubject::f();\n```",
+    "native/glue.c": "/*  */ int own;",
+  });
+});
+
+test("prose whose name the code computes is there, and blank", () => {
+  const code = '#[doc = include_str!(concat!("../docs/", stringify!(f), ".md"))]\npub fn f() {}';
+  const files = { "src/lib.rs": code, "docs/f.md": "the answer", "CHANGELOG.md": "the answer" };
+  expect(shown({ "Cargo.toml": manifestOf("own"), ...files })).toEqual({
+    "Cargo.toml": expect.any(String),
+    "src/lib.rs": code,
+    "docs/f.md": "No documentation is included.\n",
   });
 });
 

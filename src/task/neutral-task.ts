@@ -114,7 +114,9 @@ function neutralFiles(entries: readonly SourceEntry[], code: Texts, names: Neutr
       if (showing !== "show") return showing === "blank" ? [textEntry(entry.path, BLANK_TEXT)] : [];
       const text = code.get(entry.path) ?? textOf(entry.content);
       if (text === undefined) return [entry];
-      const neutral = code.has(entry.path) ? rewriter.rust(path, text) : { text: rewriter.data(text), inHeaders: [] };
+      const neutral = code.has(entry.path)
+        ? rewriter.rust(path, text)
+        : { text: rewriter.data(path, text), inHeaders: [] };
       const isLabelable = entry.path.startsWith(`${crateFolder}/`);
       for (const [name, old] of isLabelable ? neutral.inHeaders : []) namesInHeaders.set(name, old);
       return [neutral.text === text ? entry : { ...entry, content: Buffer.from(neutral.text) }];

@@ -1,6 +1,5 @@
 import { posix } from "node:path";
 import { tableOf } from "../dataset/cargo-manifest.ts";
-import { advisoryIdsIn } from "../dataset/label-fields.ts";
 import { identifierOf } from "./manifest-tables.ts";
 import { type NamedPackage, type NeutralNames, renamedFeatures } from "./neutral-names.ts";
 
@@ -24,10 +23,6 @@ const ID_LIKE = /^[a-z].*([-_].+[-_]\d|[-_]0\d)/i;
 
 export function applyRules(text: string, rules: readonly Rule[]): string {
   return rules.reduce((result, [pattern, replacement]) => result.replace(pattern, replacement), text);
-}
-
-export function withoutAdvisoryIds(text: string): string {
-  return advisoryIdsIn(text).reduce((result, id) => result.replace(new RegExp(id, "gi"), ""), text);
 }
 
 /** For text in a file of `owner`, whose code knows local crates by the keys of `crates`. */

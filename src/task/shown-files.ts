@@ -5,7 +5,7 @@ export type Showing = "show" | "blank" | "drop";
 
 const NOTES =
   /^(read_?me|change_?log|changes|history|news|release[-_]?notes|releases?|security|advisor(y|ies)|notes?|todo|bugs?|authors|contribut\w+|licen[cs]e|copying|copyright|notice)([-_][\w-]+)?(\.(md|markdown|rst|adoc|org|txt|tpl|html))?$/i;
-const PROSE = /\.(md|markdown|rst|adoc|org)$/i;
+export const PROSE = /\.(md|markdown|rst|adoc|org)$/i;
 const BACKUP = /(\.(orig|bak|backup|old|rej|patch|diff|swp)|~)$/i;
 const NEVER_NEEDED =
   /(^|\/)(\.(git|hg|svn|mizan)\b|Cargo\.(toml|lock)|rust-toolchain(\.toml)?$|mizan\w*\.json$)|^target\//;
@@ -27,7 +27,9 @@ export function fileJudge(code: readonly string[], hasBuildScript: boolean): (pa
     if (NEVER_NEEDED.test(path)) return "drop";
     if (name.endsWith(".rs") && !isHidden) return "show";
     if (isNamed(name)) return NOTES.test(name) ? "blank" : "show";
-    if (isHidden || NOTES.test(name) || PROSE.test(name) || BACKUP.test(name)) return "drop";
+    if (isHidden || NOTES.test(name) || BACKUP.test(name)) return "drop";
+    // As in `include_str!(concat!("../docs/", $name, ".md"))`.
+    if (PROSE.test(name)) return readsUnnamedFiles && isNamed(posix.extname(name)) ? "blank" : "drop";
     // Tests read whole folders of data without naming each file.
     return readsUnnamedFiles || path !== name ? "show" : "drop";
   };

@@ -1,4 +1,4 @@
-import { advisoryIdsIn } from "../../dataset/label-fields.ts";
+import { withoutAdvisoryIds } from "../../dataset/label-fields.ts";
 import { preamblesOf } from "../../mutations/comments/preambles.ts";
 import { deletion } from "../../mutations/lexical.ts";
 import type { Attribute } from "../../rust/attributes.ts";
@@ -18,10 +18,6 @@ export function stripSource(file: SourceFile, isHint: (words: string) => boolean
     .map((span) => deletion(text, span))
     .map((edit) => ({ ...edit, span: withSpareBlankLine(text, edit.span) }));
   return withoutAdvisoryIds(applyEdits(text, edits).text);
-}
-
-export function withoutAdvisoryIds(text: string): string {
-  return advisoryIdsIn(text).reduce((rest, id) => rest.replace(new RegExp(id, "gi"), ""), text);
 }
 
 function hintsIn(block: readonly Paragraph[], isHint: (words: string) => boolean): Span[] {

@@ -3,7 +3,7 @@ import { WorkError } from "../../base/errors.ts";
 import { digestOf } from "../../base/hash.ts";
 import { parseCargoManifest } from "../../dataset/cargo-manifest.ts";
 import { textOf } from "../../dataset/crate-code.ts";
-import { advisoryIdsIn } from "../../dataset/label-fields.ts";
+import { advisoryIdsIn, withoutAdvisoryIds } from "../../dataset/label-fields.ts";
 import { compareText } from "../../dataset/relative-path.ts";
 import type { SourceEntry } from "../../dataset/sample.ts";
 import { parseSource } from "../../rust/parse.ts";
@@ -11,7 +11,7 @@ import { entriesOf } from "./cargo.ts";
 import { commentBlocksOf } from "./paragraphs.ts";
 import type { Release } from "./registry.ts";
 import { isLicence, selectFiles } from "./select-files.ts";
-import { stripSource, withoutAdvisoryIds } from "./strip-source.ts";
+import { stripSource } from "./strip-source.ts";
 import { testFilesOf } from "./strip-tests.ts";
 import { libraryRootOf, twinManifest } from "./twin-manifest.ts";
 
