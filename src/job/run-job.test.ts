@@ -74,7 +74,7 @@ test("a sample that never compiled is named, beside the scores too, and the exit
   });
   expect(exitCode).toBe(1);
   expect(stderr).toContain("evaluated without their mutations: vuln-0001/sample-00001-function.");
-  expect(stdout).toMatch(/not.* mutated/);
+  expect(stdout).toMatch(/Not mutated.*: 1 sample/);
 });
 
 test("a folder of the user's is refused untouched", async () => {
