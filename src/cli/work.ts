@@ -7,6 +7,8 @@ export class Interrupted extends Error {}
 
 /** Runs a command's work with progress on stderr. The first Ctrl-C asks it to stop; the second ends the process. */
 export async function withProgress<T>(work: (options: Required<WorkOptions>) => Promise<T>): Promise<T> {
+  // With much free memory V8 lets the heap grow to four times what is live.
+  (await import("node:v8")).setFlagsFromString("--heap-growing-percent=25");
   const reporter = stderrReporter(await readConfig());
   const controller = new AbortController();
   const interrupt = (): void => {

@@ -1,13 +1,13 @@
 import { join } from "node:path";
 import { MizanError } from "../base/errors.ts";
-import { readUserText } from "../base/user-files.ts";
-import { overridesOf, parseCargoManifest, tableOf } from "../dataset/cargo-manifest.ts";
-import { type CrateNeeds, findNeeds, namesOf } from "../dataset/crate-needs.ts";
-import type { CodeSample } from "../dataset/manifest.ts";
+import { overridesOf, tableOf } from "../dataset/cargo-manifest.ts";
+import { type CrateNeeds, namesOf } from "../dataset/crate-needs.ts";
 import { narrowWorkspace, type Workspace } from "../dataset/workspace.ts";
 import type { Layout } from "../rust/cargo/scratch.ts";
 import { type Machine, Workshop } from "../rust/cargo/workshop.ts";
 import { neverCompiled } from "./targets.ts";
+import type { Twins } from "./twins.ts";
+import { manifestIn } from "./workspace-layout.ts";
 
 /** Keeps a scratch copy, and the wait for its first sample, small. */
 const BATCH_SIZE = 64;
@@ -18,7 +18,7 @@ const DEPENDENCY_KEYS = /^((dev|build)[-_])?dependencies$|^(target|features)$/;
  * would for each alone, so no sample's result depends on the others. The workshop closes when the last has left.
  */
 export class Batch {
-  readonly samples = new Map<string, CrateNeeds>();
+  readonly crates: Twins[] = [];
   readonly #workspace: Workspace;
   readonly #machine: Machine;
   #opening: Promise<Workshop> | undefined;
@@ -29,17 +29,17 @@ export class Batch {
     this.#machine = machine;
   }
 
-  async withWorkshop<T>(sampleId: string, work: (workshop: Workshop) => Promise<T>): Promise<T> {
+  async withWorkshop<T>({ needs }: Twins, work: (workshop: Workshop) => Promise<T>): Promise<T> {
     try {
-      this.#opening ??= this.#open([...this.samples.values()]);
-      if (this.samples.size === 1) return await work(await this.#opening);
+      this.#opening ??= this.#open(this.crates.map((other) => other.needs));
+      if (this.crates.length === 1) return await work(await this.#opening);
       const shared = await this.#opening.catch(() => undefined);
       if (shared !== undefined && shared.plan.units.length > 0) return await work(shared);
       // One bad manifest stops cargo for all.
-      const alone = await this.#open([...this.samples].flatMap(([id, needs]) => (id === sampleId ? needs : [])));
+      const alone = await this.#open([needs]);
       return await work(alone).finally(() => alone.scratch.close());
     } finally {
-      if (++this.#left === this.samples.size) await this.close();
+      if (++this.#left === this.crates.length) await this.close();
     }
   }
 
@@ -58,27 +58,23 @@ export class Batch {
   }
 }
 
-export async function batchesOf(
-  workspace: Workspace,
-  samples: readonly CodeSample[],
-  machine: Machine,
-): Promise<Batch[]> {
+export async function batchesOf(workspace: Workspace, crates: readonly Twins[], machine: Machine): Promise<Batch[]> {
   const batches: Batch[] = [];
   const open = new Map<string, Batch>();
   const namesakes = new Map<string | undefined, number>();
-  for (const sample of samples) {
-    const needs = await findNeeds(workspace, sample);
+  for (const twins of crates) {
+    const { needs } = twins;
     // A workspace cannot hold two packages of one name.
     const name = needs.packages[0]?.name;
     namesakes.set(name, (namesakes.get(name) ?? 0) + 1);
     const key = `${namesakes.get(name)} ${await dependencyKey(workspace, needs)}`;
     let batch = open.get(key);
-    if (batch === undefined || batch.samples.size === BATCH_SIZE) {
+    if (batch === undefined || batch.crates.length === BATCH_SIZE) {
       batch = new Batch(workspace, machine);
       open.set(key, batch);
       batches.push(batch);
     }
-    batch.samples.set(sample.path_to_crate, needs);
+    batch.crates.push(twins);
   }
   return batches;
 }
@@ -86,8 +82,7 @@ export async function batchesOf(
 async function dependencyKey({ root }: Workspace, needs: CrateNeeds): Promise<string> {
   const { crateFolder, packages, isStandalone, faults } = needs;
   if (isStandalone || faults.length > 0) return crateFolder;
-  const file = join(root, crateFolder, "Cargo.toml");
-  const declared = Object.entries(parseCargoManifest(await readUserText(file), file)).filter(
+  const declared = Object.entries(await manifestIn(join(root, crateFolder))).filter(
     ([name, table]) => DEPENDENCY_KEYS.test(name) && Object.keys(tableOf(table)).length > 0,
   );
   const needsOthers = declared.some(([name]) => name !== "features");

@@ -3,7 +3,7 @@ import type { Mutation } from "../mutations/mutation.ts";
 import type { Texts } from "../rust/cargo/package-files.ts";
 import type { Unit } from "../rust/cargo/unit.ts";
 import type { Rename } from "../rust/mir.ts";
-import { Checks, type Finding, type MirFiles } from "./checks.ts";
+import { Checks, type Finding, MIR_DIFFERS, type MirFiles } from "./checks.ts";
 import { CrateView } from "./crate-view.ts";
 import { type Draft, firstDraft, textsOf } from "./draft.ts";
 import type { Recipe } from "./recipe.ts";
@@ -33,7 +33,8 @@ class Chain {
   readonly #veto: Veto;
   readonly #checks: Checks;
   readonly #view: CrateView;
-  readonly #mirByDraft = new WeakMap<Draft, MirFiles>();
+  #mirByDraft = new WeakMap<Draft, MirFiles>();
+  #trustsProbes = true;
   readonly #steps: Step[] = [];
   /** The number of steps after which every check is known to pass. */
   #verified = 0;
@@ -66,7 +67,7 @@ class Chain {
       } else if (await targets.dropBroken(failing)) {
         this.#updateCoverage();
         this.#rewind();
-      } else await this.#repair(await this.#firstBadStep(failing), failing);
+      } else if (!this.#distrustProbes(faults)) await this.#repair(await this.#firstBadStep(failing), failing);
     }
     return { steps: this.#steps, draft: this.#draftAfter(this.#steps.length) };
   }
@@ -104,7 +105,7 @@ class Chain {
 
   async #extend(): Promise<void> {
     const proposal = await this.#propose(this.#steps.length);
-    if (proposal.mir) this.#mirByDraft.set(proposal.before, proposal.mir);
+    if (proposal.mir && this.#trustsProbes) this.#mirByDraft.set(proposal.before, proposal.mir);
     this.#steps.push(apply(proposal));
   }
 
@@ -123,6 +124,15 @@ class Chain {
     const { coverage, targets } = this.#checks;
     coverage.guess(this.#view.of(this.#first), targets.units());
     return coverage.settle(targets.units(), this.#first.keys());
+  }
+
+  /** A probe's MIR may differ by the probe's own doing. Before a site is blamed, the true MIR takes its place. */
+  #distrustProbes(faults: readonly Finding[]): boolean {
+    const reliedOnOne = this.#trustsProbes && this.#steps.some(({ mir }) => mir !== undefined);
+    if (!reliedOnOne || !faults.some(({ code }) => code === MIR_DIFFERS)) return false;
+    this.#trustsProbes = false;
+    this.#mirByDraft = new WeakMap();
+    return true;
   }
 
   /** Forgets the steps that were based on a wrong idea of what is checked. */

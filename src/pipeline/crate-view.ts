@@ -15,7 +15,8 @@ export class CrateView {
   constructor(member: Package, unit: Unit | undefined, userFolder: string) {
     const levels = (unit?.args ?? []).map((arg) => /^--(allow|warn|deny|forbid)=(\w+)$/.exec(arg) ?? []);
     this.#crate = {
-      edition: Number(member.edition) as Edition,
+      // A target may have its own, and the forms of an older edition keep their meaning in a newer one.
+      edition: Math.min(...member.targets.map(({ edition }) => Number(edition))) as Edition,
       lints: Object.fromEntries(levels.flatMap(([, level, lint]) => (lint ? [[lint, level as LintLevel]] : []))),
       targets: member.targets.map(({ kind, src_path }) => ({
         kind: kind.some((name) => name.endsWith("lib")) ? "lib" : kind.join(),

@@ -56,7 +56,7 @@ test("equal sources get equal bytes, whatever their name, labels, neighbours or 
   const together = checkoutOf({
     a: labelled,
     b: { files: LIB },
-    c: { files: LIB, lines: [33] },
+    c: { files: { "src/lib.rs": LIB, "no-twin.txt": "" }, lines: [33] },
     d: { files: "pub fn f() {}" },
   });
   const alone = checkoutOf({ z: labelled });
@@ -77,6 +77,14 @@ test("equal sources get equal bytes, whatever their name, labels, neighbours or 
     placement: "blind",
     skipped: {},
   });
+});
+
+test("equal sources that import a package by name get verdicts of their own", async () => {
+  const files = { "src/lib.rs": "pub const N: u8 = 1;", "tests/t.rs": "pub use a::N;" };
+  const folder = checkoutOf({ a: { files }, b: { files } });
+  await mutateCheckout({ checkout: folder, mutations: ["arithmetic-identity"] });
+  const { a, b } = jsonIn(folder, "mizan_mutations.json").runs[0].samples;
+  expect([a, b].map(({ targets_never_built }) => targets_never_built.length)).toEqual([0, 1]);
 });
 
 test("targeted placement keeps only the cues near labels, and the log says so", async () => {
@@ -159,7 +167,9 @@ test("a registry dependency is built, and a remembered pass does not outlive a c
 
 test("after any number of kills the labels match, and the same command ends as an undisturbed one does", async () => {
   const names = Array.from({ length: 12 }, (_, index) => `s${index}`);
-  const folder = checkoutOf(Object.fromEntries(names.map((name) => [name, labelled])));
+  const folder = checkoutOf(
+    Object.fromEntries(names.map((name) => [name, { ...labelled, files: { "src/lib.rs": LIB, "note.txt": name } }])),
+  );
   const undisturbed = temporaryFolder();
   cpSync(folder, undisturbed, { recursive: true });
   const mutations = ["if-else-reorder", "benign-comments", "benign-rename-var"];

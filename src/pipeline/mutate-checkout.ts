@@ -3,29 +3,24 @@ import { join } from "node:path";
 import { InputError, MizanError } from "../base/errors.ts";
 import type { WorkOptions } from "../base/reporter.ts";
 import { lockCheckout } from "../dataset/checkout-state.ts";
-import {
-  codeSamplesOf,
-  crateFolderOf,
-  MANIFEST_FILE,
-  type Manifest,
-  readManifest,
-  samplesOf,
-} from "../dataset/manifest.ts";
-import type { Sample } from "../dataset/sample.ts";
+import { codeSamplesOf, MANIFEST_FILE, type Manifest, readManifest, samplesOf } from "../dataset/manifest.ts";
 import { readWorkspace } from "../dataset/workspace.ts";
 import { rustBytesIn } from "../rust/cargo/package-files.ts";
 import { type Machine, openMachine } from "../rust/cargo/workshop.ts";
 import { loadParser } from "../rust/parse.ts";
 import { type Batch, batchesOf } from "./batches.ts";
 import { folderWith } from "./folder-with.ts";
-import { Ledger } from "./ledger.ts";
+import { Ledger, type SampleOutcome } from "./ledger.ts";
 import type { Placement, RunLog } from "./log.ts";
-import { mutateSample } from "./mutate-sample.ts";
+import { mutatePackage } from "./mutate-package.ts";
 import { orderWarnings } from "./order-warnings.ts";
 import { type MutationChoice, type Recipe, recipeOf } from "./recipe.ts";
 import { finishReplacing } from "./replace-together.ts";
 import { type Request, startingPoint } from "./resume.ts";
+import { outcomeOf } from "./sample-outcome.ts";
 import { type MutateSummary, summaryOf } from "./summary.ts";
+import { nearLabelsOnly } from "./targeted.ts";
+import { type Twins, twinsAmong } from "./twins.ts";
 import { workThrough } from "./work-through.ts";
 
 export interface MutateCheckoutOptions extends MutationChoice, WorkOptions {
@@ -36,8 +31,8 @@ export interface MutateCheckoutOptions extends MutationChoice, WorkOptions {
   readonly jobs?: number;
 }
 
-/** Keeps memory flat whatever the number of cores: a sample under way takes about a hundred times its size. */
-const SOURCE_BYTES_AT_ONCE = 1_500_000;
+/** Keeps memory flat whatever the number of cores: a sample under way takes up to 200 times its size. */
+const SOURCE_BYTES_AT_ONCE = 1_100_000;
 
 /**
  * Mutates every sample of a checkout in place, and moves its labels along. With neither mutations nor a variant, all
@@ -76,7 +71,8 @@ async function runRequest(root: string, recipe: Recipe, request: Request, machin
   const toolchain = { rustc: tools.description, unmet_pin: tools.unmetPin };
   const run: RunLog = { ...request, toolchain, samples: resumed?.samples ?? {}, failed: {} };
   const waiting = codeSamplesOf(manifest).filter(({ path_to_crate }) => !Object.hasOwn(run.samples, path_to_crate));
-  const batches = await batchesOf(await readWorkspace(root), waiting, machine);
+  const workspace = await readWorkspace(root);
+  const batches = await batchesOf(workspace, await twinsAmong(workspace, waiting, request.placement), machine);
   const ledger = new Ledger(root, manifest, earlier, run);
   await ledger.begin();
   try {
@@ -99,31 +95,37 @@ async function mutateBatches(
 ): Promise<void> {
   const { reporter, signal, jobs } = machine;
   const samples = new Map(samplesOf(manifest).map((sample) => [sample.id, sample]));
-  const queue = batches.flatMap((batch) => [...batch.samples.keys()].map((id) => ({ batch, id })));
-  let done = samples.size - queue.length;
+  let done = Object.keys(ledger.run.samples).length;
   if (done > 0)
     reporter?.info(`${done} of ${samples.size} samples already have these mutations, and stay as they are.`);
 
-  // More samples than compilers, so that none idles while we rewrite or cargo plans.
-  const capacity = {
-    count: 2 * jobs,
-    weight: SOURCE_BYTES_AT_ONCE,
-    weightOf: ({ id }: (typeof queue)[number]) => rustBytesIn(join(root, crateFolderOf(id))),
+  const mutateTwins = async (batch: Batch, twins: Twins): Promise<(readonly [string, SampleOutcome])[]> => {
+    const members = twins.ids.flatMap((id) => samples.get(id) ?? []);
+    // This is the only way by which a label can reach a chain.
+    const labels = ledger.run.placement === "targeted" ? members[0]?.labels : undefined;
+    const veto = labels ? nearLabelsOnly(labels) : () => undefined;
+    const result = await batch.withWorkshop(twins, (workshop) =>
+      mutatePackage(workshop, twins.needs.crateFolder, recipe, veto),
+    );
+    return Promise.all(members.map(async (sample) => [sample.id, await outcomeOf(root, sample, result)] as const));
   };
-  await workThrough(queue, capacity, async ({ batch, id }) => {
-    reporter?.progress("Mutating", done, samples.size, id);
-    const outcome = await batch
-      .withWorkshop(id, (workshop) =>
-        mutateSample(root, samples.get(id) as Sample, workshop, recipe, ledger.run.placement),
-      )
-      .catch((error) => {
-        signal?.throwIfAborted();
-        if (!(error instanceof MizanError)) throw error;
-        ledger.fail(id, error.message.replaceAll(`${root}/`, ""));
-      });
-    for (const note of outcome?.log.labels.notes ?? []) reporter?.warn(`${id}: ${note}.`);
-    if (outcome) await ledger.add(id, outcome);
-    done++;
+
+  const queue = batches.flatMap((batch) => batch.crates.map((twins) => ({ batch, twins })));
+  const weightOf = ({ twins }: (typeof queue)[number]): number => rustBytesIn(join(root, twins.needs.crateFolder));
+  // More samples than compilers, so that none idles while we rewrite or cargo plans.
+  await workThrough(queue, { count: 2 * jobs, weight: SOURCE_BYTES_AT_ONCE, weightOf }, async ({ batch, twins }) => {
+    reporter?.progress("Mutating", done, samples.size, twins.ids[0]);
+    const outcomes = await mutateTwins(batch, twins).catch((error) => {
+      signal?.throwIfAborted();
+      if (!(error instanceof MizanError)) throw error;
+      for (const id of twins.ids) ledger.fail(id, error.message.replaceAll(`${root}/`, ""));
+      return [];
+    });
+    for (const [id, outcome] of outcomes) {
+      for (const note of outcome.log.labels.notes) reporter?.warn(`${id}: ${note}.`);
+      await ledger.add(id, outcome);
+    }
+    done += twins.ids.length;
   });
   reporter?.progress("Mutating", done, samples.size);
 }

@@ -66,6 +66,24 @@ test("a rename that compiles but reaches another function is dropped", async () 
   expect(steps[0].dropped[0].reason).toMatch(/^the MIR changes/);
 });
 
+test("a probe that changes the MIR by itself costs no rename", async () => {
+  const lib = "static TABLE: [u8; 1] = [1];\nfn first() -> u8 { TABLE[0] }\npub fn second() -> u8 { first() + 7 }";
+  const start = lib.indexOf("7");
+  const misleading = {
+    name: "misleading",
+    proof: "mir",
+    probeKeepsMir: true,
+    async sites({ compiler }) {
+      await compiler.diagnose([{ file: "src/lib.rs", span: { start, end: start + 1 }, parts: ["8"] }], []);
+      return [];
+    },
+  };
+  for (const mutations of [["benign-rename-fn"], [misleading, "benign-rename-fn"]]) {
+    const { steps } = await mutated({ "src/lib.rs": lib }, mutations);
+    expect(steps.at(-1)).toMatchObject({ applied: 2, dropped: [] });
+  }
+});
+
 test("an edit that can fail reaches exactly the code that some check compiles", async () => {
   const lib = `
     #[cfg(test)] const TEST: u8 = 7;

@@ -14,6 +14,8 @@ type Outcome = Readonly<{ faults: ReadonlyMap<string, Finding>; rendering: Rende
 
 /** Farther than any two places of one file are from each other. */
 const FAR = 2 ** 32;
+/** After this many compiler runs, a group of sites that holds a culprit is dropped whole rather than searched. */
+const PATIENCE = 40;
 
 /**
  * Finds the sites that break a draft, each with its reason. A site is dropped only when a fault goes away with it:
@@ -21,11 +23,13 @@ const FAR = 2 ** 32;
  */
 export async function sift(draft: Draft, sites: readonly Site[], trial: Trial): Promise<Map<Site, string>> {
   const dropped = new Map<Site, string>();
+  let trials = 0;
   const outcomeWithout = async (absent: Iterable<Site>): Promise<Outcome> => {
     const left = new Set([...dropped.keys(), ...absent]);
     const kept = sites.filter((site) => !left.has(site));
     const rendering = renderSites(draft, kept);
     const faults = await trial(kept, rendering);
+    trials++;
     return { faults: new Map(faults.map((fault) => [keyOf(fault, rendering), fault])), rendering };
   };
 
@@ -34,6 +38,7 @@ export async function sift(draft: Draft, sites: readonly Site[], trial: Trial): 
     const rank = ranking(kept, outcome.rendering);
     const cases = [...outcome.faults].map(([key, fault]) => ({ key, fault, suspect: rank(fault)[0] }));
     const suspects = new Set(cases.flatMap(({ suspect }) => suspect ?? []));
+    if (suspects.size === 0) throw unsteady();
     const next = await outcomeWithout(suspects);
     const solved = cases.filter(({ key }) => !next.faults.has(key));
     for (const { fault, suspect } of solved)
@@ -42,29 +47,36 @@ export async function sift(draft: Draft, sites: readonly Site[], trial: Trial): 
     const [unsolved] = cases;
     if (solved.length === 0 && unsolved) {
       const isCuredBy = async (absent: readonly Site[]) => !(await outcomeWithout(absent)).faults.has(unsolved.key);
-      dropped.set(await lastNeeded(rank(unsolved.fault), isCuredBy), reasonOf(unsolved.fault));
+      const culprits = await culpritsAmong(rank(unsolved.fault), isCuredBy, trials < PATIENCE);
+      const doubt = culprits.length > 1 ? " (with one of these sites)" : "";
+      for (const site of culprits) dropped.set(site, reasonOf(unsolved.fault) + doubt);
     }
-    const isSettled = solved.length > 0 && suspects.size > 0 && [...suspects].every((site) => dropped.has(site));
-    if (suspects.size === 0) throw unsteady();
+    const isSettled = solved.length > 0 && [...suspects].every((site) => dropped.has(site));
     outcome = isSettled ? next : await outcomeWithout([]);
   }
   return dropped;
 }
 
-/** The last of the fewest leading `suspects` whose absence cures a fault. The first alone is known not to. */
-async function lastNeeded(suspects: readonly Site[], isCuredBy: (absent: readonly Site[]) => Promise<boolean>) {
+/**
+ * Finds how many leading `suspects` must be absent to cure a fault; one is known to be too few. Gives the last of the
+ * fewest if `isExact`, else all of them.
+ */
+async function culpritsAmong(
+  suspects: readonly Site[],
+  isCuredBy: (absent: readonly Site[]) => Promise<boolean>,
+  isExact: boolean,
+): Promise<Site[]> {
   let [tooFew, enough] = [1, 2];
   while (enough < suspects.length && !(await isCuredBy(suspects.slice(0, enough))))
     [tooFew, enough] = [enough, enough * 4];
   enough = Math.min(enough, suspects.length);
+  if (!isExact) return suspects.slice(0, enough);
   while (enough - tooFew > 1) {
     const middle = (tooFew + enough) >> 1;
     if (await isCuredBy(suspects.slice(0, middle))) enough = middle;
     else tooFew = middle;
   }
-  const culprit = suspects[enough - 1];
-  if (culprit === undefined) throw unsteady();
-  return culprit;
+  return suspects.slice(enough - 1, enough);
 }
 
 /** For a fault, the sites from the likeliest cause to the least likely. */

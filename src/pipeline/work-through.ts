@@ -1,31 +1,33 @@
 export interface Capacity<T> {
   /** The most items under way at once. */
   readonly count: number;
-  /** The most that they may weigh together. Two always may, so that one can compile while the other is rewritten. */
+  /** The most that they may weigh together. A heavier item is worked on alone. */
   readonly weight: number;
   weightOf(item: T): number;
 }
 
-/** Starts `work` on each item in order. After an error it starts no more, and throws once the others have ended. */
+/** Starts `work` on the first item that fits, again and again. After an error it only waits for those under way. */
 export async function workThrough<T>(
-  items: Iterable<T>,
+  items: readonly T[],
   capacity: Capacity<T>,
   work: (item: T) => Promise<void>,
 ): Promise<void> {
+  const waiting = items.map((item) => ({ item, weight: Math.min(capacity.weightOf(item), capacity.weight) }));
   const running = new Set<Promise<void>>();
   const errors: unknown[] = [];
-  let load = 0;
-  for (const item of items) {
-    const weight = capacity.weightOf(item);
-    while (running.size >= capacity.count || (running.size >= 2 && load + weight > capacity.weight)) {
+  let free = capacity.weight;
+  while (waiting.length > 0 && errors.length === 0) {
+    const next = running.size < capacity.count ? waiting.find(({ weight }) => weight <= free) : undefined;
+    if (next === undefined) {
       await Promise.race(running);
+      continue;
     }
-    if (errors.length > 0) break;
-    load += weight;
-    const task: Promise<void> = work(item)
+    waiting.splice(waiting.indexOf(next), 1);
+    free -= next.weight;
+    const task: Promise<void> = work(next.item)
       .catch((error) => void errors.push(error))
       .finally(() => {
-        load -= weight;
+        free += next.weight;
         running.delete(task);
       });
     running.add(task);

@@ -57,7 +57,8 @@ export async function layoutOf(
   };
 }
 
-async function manifestIn(folder: string): Promise<Table> {
+/** Empty if the folder has no `Cargo.toml`. */
+export async function manifestIn(folder: string): Promise<Table> {
   const file = join(folder, "Cargo.toml");
   return (await exists(file)) ? parseCargoManifest(await readUserText(file), file) : {};
 }

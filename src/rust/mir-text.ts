@@ -26,6 +26,7 @@ const INCIDENTAL = new RegExp(
     /:\d+:\d+: \d+:\d+(?: \(#\d+\))?/,
     /(?<=\b(?:start|end)_(?:line|col): const )\d+/,
     /(?<=\balloc)\d+\b/,
+    /(?<=\bDefId\()\d+:\d+/,
     /(?<=^\s*debug )\S+/,
     /\br#/,
   ]

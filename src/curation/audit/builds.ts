@@ -4,11 +4,13 @@ import { relative } from "node:path";
 import pMap from "p-map";
 import { MizanError } from "../../base/errors.ts";
 import type { WorkOptions } from "../../base/reporter.ts";
-import { type CodeSample, crateFolderOf } from "../../dataset/manifest.ts";
+import type { CodeSample } from "../../dataset/manifest.ts";
+import { compareText } from "../../dataset/relative-path.ts";
 import type { Sample, SampleSource } from "../../dataset/sample.ts";
 import { readWorkspace } from "../../dataset/workspace.ts";
 import { type Batch, batchesOf } from "../../pipeline/batches.ts";
 import { settled } from "../../pipeline/targets.ts";
+import { type Twins, twinsAmong } from "../../pipeline/twins.ts";
 import { isError } from "../../rust/cargo/messages.ts";
 import { libraryOf } from "../../rust/cargo/metadata.ts";
 import { readRustFiles } from "../../rust/cargo/package-files.ts";
@@ -17,8 +19,8 @@ import { withPackage } from "../advisories/cargo.ts";
 import type { AuditSubject } from "./audit.ts";
 import type { AuditFinding } from "./finding.ts";
 
-/** Why one sample does not build. Undefined if it does. */
-type Check = Readonly<{ id: string; run(): Promise<string | undefined> }>;
+/** `run` says why these samples, which are one crate to the compiler, do not build. Undefined if they do. */
+type Check = Readonly<{ ids: readonly string[]; run(): Promise<string | undefined> }>;
 
 /** Checks the library and the programs of each sample, with its default features. */
 export async function buildFindings(
@@ -30,20 +32,24 @@ export async function buildFindings(
   const checks: Check[] =
     root === undefined
       ? samples.map((sample) => ({
-          id: sample.id,
+          ids: [sample.id],
           run: async () => checkUnpacked(sample, await readSource(sample.id), machine),
         }))
-      : batches.flatMap((batch) => [...batch.samples.keys()].map((id) => ({ id, run: () => checkInBatch(batch, id) })));
+      : batches.flatMap((batch) =>
+          batch.crates.map((twins) => ({ ids: twins.ids, run: () => checkInBatch(batch, twins) })),
+        );
 
   let done = 0;
-  const findingsOf = async ({ id, run }: Check): Promise<AuditFinding[]> => {
+  const findingsOf = async ({ ids, run }: Check): Promise<AuditFinding[]> => {
     if (work.signal?.aborted) return [];
     const message = await run();
-    work.reporter?.progress("Building", ++done, checks.length);
-    return message === undefined ? [] : [{ rule: "does-not-build", severity: "error", samples: [id], message }];
+    done += ids.length;
+    work.reporter?.progress("Building", done, samples.length);
+    return message === undefined ? [] : [{ rule: "does-not-build", severity: "error", samples: ids, message }];
   };
   try {
-    return (await pMap(checks, findingsOf, { concurrency: machine.jobs, stopOnError: false })).flat();
+    const findings = await pMap(checks, findingsOf, { concurrency: machine.jobs, stopOnError: false });
+    return findings.flat().sort((a, b) => compareText(String(a.samples), String(b.samples)));
   } catch (error) {
     throw error instanceof AggregateError ? error.errors[0] : error;
   } finally {
@@ -62,7 +68,8 @@ async function batchesIn(root: string, samples: readonly Sample[], machine: Mach
     deps: [],
   };
   const listed = samples.map(({ id }): CodeSample => ({ ...unlabelled, path_to_crate: id }));
-  return batchesOf(await readWorkspace(await realpath(root)), listed, machine);
+  const workspace = await readWorkspace(await realpath(root));
+  return batchesOf(workspace, await twinsAmong(workspace, listed, "blind"), machine);
 }
 
 function checkUnpacked(sample: Sample, { crateFolder, files, support }: SampleSource, machine: Machine) {
@@ -70,14 +77,15 @@ function checkUnpacked(sample: Sample, { crateFolder, files, support }: SampleSo
   return withPackage(entries, async (root) => {
     const cause = await explained(async () => {
       const [batch] = await batchesIn(root, [sample], machine);
-      return batch && checkInBatch(batch, sample.id);
+      const [twins] = batch?.crates ?? [];
+      return batch && twins && checkInBatch(batch, twins);
     });
     return cause?.replaceAll(`${root}/`, "");
   });
 }
 
-function checkInBatch(batch: Batch, id: string): Promise<string | undefined> {
-  return explained(() => batch.withWorkshop(id, (workshop) => firstError(workshop, crateFolderOf(id))));
+function checkInBatch(batch: Batch, twins: Twins): Promise<string | undefined> {
+  return explained(() => batch.withWorkshop(twins, (workshop) => firstError(workshop, twins.needs.crateFolder)));
 }
 
 async function firstError({ scratch, checker, plan }: Workshop, crateFolder: string): Promise<string | undefined> {

@@ -7,9 +7,10 @@ const packageSchema = z
     id: z.string(),
     name: z.string(),
     manifest_path: z.string(),
-    edition: z.string(),
     features: z.record(z.string(), z.array(z.string())),
-    targets: z.array(z.object({ kind: z.array(z.string()), name: z.string(), src_path: z.string() })),
+    targets: z.array(
+      z.object({ kind: z.array(z.string()), name: z.string(), src_path: z.string(), edition: z.string() }),
+    ),
     dependencies: z.array(z.looseObject({ name: z.string(), path: z.string().optional() })),
   })
   .transform((member) => ({ ...member, folder: dirname(member.manifest_path) }));

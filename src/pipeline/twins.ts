@@ -1,0 +1,57 @@
+import { join, posix } from "node:path";
+import { digestOf } from "../base/hash.ts";
+import { tableOf } from "../dataset/cargo-manifest.ts";
+import { type CrateNeeds, findNeeds } from "../dataset/crate-needs.ts";
+import type { CodeSample } from "../dataset/manifest.ts";
+import { listTree, readTreeFiles } from "../dataset/read-tree.ts";
+import type { Workspace } from "../dataset/workspace.ts";
+import type { Placement } from "./log.ts";
+import { manifestIn } from "./workspace-layout.ts";
+
+/**
+ * Samples that differ only in their package's name and version, and whose code cannot tell. The compiler gives them
+ * the same verdicts, so one chain serves them all. Datasets hold many, as one crate often has several bugs.
+ */
+export interface Twins {
+  readonly ids: string[];
+  /** Those of the first, which is the one that is compiled. */
+  readonly needs: CrateNeeds;
+}
+
+const OWN_VARIABLE = /CARGO_(PKG_(NAME|VERSION)|CRATE_NAME|BIN_|MANIFEST_)/;
+const PATH_UPWARDS = /"([^"\n]*\.\.\/[^"\n]*)"/g;
+
+export async function twinsAmong(
+  workspace: Workspace,
+  samples: readonly CodeSample[],
+  placement: Placement,
+): Promise<Twins[]> {
+  const byKey = new Map<string, Twins>();
+  for (const sample of samples) {
+    const needs = await findNeeds(workspace, sample);
+    const labels = placement === "targeted" ? [sample.vulnerable_functions, sample.vulnerable_lines] : [];
+    const key = JSON.stringify([(await contentKey(workspace.root, needs)) ?? needs.crateFolder, labels]);
+    const twins = byKey.get(key) ?? { ids: [], needs };
+    twins.ids.push(sample.path_to_crate);
+    byKey.set(key, twins);
+  }
+  return [...byKey.values()];
+}
+
+/** Undefined if the code may read its package's name or version, or a file outside its folder. */
+async function contentKey(root: string, { crateFolder, packages, faults }: CrateNeeds): Promise<string | undefined> {
+  if (faults.length > 0) return undefined;
+  const entries = await readTreeFiles(await listTree(root, crateFolder));
+  const files = new Map(entries.map(({ path, content }) => [path, Buffer.from(content)]));
+  const manifest = await manifestIn(join(root, crateFolder));
+  const { name, version: _, ...settings } = tableOf(manifest.package);
+  const ownName = new RegExp(`\\b${String(name).replace(/\W/g, ".")}\\b`);
+  const looksAround = ([path, content]: [string, Buffer]): boolean => {
+    const text = /\.(rs|md)$/.test(path) ? content.toString() : "";
+    const places = [...text.matchAll(PATH_UPWARDS)].map(([, place = ""]) => posix.join(posix.dirname(path), place));
+    return OWN_VARIABLE.test(text) || ownName.test(text) || places.some((place) => place.startsWith("../"));
+  };
+  if (settings.build || files.has("build.rs") || [...files].some(looksAround)) return undefined;
+  files.delete("Cargo.toml");
+  return digestOf(JSON.stringify([{ ...manifest, package: settings }, packages.slice(1)]), ...[...files].flat());
+}
