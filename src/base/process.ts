@@ -22,6 +22,7 @@ export interface ProgramResult {
 export function runProgram(program: string, args: readonly string[], options: ProgramOptions = {}) {
   const { cwd, env, input, signal } = options;
   return new Promise<ProgramResult>((resolve, reject) => {
+    signal?.throwIfAborted();
     const child = spawn(program, args, { cwd, env, signal });
     const stdout: Buffer[] = [];
     const stderr: Buffer[] = [];
@@ -30,6 +31,9 @@ export function runProgram(program: string, args: readonly string[], options: Pr
     // A program may exit before it has read its input; its exit code tells the story.
     child.stdin.on("error", () => {}).end(input);
     child.on("error", (cause) => {
+      // A process that outlives the program, as bubblewrap's helper can, would hold the pipes and us with them.
+      child.stdout.destroy();
+      child.stderr.destroy();
       if (signal?.aborted) reject(signal.reason);
       else reject(new WorkError(`Cannot run ${program}: ${causeOf(cause)}. Try "mizan doctor".`, { cause }));
     });
