@@ -19,6 +19,8 @@ export interface LockFile {
   narrowTo(localNames: ReadonlySet<string>): string;
   /** The names of the packages that these reach. Undefined if one of them is not locked. */
   namesReachedFrom(localNames: ReadonlySet<string>): Set<string> | undefined;
+  /** The exact packages that this local one depends on directly. */
+  dependenciesOf(localName: string): string[];
 }
 
 /** `place` names the text in messages. */
@@ -52,6 +54,7 @@ export function parseLockFile(text: string, place: string): LockFile {
       const kept = packages.filter((locked) => reached.has(locked));
       return stringify(kept.length > 0 ? { ...rest, package: kept } : rest);
     },
+    dependenciesOf: (localName) => local(localName).flatMap(({ dependencies = [] }) => dependencies),
     namesReachedFrom(localNames) {
       if ([...localNames].some((name) => local(name).length === 0)) return undefined;
       return new Set([...reach(localNames)].map(({ name }) => name));

@@ -1,8 +1,10 @@
 import { join } from "node:path";
 import { MizanError } from "../base/errors.ts";
+import { exists } from "../base/files.ts";
 import { overridesOf, tableOf } from "../dataset/cargo-manifest.ts";
 import { type CrateNeeds, namesOf } from "../dataset/crate-needs.ts";
 import { narrowWorkspace, type Workspace } from "../dataset/workspace.ts";
+import { NoVerdict } from "../rust/cargo/cargo-failures.ts";
 import type { Layout } from "../rust/cargo/scratch.ts";
 import { type Machine, Workshop } from "../rust/cargo/workshop.ts";
 import { neverCompiled } from "./targets.ts";
@@ -29,14 +31,14 @@ export class Batch {
     this.#machine = machine;
   }
 
-  async withWorkshop<T>({ needs }: Twins, work: (workshop: Workshop) => Promise<T>): Promise<T> {
+  async withWorkshop<T>(twins: Twins, work: (workshop: Workshop) => Promise<T>): Promise<T> {
     try {
-      this.#opening ??= this.#open(this.crates.map((other) => other.needs));
+      this.#opening ??= this.#open(this.crates);
       if (this.crates.length === 1) return await work(await this.#opening);
       const shared = await this.#opening.catch(() => undefined);
       if (shared !== undefined && shared.plan.units.length > 0) return await work(shared);
       // One bad manifest stops cargo for all.
-      const alone = await this.#open([needs]);
+      const alone = await this.#open([twins]);
       return await work(alone).finally(() => alone.scratch.close());
     } finally {
       if (++this.#left === this.crates.length) await this.close();
@@ -49,11 +51,11 @@ export class Batch {
     await (await opening?.catch(() => undefined))?.scratch.close();
   }
 
-  async #open(needs: readonly CrateNeeds[]): Promise<Workshop> {
-    const [fault] = needs.flatMap(({ faults }) => faults);
+  async #open(crates: readonly Twins[]): Promise<Workshop> {
+    const [fault] = crates.flatMap(({ needs }) => needs.faults);
     if (fault !== undefined) throw neverCompiled(fault);
-    return Workshop.open(layoutOf(this.#workspace, needs), this.#machine).catch((error) => {
-      throw error instanceof MizanError ? neverCompiled(error.message) : error;
+    return Workshop.open(layoutOf(this.#workspace, crates), this.#machine).catch((error) => {
+      throw error instanceof MizanError && !(error instanceof NoVerdict) ? neverCompiled(error.message) : error;
     });
   }
 }
@@ -63,11 +65,10 @@ export async function batchesOf(workspace: Workspace, crates: readonly Twins[], 
   const open = new Map<string, Batch>();
   const namesakes = new Map<string | undefined, number>();
   for (const twins of crates) {
-    const { needs } = twins;
     // A workspace cannot hold two packages of one name.
-    const name = needs.packages[0]?.name;
+    const name = twins.needs.packages[0]?.name;
     namesakes.set(name, (namesakes.get(name) ?? 0) + 1);
-    const key = `${namesakes.get(name)} ${await dependencyKey(workspace, needs)}`;
+    const key = `${namesakes.get(name)} ${await dependencyKey(workspace, twins)}`;
     let batch = open.get(key);
     if (batch === undefined || batch.crates.length === BATCH_SIZE) {
       batch = new Batch(workspace, machine);
@@ -79,24 +80,40 @@ export async function batchesOf(workspace: Workspace, crates: readonly Twins[], 
   return batches;
 }
 
-async function dependencyKey({ root }: Workspace, needs: CrateNeeds): Promise<string> {
+async function dependencyKey({ root, lock }: Workspace, { needs, importers }: Twins): Promise<string> {
   const { crateFolder, packages, isStandalone, faults } = needs;
-  if (isStandalone || faults.length > 0) return crateFolder;
-  const declared = Object.entries(await manifestIn(join(root, crateFolder))).filter(
-    ([name, table]) => DEPENDENCY_KEYS.test(name) && Object.keys(tableOf(table)).length > 0,
+  if (isStandalone || faults.length > 0 || importers.length > 0) return crateFolder;
+  const manifest = await manifestIn(join(root, crateFolder));
+  const { name, build, "rust-version": rustVersion } = tableOf(manifest.package);
+  // Cargo runs a build script, again after the mutations, and must do so for this sample alone.
+  if (build || (await exists(join(root, crateFolder, "build.rs")))) return crateFolder;
+  const declared = Object.entries(manifest).filter(
+    ([key, table]) => DEPENDENCY_KEYS.test(key) && Object.keys(tableOf(table)).length > 0,
   );
-  const needsOthers = declared.some(([name]) => name !== "features");
-  return JSON.stringify(needsOthers ? [declared, packages.slice(1)] : []);
+  const needsOthers = declared.some(([key]) => key !== "features");
+  return JSON.stringify(
+    needsOthers ? [declared, packages.slice(1), lock?.dependenciesOf(String(name)), rustVersion] : [],
+  );
 }
 
-function layoutOf(workspace: Workspace, all: readonly CrateNeeds[]): Layout {
-  const packageFolders = all.map(({ crateFolder }) => crateFolder);
+/** The importers that one workspace can hold with the sample. As members they are checked beside it. */
+function importingMembers({ needs, importers }: Twins): CrateNeeds[] {
+  const names = new Set([needs.packages[0]?.name]);
+  return importers.filter(({ packages: [own], isStandalone, faults }) => {
+    const fits = !needs.isStandalone && !isStandalone && faults.length === 0 && !names.has(own?.name);
+    names.add(own?.name);
+    return fits;
+  });
+}
+
+function layoutOf(workspace: Workspace, crates: readonly Twins[]): Layout {
+  const packageFolders = crates.map(({ needs }) => needs.crateFolder);
+  const all = crates.flatMap((twins) => [twins.needs, ...importingMembers(twins)]);
+  const members = all.map(({ crateFolder }) => crateFolder);
   const packages = all.flatMap((needs) => needs.packages);
   const standalone = all.find(({ isStandalone }) => isStandalone);
-  const exclude = packages.flatMap(({ folder, isApart }) =>
-    isApart && !packageFolders.includes(folder) ? folder : [],
-  );
-  const part = { members: packageFolders, exclude, packageNames: namesOf(packages) };
+  const exclude = packages.flatMap(({ folder, isApart }) => (isApart && !members.includes(folder) ? folder : []));
+  const part = { members, exclude, packageNames: namesOf(packages) };
   const isPatched = overridesOf(workspace.manifest ?? {}).some(({ path }) => path !== undefined);
   return {
     top: workspace.root,

@@ -29,6 +29,8 @@ const runSchema = z.object({
   mutations: z.array(z.string()),
   seed: z.int(),
   placement: placementSchema,
+  /** The release that ran last. */
+  rustmizan: z.string().optional(),
   toolchain: toolchainSchema,
   samples: z.record(z.string(), sampleLogSchema),
   /** Why each of these samples was left unmutated. */

@@ -2,15 +2,25 @@ import { availableParallelism } from "node:os";
 import { join } from "node:path";
 import { InputError, MizanError } from "../base/errors.ts";
 import type { WorkOptions } from "../base/reporter.ts";
+import { VERSION } from "../base/version.ts";
 import { lockCheckout } from "../dataset/checkout-state.ts";
-import { codeSamplesOf, MANIFEST_FILE, type Manifest, readManifest, samplesOf } from "../dataset/manifest.ts";
+import {
+  type CodeSample,
+  codeSamplesOf,
+  MANIFEST_FILE,
+  type Manifest,
+  readManifest,
+  samplesOf,
+} from "../dataset/manifest.ts";
+import type { Sample } from "../dataset/sample.ts";
 import { readWorkspace } from "../dataset/workspace.ts";
 import { rustBytesIn } from "../rust/cargo/package-files.ts";
 import { type Machine, openMachine } from "../rust/cargo/workshop.ts";
 import { loadParser } from "../rust/parse.ts";
 import { type Batch, batchesOf } from "./batches.ts";
 import { folderWith } from "./folder-with.ts";
-import { Ledger, type SampleOutcome } from "./ledger.ts";
+import { inImportOrder, keepForImporters } from "./importers.ts";
+import { Ledger } from "./ledger.ts";
 import type { Placement, RunLog } from "./log.ts";
 import { mutatePackage } from "./mutate-package.ts";
 import { orderWarnings } from "./order-warnings.ts";
@@ -21,6 +31,7 @@ import { outcomeOf } from "./sample-outcome.ts";
 import { type MutateSummary, summaryOf } from "./summary.ts";
 import { nearLabelsOnly } from "./targeted.ts";
 import { type Twins, twinsAmong } from "./twins.ts";
+import { anyOf } from "./vetoes.ts";
 import { workThrough } from "./work-through.ts";
 
 export interface MutateCheckoutOptions extends MutationChoice, WorkOptions {
@@ -66,20 +77,24 @@ async function runRequest(root: string, recipe: Recipe, request: Request, machin
   if (resumed && resumed.toolchain.rustc !== tools.description) {
     reporter?.warn(`Earlier samples were checked with ${resumed.toolchain.rustc}, not ${tools.description}.`);
   }
+  if (resumed?.rustmizan !== undefined && resumed.rustmizan !== VERSION) {
+    reporter?.warn(`Earlier samples were mutated by rustmizan ${resumed.rustmizan}, not ${VERSION}.`);
+  }
   for (const warning of orderWarnings(request.mutations, earlier.mutations_applied)) reporter?.warn(warning);
 
   const toolchain = { rustc: tools.description, unmet_pin: tools.unmetPin };
-  const run: RunLog = { ...request, toolchain, samples: resumed?.samples ?? {}, failed: {} };
-  const waiting = codeSamplesOf(manifest).filter(({ path_to_crate }) => !Object.hasOwn(run.samples, path_to_crate));
+  const run: RunLog = { ...request, rustmizan: VERSION, toolchain, samples: resumed?.samples ?? {}, failed: {} };
+  const isWaiting = ({ path_to_crate }: CodeSample): boolean => !Object.hasOwn(run.samples, path_to_crate);
   const workspace = await readWorkspace(root);
-  const batches = await batchesOf(workspace, await twinsAmong(workspace, waiting, request.placement), machine);
+  const crates = await twinsAmong(workspace, codeSamplesOf(manifest), request.placement, isWaiting);
+  const rounds = await Promise.all(inImportOrder(crates).map((round) => batchesOf(workspace, round, machine)));
   const ledger = new Ledger(root, manifest, earlier, run);
   await ledger.begin();
   try {
     const continued = { ...recipe, firstStep: earlier.mutations_applied.length };
-    await mutateBatches(batches, { root, manifest, recipe: continued, ledger }, machine);
+    await mutateRounds(rounds, { root, manifest, recipe: continued, ledger }, machine);
   } finally {
-    await Promise.all(batches.map((batch) => batch.close()));
+    await Promise.all(rounds.flat().map((batch) => batch.close()));
     await ledger.save();
   }
   await ledger.finish();
@@ -88,44 +103,54 @@ async function runRequest(root: string, recipe: Recipe, request: Request, machin
 
 type Job = Readonly<{ root: string; manifest: Manifest; recipe: Recipe; ledger: Ledger }>;
 
-async function mutateBatches(
-  batches: readonly Batch[],
-  { root, manifest, recipe, ledger }: Job,
-  machine: Machine,
-): Promise<void> {
-  const { reporter, signal, jobs } = machine;
+async function mutateRounds(rounds: readonly (readonly Batch[])[], job: Job, machine: Machine): Promise<void> {
+  const { root, manifest, ledger } = job;
+  const { reporter, jobs } = machine;
   const samples = new Map(samplesOf(manifest).map((sample) => [sample.id, sample]));
   let done = Object.keys(ledger.run.samples).length;
   if (done > 0)
     reporter?.info(`${done} of ${samples.size} samples already have these mutations, and stay as they are.`);
 
-  const mutateTwins = async (batch: Batch, twins: Twins): Promise<(readonly [string, SampleOutcome])[]> => {
-    const members = twins.ids.flatMap((id) => samples.get(id) ?? []);
-    // This is the only way by which a label can reach a chain.
-    const labels = ledger.run.placement === "targeted" ? members[0]?.labels : undefined;
-    const veto = labels ? nearLabelsOnly(labels) : () => undefined;
-    const result = await batch.withWorkshop(twins, (workshop) =>
-      mutatePackage(workshop, twins.needs.crateFolder, recipe, veto),
-    );
-    return Promise.all(members.map(async (sample) => [sample.id, await outcomeOf(root, sample, result)] as const));
-  };
-
-  const queue = batches.flatMap((batch) => batch.crates.map((twins) => ({ batch, twins })));
-  const weightOf = ({ twins }: (typeof queue)[number]): number => rustBytesIn(join(root, twins.needs.crateFolder));
+  const weightOf = ({ twins }: Readonly<{ twins: Twins }>): number => rustBytesIn(join(root, twins.needs.crateFolder));
   // More samples than compilers, so that none idles while we rewrite or cargo plans.
-  await workThrough(queue, { count: 2 * jobs, weight: SOURCE_BYTES_AT_ONCE, weightOf }, async ({ batch, twins }) => {
-    reporter?.progress("Mutating", done, samples.size, twins.ids[0]);
-    const outcomes = await mutateTwins(batch, twins).catch((error) => {
-      signal?.throwIfAborted();
-      if (!(error instanceof MizanError)) throw error;
-      for (const id of twins.ids) ledger.fail(id, error.message.replaceAll(`${root}/`, ""));
-      return [];
+  const capacity = { count: 2 * jobs, weight: SOURCE_BYTES_AT_ONCE, weightOf };
+  for (const batches of rounds) {
+    if (batches !== rounds[0]) await ledger.save();
+    const queue = batches.flatMap((batch) => batch.crates.map((twins) => ({ batch, twins })));
+    await workThrough<(typeof queue)[number]>(queue, capacity, async ({ batch, twins }) => {
+      reporter?.progress("Mutating", done, samples.size, twins.ids[0]);
+      const members = twins.ids.flatMap((id) => samples.get(id) ?? []);
+      await mutateTwins(batch, twins, members, job, machine);
+      done += members.length;
     });
-    for (const [id, outcome] of outcomes) {
-      for (const note of outcome.log.labels.notes) reporter?.warn(`${id}: ${note}.`);
-      await ledger.add(id, outcome);
-    }
-    done += twins.ids.length;
-  });
+  }
   reporter?.progress("Mutating", done, samples.size);
+}
+
+async function mutateTwins(
+  batch: Batch,
+  twins: Twins,
+  members: readonly Sample[],
+  { root, recipe, ledger }: Job,
+  { reporter, signal }: Machine,
+): Promise<void> {
+  const failing = (ids: readonly string[]) => (error: unknown) => {
+    signal?.throwIfAborted();
+    if (!(error instanceof MizanError)) throw error;
+    for (const id of ids) ledger.fail(id, error.message.replaceAll(`${root}/`, ""));
+    return undefined;
+  };
+  // This is the only way by which a label can reach a chain.
+  const labels = ledger.run.placement === "targeted" ? members[0]?.labels : undefined;
+  const veto = anyOf(keepForImporters(root, twins), ...(labels ? [nearLabelsOnly(labels)] : []));
+  const result = await batch
+    .withWorkshop(twins, (workshop) => mutatePackage(workshop, twins.needs.crateFolder, recipe, veto))
+    .catch(failing(twins.ids));
+  if (result === undefined) return;
+  for (const sample of members) {
+    const outcome = await outcomeOf(root, sample, result).catch(failing([sample.id]));
+    if (outcome === undefined) continue;
+    for (const note of outcome.log.labels.notes) reporter?.warn(`${sample.id}: ${note}.`);
+    await ledger.add(sample.id, outcome);
+  }
 }

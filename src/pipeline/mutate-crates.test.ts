@@ -204,6 +204,12 @@ test.each([
     /even before any mutation: src\/lib.rs:2: mismatched types/,
   ],
   [{ "Cargo.toml": "[package" }, ["-m", "remove-comments"], 2, /Cargo cannot read .*Cargo\.toml/],
+  [
+    { "src/lib.rs": `const N: u8 = ${"(".repeat(300)}1${")".repeat(300)};` },
+    ["-m", "for-to-while"],
+    2,
+    /nests too deeply/,
+  ],
   [{ "src/lib.rs": "// a" }, ["-m", "for-to-wile"], 2, /Did you mean "mizan-mut-for-to-while"/],
 ])("mizan-mut explains bad input and changes nothing (%#)", async (files, args, exitCode, message) => {
   const root = temporaryFolder({ "Cargo.toml": cargoManifest("subject"), ...files });

@@ -5,7 +5,7 @@ import { isInside } from "../base/files.ts";
 import { acquireLock } from "../base/lock.ts";
 import type { WorkOptions } from "../base/reporter.ts";
 import { dependentsOf, type Metadata, type Package } from "../rust/cargo/metadata.ts";
-import { listRustFiles, readRustFiles } from "../rust/cargo/package-files.ts";
+import { linkTargetsIn, listRustFiles, readRustFiles } from "../rust/cargo/package-files.ts";
 import { type Machine, openMachine, Workshop } from "../rust/cargo/workshop.ts";
 import { loadParser } from "../rust/parse.ts";
 import { textsOf } from "./draft.ts";
@@ -75,7 +75,12 @@ async function mutateMembers(
     subjects.map(({ folder }) => folder),
   );
   const workshop = await Workshop.open(layout, machine);
-  const sources = new Map(metadata.packages.map((member) => [member, readRustFiles(member.folder)]));
+  const sources = new Map(
+    metadata.packages.map((member) => [
+      member,
+      { folder: member.folder, texts: readRustFiles(member.folder), linkTargets: linkTargetsIn(member.folder) },
+    ]),
+  );
   const reports: CrateReport[] = [];
   const files: [string, string][] = [];
   try {
@@ -84,7 +89,7 @@ async function mutateMembers(
       const importers = dependentsOf(member, metadata.packages);
       const neighbours = [...sources]
         .filter(([other]) => other !== member)
-        .map(([other, texts]) => ({ folder: other.folder, texts, importsIt: importers.includes(other) }));
+        .map(([other, files]) => ({ ...files, importsIt: importers.includes(other) }));
       const veto = anyOf(
         keepFiles((path) => ignored.has(join(member.folder, path)), "the file is ignored"),
         keepForNeighbours(member.folder, neighbours),
@@ -92,7 +97,8 @@ async function mutateMembers(
       const inLayout = relative(layout.top, member.folder);
       const { steps, draft, brokenTargets } = await mutatePackage(workshop, inLayout, recipe, veto).catch((cause) => {
         if (!(cause instanceof MizanError)) throw cause;
-        throw new WorkError(`Cannot mutate ${member.folder}: ${cause.message}\nNo file was changed.`, { cause });
+        const Fault = cause instanceof InputError ? InputError : WorkError;
+        throw new Fault(`Cannot mutate ${member.folder}: ${cause.message}\nNo file was changed.`, { cause });
       });
       workshop.checker.write(workshop.scratch.pathOf(inLayout), textsOf(draft));
       const folder = relative(root, member.folder) || ".";

@@ -1,14 +1,16 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { WorkError } from "../base/errors.ts";
-import { readRustFiles } from "../rust/cargo/package-files.ts";
+import { buildScriptOf } from "../rust/cargo/metadata.ts";
+import { linkTargetsIn, readRustFiles, type Texts } from "../rust/cargo/package-files.ts";
 import type { Workshop } from "../rust/cargo/workshop.ts";
+import { differingFrom, rerunBuildScript } from "./build-script.ts";
 import { type ChainResult, runChain } from "./chain.ts";
 import type { Draft } from "./draft.ts";
 import type { Recipe } from "./recipe.ts";
 import type { Veto } from "./step.ts";
 import { type BrokenTarget, neverCompiled, Targets } from "./targets.ts";
-import { anyOf, keepDataFiles } from "./vetoes.ts";
+import { anyOf, keepDataFiles, keepFiles, keepLinkedFiles } from "./vetoes.ts";
 
 export interface PackageResult extends ChainResult {
   /** The features that were checked beside the default ones. */
@@ -28,8 +30,27 @@ export async function mutatePackage(
   if (member === undefined) throw neverCompiled("its Cargo.toml has no [package]");
   const original = readRustFiles(copy);
   const targets = await Targets.open(workshop, member, original);
-  const result = await runChain(targets, original, recipe, anyOf(keepDataFiles(copy, original), veto));
+  const userFolder = join(workshop.scratch.layout.top, folder);
+  const vetoes = anyOf(keepDataFiles(copy, original), keepLinkedFiles(userFolder, linkTargetsIn(userFolder)), veto);
+  const result = buildScriptOf(member)
+    ? await runChainAndBuildScript(targets, original, recipe, vetoes, differingFrom(userFolder, original))
+    : await runChain(targets, original, recipe, vetoes);
   return { ...result, features: targets.features, brokenTargets: targets.broken };
+}
+
+/** Starts again for as long as the build script turns out to write a file that was mutated. */
+async function runChainAndBuildScript(
+  targets: Targets,
+  original: Texts,
+  recipe: Recipe,
+  veto: Veto,
+  generated: readonly string[],
+): Promise<ChainResult> {
+  const keepGenerated = keepFiles((path) => generated.includes(path), "the build script writes the file");
+  const result = await runChain(targets, original, recipe, anyOf(keepGenerated, veto));
+  const overwritten = await rerunBuildScript(targets, result.draft);
+  if (overwritten.length === 0) return result;
+  return runChainAndBuildScript(targets, original, recipe, veto, [...generated, ...overwritten]);
 }
 
 /** The new text of each changed file of the package in `folder`, by its path from `top`. */

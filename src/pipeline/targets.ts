@@ -7,6 +7,7 @@ import { libraryOf, type Package } from "../rust/cargo/metadata.ts";
 import type { Texts } from "../rust/cargo/package-files.ts";
 import { type Unit, valuesOf } from "../rust/cargo/unit.ts";
 import type { Workshop } from "../rust/cargo/workshop.ts";
+import { mayHaveTestCode } from "./test-code.ts";
 
 /** A target that does not compile even unmutated, and so checks nothing. */
 export type BrokenTarget = Readonly<{ target: string; reason: string }>;
@@ -20,6 +21,7 @@ export class Targets {
   readonly member: Package;
   readonly #original: Texts;
   readonly #broken = new Map<Unit, string>();
+  readonly #mayHaveTests = new Map<Unit, boolean>();
   #features: readonly string[] = [];
   #featureUnits: readonly Unit[] = [];
 
@@ -44,7 +46,8 @@ export class Targets {
   }
 
   get broken(): BrokenTarget[] {
-    const entries = [...this.#broken].map(([unit, reason]) => ({ target: this.#nameOf(unit), reason }));
+    const failed = [...this.#broken].map(([unit, reason]) => ({ target: this.#nameOf(unit), reason }));
+    const entries = [...this.#unplanned(), ...failed];
     return [...new Map(entries.map((entry) => [entry.target, entry])).values()].sort((a, b) =>
       a.target < b.target ? -1 : 1,
     );
@@ -110,6 +113,21 @@ export class Targets {
     this.#featureUnits = (units ?? []).filter((unit) => !this.workshop.plan.units.includes(unit));
   }
 
+  /** The targets for which cargo made no call at all. */
+  #unplanned(): BrokenTarget[] {
+    const { units, unbuilt = [] } = this.workshop.plan;
+    const planned = [...units, ...this.#featureUnits];
+    const reason =
+      unbuilt.length > 0
+        ? `it needs ${unbuilt.join(" or ")}, which does not build`
+        : "cargo leaves it out with these features";
+    return this.member.targets.flatMap(({ src_path, test }) => {
+      const [own, target] = [planned.filter(({ root }) => root === src_path), relative(this.member.folder, src_path)];
+      if (own.length === 0) return { target, reason };
+      return test && !own.some(({ kind }) => kind === "test") ? { target: `${target} as a test`, reason } : [];
+    });
+  }
+
   /** The library; without one the programs; without those, whatever there is. */
   #mainOf(units: readonly Unit[]): Unit[] {
     const library = libraryOf(this.member);
@@ -129,9 +147,10 @@ export class Targets {
   #repeatsAnother(unit: Unit, all: ReadonlySet<Unit>): boolean {
     if (unit.kind !== "test" || !this.owns(unit) || unit.externs.length > 0 || unit.env.OUT_DIR) return false;
     const hasPlainBuild = [...all].some(({ root, kind }) => root === unit.root && kind === "library");
-    return (
-      hasPlainBuild && ![...this.#original.values()].some((text) => /\b(test|bench|include|path\s*=)\b/.test(text))
-    );
+    if (!hasPlainBuild) return false;
+    const mayHaveTests = this.#mayHaveTests.get(unit) ?? mayHaveTestCode(this.member.folder, unit.root, this.#original);
+    this.#mayHaveTests.set(unit, mayHaveTests);
+    return !mayHaveTests;
   }
 
   #nameOf(unit: Unit): string {

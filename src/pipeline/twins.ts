@@ -4,7 +4,10 @@ import { tableOf } from "../dataset/cargo-manifest.ts";
 import { type CrateNeeds, findNeeds } from "../dataset/crate-needs.ts";
 import type { CodeSample } from "../dataset/manifest.ts";
 import { listTree, readTreeFiles } from "../dataset/read-tree.ts";
+import { cleanRelativePath } from "../dataset/relative-path.ts";
 import type { Workspace } from "../dataset/workspace.ts";
+import { linkTargetsIn } from "../rust/cargo/package-files.ts";
+import { importersAmong } from "./importers.ts";
 import type { Placement } from "./log.ts";
 import { manifestIn } from "./workspace-layout.ts";
 
@@ -16,22 +19,33 @@ export interface Twins {
   readonly ids: string[];
   /** Those of the first, which is the one that is compiled. */
   readonly needs: CrateNeeds;
+  /** The other samples that depend on it by path. One that has any has no twin. */
+  readonly importers: readonly CrateNeeds[];
 }
 
 const OWN_VARIABLE = /CARGO_(PKG_(NAME|VERSION)|CRATE_NAME|BIN_|MANIFEST_)/;
 const PATH_UPWARDS = /"([^"\n]*\.\.\/[^"\n]*)"/g;
 
+const TARGET_TABLES = ["lib", "bin", "test", "example", "bench"];
+
+/** Groups those of `samples` for which `isWanted` holds. */
 export async function twinsAmong(
   workspace: Workspace,
   samples: readonly CodeSample[],
   placement: Placement,
+  isWanted: (sample: CodeSample) => boolean = () => true,
 ): Promise<Twins[]> {
+  const needsOf = new Map<CodeSample, CrateNeeds>();
+  for (const sample of samples) needsOf.set(sample, await findNeeds(workspace, sample));
+  const importersOf = importersAmong([...needsOf.values()]);
   const byKey = new Map<string, Twins>();
-  for (const sample of samples) {
-    const needs = await findNeeds(workspace, sample);
+  for (const [sample, needs] of needsOf) {
+    if (!isWanted(sample)) continue;
+    const importers = importersOf.get(needs.crateFolder) ?? [];
+    const content = importers.length === 0 ? await contentKey(workspace, needs) : undefined;
     const labels = placement === "targeted" ? [sample.vulnerable_functions, sample.vulnerable_lines] : [];
-    const key = JSON.stringify([(await contentKey(workspace.root, needs)) ?? needs.crateFolder, labels]);
-    const twins = byKey.get(key) ?? { ids: [], needs };
+    const key = JSON.stringify([content ?? needs.crateFolder, labels]);
+    const twins = byKey.get(key) ?? { ids: [], needs, importers };
     twins.ids.push(sample.path_to_crate);
     byKey.set(key, twins);
   }
@@ -39,8 +53,11 @@ export async function twinsAmong(
 }
 
 /** Undefined if the code may read its package's name or version, or a file outside its folder. */
-async function contentKey(root: string, { crateFolder, packages, faults }: CrateNeeds): Promise<string | undefined> {
-  if (faults.length > 0) return undefined;
+async function contentKey(
+  { root, lock }: Workspace,
+  { crateFolder, packages, faults }: CrateNeeds,
+): Promise<string | undefined> {
+  if (faults.length > 0 || linkTargetsIn(join(root, crateFolder)).length > 0) return undefined;
   const entries = await readTreeFiles(await listTree(root, crateFolder));
   const files = new Map(entries.map(({ path, content }) => [path, Buffer.from(content)]));
   const manifest = await manifestIn(join(root, crateFolder));
@@ -51,7 +68,10 @@ async function contentKey(root: string, { crateFolder, packages, faults }: Crate
     const places = [...text.matchAll(PATH_UPWARDS)].map(([, place = ""]) => posix.join(posix.dirname(path), place));
     return OWN_VARIABLE.test(text) || ownName.test(text) || places.some((place) => place.startsWith("../"));
   };
+  const targets = TARGET_TABLES.flatMap((kind) => manifest[kind] ?? []).map(tableOf);
+  if (targets.some(({ path }) => typeof path === "string" && cleanRelativePath(path) === undefined)) return undefined;
   if (settings.build || files.has("build.rs") || [...files].some(looksAround)) return undefined;
   files.delete("Cargo.toml");
-  return digestOf(JSON.stringify([{ ...manifest, package: settings }, packages.slice(1)]), ...[...files].flat());
+  const build = [{ ...manifest, package: settings }, packages.slice(1), lock?.dependenciesOf(String(name))];
+  return digestOf(JSON.stringify(build), ...[...files].flat());
 }

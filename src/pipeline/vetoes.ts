@@ -1,5 +1,6 @@
 import { existsSync } from "node:fs";
 import { dirname, join, resolve } from "node:path";
+import { isInside } from "../base/files.ts";
 import type { Texts } from "../rust/cargo/package-files.ts";
 import { renamesFunction, type Veto } from "./step.ts";
 
@@ -25,10 +26,17 @@ export function keepDataFiles(folder: string, texts: Texts): Veto {
   return keepFiles((path) => paths.has(path), "the file's text is data of the program or of a test");
 }
 
+/** A check reads the user's file through a link, and so would not see an edit that the link shows later. */
+export function keepLinkedFiles(folder: string, linkTargets: readonly string[]): Veto {
+  const within = linkTargets.filter((target) => target !== folder && isInside(folder, target));
+  return keepFiles((path) => within.some((target) => isInside(target, join(folder, path))), "a link leads to the file");
+}
+
 /** What the other members of a workspace take from a package: whole files, and functions if they import it. */
 export interface Neighbour {
   readonly folder: string;
   readonly texts: Texts;
+  readonly linkTargets: readonly string[];
   readonly importsIt: boolean;
 }
 
@@ -39,6 +47,10 @@ export function keepForNeighbours(folder: string, neighbours: readonly Neighbour
   const words = new Set(importers.flatMap((text) => text.match(/\p{XID_Continue}+/gu) ?? []));
   return anyOf(
     keepFiles((path) => borrowed.has(join(folder, path)), "another package includes the file"),
+    keepLinkedFiles(
+      folder,
+      neighbours.flatMap(({ linkTargets }) => linkTargets),
+    ),
     (site, _, draft) =>
       words.has(site.rename?.from.replace(/^r#/, "") ?? "") && renamesFunction(site, draft)
         ? "another package of the workspace uses this name"

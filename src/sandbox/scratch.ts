@@ -50,7 +50,7 @@ export async function openScratch(): Promise<Scratch> {
 }
 
 /** What a killed run left behind. */
-async function removeIfAbandoned(folder: string): Promise<void> {
+export async function removeIfAbandoned(folder: string): Promise<void> {
   try {
     if (Date.now() - (await stat(folder)).mtimeMs < SETTLED_MS) return;
     const lock = await acquireLock(join(folder, "lock"), folder);

@@ -1,3 +1,4 @@
+import { spawnSync } from "node:child_process";
 import { readdirSync, readFileSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { tokenize } from "../rust/tokens.ts";
@@ -58,4 +59,12 @@ export function respelling(name, rewrite, traits = {}) {
       }
     },
   };
+}
+
+/** What a plain `cargo check` of every target says against the workspace in `folder`. Empty if it passes. */
+export function cargoErrors(folder) {
+  const args = ["check", "--quiet", "--workspace", "--all-targets", "--message-format=short"];
+  const env = { ...process.env, CARGO_TARGET_DIR: temporaryFolder() };
+  const { status, stderr } = spawnSync("cargo", args, { cwd: folder, env, encoding: "utf8" });
+  return status === 0 ? "" : stderr;
 }

@@ -5,7 +5,7 @@ import { WorkError } from "../../base/errors.ts";
 import { type ProgramResult, runProgram } from "../../base/process.ts";
 import type { WorkOptions } from "../../base/reporter.ts";
 import type { SourceEntry } from "../../dataset/sample.ts";
-import { cargoError } from "../../rust/cargo/metadata.ts";
+import { cargoError } from "../../rust/cargo/cargo-failures.ts";
 import { confineBuild } from "../../sandbox/confined-build.ts";
 import { installedToolchain } from "../../sandbox/toolchain.ts";
 

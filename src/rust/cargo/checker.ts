@@ -1,10 +1,10 @@
 import { existsSync, mkdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join, relative, resolve } from "node:path";
 import type { LimitFunction } from "p-limit";
-import { WorkError } from "../../base/errors.ts";
 import { digestOf } from "../../base/hash.ts";
+import { NoVerdict } from "./cargo-failures.ts";
 import { isError, type Message, parseDependencyFile, parseMessages } from "./messages.ts";
-import type { Texts } from "./package-files.ts";
+import { readRustFiles, type Texts } from "./package-files.ts";
 import { type Inputs, readPass, writePass } from "./pass-cache.ts";
 import type { Scratch } from "./scratch.ts";
 import type { Unit } from "./unit.ts";
@@ -64,6 +64,13 @@ export class Checker {
     this.#digests.set(packageFolder, digests);
   }
 
+  /** For after a build script has run again, which may have changed any file that a unit reads. */
+  reread(packageFolder: string): void {
+    this.#built.clear();
+    this.#digests.delete(packageFolder);
+    this.write(packageFolder, readRustFiles(packageFolder));
+  }
+
   /** A path for a file that lives as long as the scratch copy. */
   newFile(extension: string): string {
     return join(this.#outputs, `${++this.#filesMade}.${extension}`);
@@ -94,12 +101,11 @@ export class Checker {
       if (verdict.kind === "failed") return { kind: "blocked", by: upstream, messages: verdict.messages };
       stamps.push(verdict.stamp);
     }
-    const variables = Object.entries(unit.env).filter(([name]) => /^CARGO_(PKG|CRATE|BIN)_/.test(name));
     const call = JSON.stringify([
       unit.root,
       unit.args.filter((arg) => !arg.startsWith("metadata=")),
       unit.externs.map(({ name, id }) => [name, this.scratch.units.has(id) || id]),
-      variables.sort(),
+      Object.entries(unit.env).sort(),
       options.forceWarn?.(unit) ?? [],
       [...(this.#digests.get(unit.packageFolder) ?? [])],
     ]);
@@ -107,7 +113,7 @@ export class Checker {
   }
 
   #recall(unit: Unit, key: string): Verdict | undefined {
-    const inputs = this.scratch.layout.onlyMembersByPath ? readPass(key) : undefined;
+    const inputs = this.scratch.mayUseCache ? readPass(key) : undefined;
     if (inputs === undefined) return undefined;
     const files = inputs.map(([path]) => resolve(unit.packageFolder, path));
     const stamp = stampOf(key, inputs);
@@ -151,12 +157,12 @@ export class Checker {
     if (exitCode !== 0 && messages.some(isError)) return { kind: "failed", messages };
     // Being killed, say for lack of memory, is no verdict on the code.
     if (exitCode !== 0)
-      throw new WorkError(`rustc ended without a verdict (${exitCode}): ${stderr.trim().slice(0, 300)}`);
+      throw new NoVerdict(`rustc ended without a verdict (${exitCode}): ${stderr.trim().slice(0, 300)}`);
 
     const files = parseDependencyFile(readFileSync(dependencyFile, "utf8"), unit.cwd);
     rmSync(dependencyFile);
     const inputs = this.#inputsOf(unit, files);
-    if (this.scratch.layout.onlyMembersByPath && !options.forceWarn?.(unit).length) writePass(key, inputs);
+    if (this.scratch.mayUseCache && !options.forceWarn?.(unit).length) writePass(key, inputs);
     return { kind: "passed", messages, files, stamp: stampOf(key, inputs) };
   }
 

@@ -9,7 +9,13 @@ const packageSchema = z
     manifest_path: z.string(),
     features: z.record(z.string(), z.array(z.string())),
     targets: z.array(
-      z.object({ kind: z.array(z.string()), name: z.string(), src_path: z.string(), edition: z.string() }),
+      z.object({
+        kind: z.array(z.string()),
+        name: z.string(),
+        src_path: z.string(),
+        edition: z.string(),
+        test: z.boolean(),
+      }),
     ),
     dependencies: z.array(z.looseObject({ name: z.string(), path: z.string().optional() })),
   })
@@ -28,19 +34,17 @@ export function parseMetadata(stdout: string): Metadata {
   return parseUserJson(stdout, metadataSchema, "The output of cargo metadata");
 }
 
-export function libraryOf({ targets }: Package): Package["targets"][number] | undefined {
-  return targets.find(({ kind }) => kind.some((name) => name.endsWith("lib") || name === "proc-macro"));
+export function buildScriptOf({ targets }: Package): Package["targets"][number] | undefined {
+  return targets.find(({ kind }) => kind.includes("custom-build"));
 }
 
-/** Cargo's complaint, without the progress and warnings before it. */
-export function cargoError(stderr: string): string {
-  const lines = stderr.slice(Math.max(0, stderr.search(/^error/m))).split("\n");
-  return lines
-    .map((line) => line.trim().replace(/^error: /, ""))
-    .filter((line) => line !== "" && line !== "Caused by:")
-    .slice(0, 6)
-    .map((line) => line.slice(0, 300))
-    .join(" ");
+/** Whether cargo runs code of the package itself: a build script or a macro. */
+export function runsWhileBuilding({ targets }: Package): boolean {
+  return targets.some(({ kind }) => kind.includes("custom-build") || kind.includes("proc-macro"));
+}
+
+export function libraryOf({ targets }: Package): Package["targets"][number] | undefined {
+  return targets.find(({ kind }) => kind.some((name) => name.endsWith("lib") || name === "proc-macro"));
 }
 
 /** The members that import `member`, directly or through others. */

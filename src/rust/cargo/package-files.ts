@@ -1,5 +1,5 @@
 import { isUtf8 } from "node:buffer";
-import { readdirSync, readFileSync, statSync } from "node:fs";
+import { type Dirent, existsSync, readdirSync, readFileSync, realpathSync, statSync } from "node:fs";
 import { join } from "node:path";
 
 /** The text of each `.rs` file of a package, by its path in the package, in sorted order. */
@@ -7,13 +7,23 @@ export type Texts = ReadonlyMap<string, string>;
 
 /** The `.rs` files of the package in `folder`. Links, hidden folders, build output and inner packages are not its own. */
 export function listRustFiles(folder: string): string[] {
+  return listOwn(folder, (entry) => entry.isFile() && entry.name.endsWith(".rs"));
+}
+
+/** The real paths of the files and folders to which the package in `folder` has links. */
+export function linkTargetsIn(folder: string): string[] {
+  const links = listOwn(folder, (entry) => entry.isSymbolicLink()).map((path) => join(folder, path));
+  return links.filter(existsSync).map((link) => realpathSync(link));
+}
+
+function listOwn(folder: string, isWanted: (entry: Dirent) => boolean): string[] {
   const paths: string[] = [];
   const visit = (prefix: string): void => {
     const entries = readdirSync(join(folder, prefix), { withFileTypes: true });
     if (prefix !== "" && entries.some(({ name }) => name === "Cargo.toml" || name === "CACHEDIR.TAG")) return;
     for (const entry of entries) {
       const path = prefix + entry.name;
-      if (entry.isFile() && path.endsWith(".rs")) paths.push(path);
+      if (isWanted(entry)) paths.push(path);
       else if (entry.isDirectory() && path !== "target" && !entry.name.startsWith(".")) visit(`${path}/`);
     }
   };

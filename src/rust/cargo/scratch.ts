@@ -1,6 +1,5 @@
 import { mkdirSync, mkdtempSync, readdirSync, readFileSync, realpathSync, rmSync, writeFileSync } from "node:fs";
 import { rm } from "node:fs/promises";
-import { tmpdir } from "node:os";
 import { basename, dirname, join, posix } from "node:path";
 import { WorkError } from "../../base/errors.ts";
 import { cachePath } from "../../base/paths.ts";
@@ -8,9 +7,12 @@ import { type ProgramResult, runProgram } from "../../base/process.ts";
 import type { WorkOptions } from "../../base/reporter.ts";
 import { type BuildCommand, confineBuild } from "../../sandbox/confined-build.ts";
 import type { BuildTools } from "../toolchain.ts";
-import { cargoError, METADATA_ARGUMENTS, type Package, parseMetadata } from "./metadata.ts";
+import { cargoError, machineFaultIn, NoVerdict, needsNetwork, unbuiltPackages } from "./cargo-failures.ts";
+import { METADATA_ARGUMENTS, type Package, parseMetadata } from "./metadata.ts";
 import { mirror } from "./mirror.ts";
 import { listRustFiles } from "./package-files.ts";
+import { usesOnlyRegistries } from "./sources.ts";
+import { openTemporaryFolder, type TemporaryFolder } from "./temporary-folder.ts";
 import { parseCall, RECORDER, type Unit } from "./unit.ts";
 
 /** Packages of one cargo workspace. Folders are relative to `top`, with `/` between the parts. */
@@ -33,8 +35,8 @@ export interface BuildOptions extends WorkOptions {
   readonly jobs: number;
 }
 
-/** `problem` says why cargo left some units out. */
-export type Plan = Readonly<{ units: readonly Unit[]; problem?: string }>;
+/** `problem` says why cargo left some units out, and `unbuilt` names the packages that failed. */
+export type Plan = Readonly<{ units: readonly Unit[]; problem?: string; unbuilt?: readonly string[] }>;
 
 const CARGO_FAILED = 101;
 /** Nothing that we build is kept for debugging, and a project's compiler cache is not in the sandbox. */
@@ -44,20 +46,25 @@ const CARGO_SETTINGS = { CARGO_INCREMENTAL: "0", CARGO_PROFILE_DEV_DEBUG: "0", R
 export class Scratch {
   readonly layout: Layout;
   readonly options: BuildOptions;
-  readonly folder = realpathSync(mkdtempSync(join(tmpdir(), "mizan-mutate-")));
+  readonly folder: string;
   /** Every unit planned so far, by id. */
   readonly units = new Map<string, Unit>();
+  readonly #temporary: TemporaryFolder;
   #members: readonly Package[] = [];
-  #buildFolder = join(this.folder, "target");
+  #mayUseCache = false;
+  #buildFolder: string;
   #fetching: Promise<ProgramResult> | undefined;
 
-  private constructor(layout: Layout, options: BuildOptions) {
+  private constructor(layout: Layout, options: BuildOptions, temporary: TemporaryFolder) {
     this.layout = layout;
     this.options = options;
+    this.#temporary = temporary;
+    this.folder = temporary.path;
+    this.#buildFolder = join(this.folder, "target");
   }
 
   static async open(layout: Layout, options: BuildOptions): Promise<Scratch> {
-    const scratch = new Scratch(layout, options);
+    const scratch = new Scratch(layout, options, await openTemporaryFolder());
     try {
       await scratch.#fill();
       return scratch;
@@ -69,6 +76,11 @@ export class Scratch {
 
   get members(): readonly Package[] {
     return this.#members;
+  }
+
+  /** Whether what other runs built and checked holds here. */
+  get mayUseCache(): boolean {
+    return this.#mayUseCache;
   }
 
   /** The place of the copy of `path`, which is relative to the layout's top. */
@@ -92,6 +104,10 @@ export class Scratch {
     let plan = await this.#record(args);
     if (!plan.started) {
       const fetched = await this.#fetch();
+      // Features are planned only once the versions are resolved, so then nothing but a download can fail.
+      if (fetched.exitCode !== 0 && (features !== undefined || needsNetwork(fetched.stderr))) {
+        throw new NoVerdict(`its dependencies cannot be downloaded: ${this.#explain(fetched)}`);
+      }
       plan = fetched.exitCode === 0 ? await this.#record(args) : { ...plan, problem: this.#explain(fetched) };
     }
     const outcome = plan.problem ?? `${plan.units.length} units`;
@@ -111,8 +127,9 @@ export class Scratch {
   }
 
   async close(): Promise<void> {
-    const paths = [this.folder, ...[...this.units.values()].flatMap((unit) => this.#tracesOf(unit))];
-    await Promise.all(paths.map((path) => rm(path, { recursive: true, force: true, maxRetries: 3 })));
+    const traces = [...this.units.values()].flatMap((unit) => this.#tracesOf(unit));
+    await Promise.all(traces.map((path) => rm(path, { recursive: true, force: true, maxRetries: 3 })));
+    await this.#temporary.remove();
   }
 
   async #fill(): Promise<void> {
@@ -130,7 +147,9 @@ export class Scratch {
     if (described.exitCode !== 0) throw new WorkError(this.#explain(described));
     this.#members = parseMetadata(described.stdout).packages;
     // Cargo trusts the timestamps of any other package that it finds by path, and those say nothing here.
-    if (onlyMembersByPath && this.#members.some(({ dependencies }) => dependencies.some(({ path }) => !path))) {
+    this.#mayUseCache =
+      onlyMembersByPath && usesOnlyRegistries(this.pathOf("."), this.pathOf(workspaceFolder), this.#members);
+    if (this.#mayUseCache && this.#members.some(({ dependencies }) => dependencies.some(({ path }) => !path))) {
       mkdirSync(cachePath("dependencies"), { recursive: true });
       this.#buildFolder = realpathSync(cachePath("dependencies"));
     }
@@ -143,15 +162,17 @@ export class Scratch {
       MIZAN_CALLS: calls,
     });
     // Being killed must not pass for a dependency that does not build.
-    if (result.exitCode !== 0 && result.exitCode !== CARGO_FAILED) {
-      throw new WorkError(`cargo ended without a verdict (${result.exitCode}). ${this.#explain(result)}`);
+    const fault = result.exitCode === CARGO_FAILED ? machineFaultIn(result.stderr) : `exit code ${result.exitCode}`;
+    if (result.exitCode !== 0 && fault !== undefined) {
+      throw new NoVerdict(`cargo ended without a verdict (${fault}). ${this.#explain(result)}`);
     }
     const recorded = readdirSync(calls).flatMap((name) => parseCall(readFileSync(join(calls, name), "utf8")) ?? []);
     rmSync(calls, { recursive: true });
     for (const unit of recorded) if (!this.units.has(unit.id)) this.units.set(unit.id, unit);
     const units = recorded.flatMap(({ id }) => this.units.get(id) ?? []);
     const problem = result.exitCode === 0 ? undefined : this.#explain(result);
-    return { units, problem, started: result.stdout.includes('"build-finished"') };
+    const started = result.stdout.includes('"build-finished"');
+    return { units, problem, unbuilt: unbuiltPackages(result.stderr), started };
   }
 
   #cargo(args: readonly string[], env = {}): Promise<ProgramResult> {
@@ -177,8 +198,12 @@ export class Scratch {
     return this.#fetching;
   }
 
+  /** Without what differs from run to run, since it may end up in a log. */
   #explain({ stderr }: ProgramResult): string {
-    return cargoError(this.inUserTerms(stderr));
+    const steady = this.inUserTerms(stderr)
+      .replaceAll(this.#buildFolder, "target")
+      .replace(/(?<=\w)-[0-9a-f]{16}\b|(?<=thread '[^']*') \(\d+\)/g, "");
+    return cargoError(steady);
   }
 
   /** What cargo left for a member in the shared build folder, where nobody can use it again. */

@@ -4,8 +4,9 @@ import type { WorkOptions } from "../../base/reporter.ts";
 import { buildToolsFor } from "../toolchain.ts";
 import { Checker } from "./checker.ts";
 import { workingFeatures } from "./features.ts";
-import { dependentsOf, type Package } from "./metadata.ts";
+import { dependentsOf, type Package, runsWhileBuilding } from "./metadata.ts";
 import { type BuildOptions, type Layout, type Plan, Scratch } from "./scratch.ts";
+import { removeAbandonedFolders } from "./temporary-folder.ts";
 import type { Unit } from "./unit.ts";
 
 /** What the workshops of one run share. */
@@ -16,7 +17,7 @@ export interface Machine extends BuildOptions {
 }
 
 export async function openMachine(folder: string, jobs: number, work: WorkOptions): Promise<Machine> {
-  const tools = await buildToolsFor(folder, work.reporter);
+  const [tools] = await Promise.all([buildToolsFor(folder, work.reporter), removeAbandonedFolders()]);
   const { stdout } = await runProgram(tools.rustc, ["--print=cfg"], { signal: work.signal });
   const { reporter, signal } = work;
   return { reporter, signal, tools, jobs, limit: pLimit(jobs), hostOptions: stdout.trim().split("\n") };
@@ -29,13 +30,15 @@ export class Workshop {
   readonly checker: Checker;
   /** The units of the default features, for the layout's packages and the members that import them. */
   readonly plan: Plan;
+  readonly #involved: readonly Package[];
   readonly #searches = new Map<string, Promise<readonly string[]>>();
   readonly #featurePlans = new Map<string, Promise<Plan>>();
 
-  private constructor(machine: Machine, scratch: Scratch, plan: Plan) {
+  private constructor(machine: Machine, scratch: Scratch, involved: readonly Package[], plan: Plan) {
     this.machine = machine;
     this.scratch = scratch;
     this.checker = new Checker(scratch, machine.limit);
+    this.#involved = involved;
     this.plan = plan;
   }
 
@@ -44,21 +47,42 @@ export class Workshop {
     try {
       const folders = new Set(layout.packageFolders.map((folder) => scratch.pathOf(folder)));
       const subjects = scratch.members.filter(({ folder }) => folders.has(folder));
-      const involved = new Set(subjects.flatMap((member) => [member, ...dependentsOf(member, scratch.members)]));
-      return new Workshop(machine, scratch, involved.size > 0 ? await scratch.plan([...involved]) : { units: [] });
+      const involved = [...new Set(subjects.flatMap((member) => [member, ...dependentsOf(member, scratch.members)]))];
+      return new Workshop(
+        machine,
+        scratch,
+        involved,
+        involved.length > 0 ? await scratch.plan(involved) : { units: [] },
+      );
     } catch (error) {
       await scratch.close();
       throw error;
     }
   }
 
-  /** As many of `features` as have dependencies that build. Packages that declare the same ones share the search. */
+  /**
+   * As many of `features` as have dependencies that build. Packages that declare the same ones share the search,
+   * unless cargo runs code of their own in it.
+   */
   buildableFeatures(member: Package, features: readonly string[]): Promise<readonly string[]> {
-    const key = JSON.stringify([member.dependencies, member.features, features]);
+    const key = JSON.stringify([
+      member.dependencies,
+      member.features,
+      features,
+      runsWhileBuilding(member) && member.id,
+    ]);
     const builds = async (tried: readonly string[]) => (await this.unitsWith(member, tried)) !== undefined;
     const search = this.#searches.get(key) ?? workingFeatures(features, builds);
     this.#searches.set(key, search);
     return search;
+  }
+
+  /** Lets cargo rerun the build script of `member`, if its sources are newer. Says what no longer builds, if anything. */
+  async buildAgain(member: Package, features: readonly string[]): Promise<string | undefined> {
+    const plans = [await this.scratch.plan(this.#involved)];
+    if (features.length > 0) plans.push(await this.scratch.plan([member], features));
+    this.checker.reread(member.folder);
+    return plans.find(({ unbuilt }) => unbuilt?.some((name) => !this.plan.unbuilt?.includes(name)))?.problem;
   }
 
   /** The units of `member` with `features` on. Undefined if their dependencies do not build. */
