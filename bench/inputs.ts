@@ -1,7 +1,9 @@
 import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
+import { isDeepStrictEqual } from "node:util";
 import { dependenciesOf, parseCargoManifest } from "../src/dataset/cargo-manifest.ts";
 import { type CodeSample, codeSamplesOf, crateFolderOf, readManifest, writeManifest } from "../src/dataset/manifest.ts";
+import { readRustFiles } from "../src/rust/cargo/package-files.ts";
 
 /** Thirty lines in which most mutations find a site. Each `number` gives other names and constants. */
 function part(number: number): string {
@@ -62,6 +64,14 @@ export async function generateCheckout(root: string, crates: number, parts: numb
     vulnerabilities: [{ id: "vuln-0001", code_samples: samples }],
   });
   return root;
+}
+
+/** How many samples of the checkout `before` have other Rust sources in `after`. */
+export async function changedSamples(before: string, after: string): Promise<number> {
+  const folders = codeSamplesOf(await readManifest(before)).map(({ path_to_crate }) => crateFolderOf(path_to_crate));
+  return folders.filter(
+    (folder) => !isDeepStrictEqual(readRustFiles(join(before, folder)), readRustFiles(join(after, folder))),
+  ).length;
 }
 
 /** Narrows a checkout to the samples that depend on no other crate. */

@@ -37,6 +37,8 @@ const USUAL_PARTS = Object.keys(PARTS).filter((name) => name !== "tenfold");
 async function bench(dataset: string, options: Options): Promise<void> {
   const scratch = mkdtempSync(join(tmpdir(), "mizan-bench-"));
   const setting = { ...options, scratch, dataset: resolve(dataset), peer: options.peer && resolve(options.peer) };
+  // Each would let cargo reuse what another run compiled.
+  for (const name of ["CARGO_TARGET_DIR", "CARGO_BUILD_TARGET_DIR", "RUSTC_WRAPPER"]) delete process.env[name];
   const { description } = await installedToolchain();
   console.log(`${cpus().length} x ${cpus()[0]?.model}, Node ${process.versions.node}, ${description}`);
   try {

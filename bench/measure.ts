@@ -45,11 +45,11 @@ export async function measure(
 }
 
 /** Takes turns between the commands, so that a change in load hits all alike, and gives the median run of each. */
-export async function medians(
+export async function medians<T extends Measurement>(
   rounds: number,
-  ...runs: readonly (() => Promise<Measurement>)[]
-): Promise<Measurement[]> {
-  const results = runs.map((): Measurement[] => []);
+  ...runs: readonly (() => Promise<T>)[]
+): Promise<T[]> {
+  const results = runs.map((): T[] => []);
   for (let round = 0; round < rounds; round++) {
     for (const [index, run] of runs.entries()) results[index]?.push(await run());
   }

@@ -7,7 +7,7 @@ import { checkout } from "../src/dataset/checkout.ts";
 import { SYNTAX_MUTATIONS } from "../src/mutations/index.ts";
 import { variantMutations } from "../src/mutations/lookup.ts";
 import { installedToolchain } from "../src/sandbox/toolchain.ts";
-import { dropSamplesWithDependencies, generateCheckout } from "./inputs.ts";
+import { changedSamples, dropSamplesWithDependencies, generateCheckout } from "./inputs.ts";
 import { type Measurement, measure, medians } from "./measure.ts";
 import { multiply } from "./multiply.ts";
 
@@ -20,7 +20,9 @@ export interface Setting {
   readonly peer?: string;
 }
 
-type Run = readonly [name: string, run: () => Promise<Measurement>];
+/** `changed` counts the samples whose sources differ afterwards, which shows that both sides did the work. */
+type Result = Measurement & Readonly<{ changed?: number }>;
+type Run = readonly [name: string, run: () => Promise<Result>];
 
 const MIZAN = packagePath("dist/cli/mizan.js");
 const TINY_CRATES = 50;
@@ -100,14 +102,15 @@ function ours(setting: Setting, folder: string, args: readonly string[]): Run[1]
     );
 }
 
-async function onCopy(
-  setting: Setting,
-  folder: string,
-  run: (copy: string) => Promise<Measurement>,
-): Promise<Measurement> {
+async function onCopy(setting: Setting, folder: string, run: (copy: string) => Promise<Measurement>): Promise<Result> {
   const place = newFolder(setting);
-  cpSync(folder, join(place, "checkout"), { recursive: true });
-  return run(join(place, "checkout")).finally(() => rmSync(place, { recursive: true }));
+  const copy = join(place, "checkout");
+  cpSync(folder, copy, { recursive: true });
+  try {
+    return { ...(await run(copy)), changed: await changedSamples(folder, copy) };
+  } finally {
+    rmSync(place, { recursive: true });
+  }
 }
 
 async function checkoutOf(setting: Setting): Promise<string> {
@@ -125,13 +128,14 @@ function newFolder({ scratch }: Setting): string {
 async function sideBySide(rounds: number, ...runs: readonly Run[]): Promise<string> {
   const results = await medians(rounds, ...runs.map(([, run]) => run));
   const [first] = results;
-  const rows = results.map(({ wallSeconds, cpuSeconds, peakMegabytes }, index) => [
+  const rows = results.map(({ wallSeconds, cpuSeconds, peakMegabytes, changed }, index) => [
     runs[index]?.[0] ?? "",
     wallSeconds.toFixed(2),
     (wallSeconds / (first?.wallSeconds ?? 0)).toFixed(2),
     cpuSeconds.toFixed(2),
     (cpuSeconds / (first?.cpuSeconds ?? 0)).toFixed(2),
     peakMegabytes > 0 ? peakMegabytes.toFixed(0) : "-",
+    String(changed ?? "-"),
   ]);
-  return formatTable(["", "Wall s", "Ratio", "CPU s", "Ratio", "Peak MB"], rows);
+  return formatTable(["", "Wall s", "Ratio", "CPU s", "Ratio", "Peak MB", "Samples changed"], rows);
 }

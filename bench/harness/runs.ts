@@ -9,7 +9,6 @@ import { startScriptedModel } from "./scripted-model.ts";
 
 export interface Workload {
   readonly pack: Pack;
-  readonly epochs: number;
   /** For output. */
   readonly folder: string;
 }
@@ -24,10 +23,10 @@ export interface Timing {
 const CONCURRENCY = "8";
 const REPORT_PEAK = "data:text/javascript,process.on('exit',()=>console.error('peak',process.resourceUsage().maxRSS))";
 
-/** Runs the built `mizan evaluate run`. `env` adds to ours. */
-export async function runMizan(workload: Workload, env: NodeJS.ProcessEnv = {}): Promise<Timing & { peakMiB: number }> {
+/** Runs the built `mizan evaluate run`. */
+export async function runMizan(workload: Workload): Promise<Timing & { peakMiB: number }> {
   const out = join(await mkdtemp(join(workload.folder, "mizan-")), "run");
-  const timing = await timed(workload, env, (baseUrl) => [
+  const timing = await timed(workload, {}, (baseUrl) => [
     ...[
       process.execPath,
       "--import",
@@ -38,7 +37,7 @@ export async function runMizan(workload: Workload, env: NodeJS.ProcessEnv = {}):
       workload.pack.file,
     ],
     ...["--out", out, "--model", "openai-compatible/scripted", "--base-url", baseUrl, "--sandbox", "bubblewrap"],
-    ...["--epochs", String(workload.epochs), "--concurrency", CONCURRENCY],
+    ...["--concurrency", CONCURRENCY],
   ]);
   return { ...timing, peakMiB: Number(/^peak (\d+)$/m.exec(timing.stderr)?.[1]) / 1024 };
 }
@@ -57,19 +56,11 @@ export async function runInspect(workload: Workload, python: string): Promise<Ti
   // Inspect starts a login shell for each command. An empty home spares it the user's profile.
   const env = { HOME: folder, SCRIPTED_API_KEY: "none" };
   const script = packagePath("bench/harness/inspect_react.py");
-  return timed(workload, env, (url) => [
-    python,
-    script,
-    list,
-    url,
-    String(workload.epochs),
-    CONCURRENCY,
-    join(folder, "logs"),
-  ]);
+  return timed(workload, env, (url) => [python, script, list, url, CONCURRENCY, join(folder, "logs")]);
 }
 
 async function timed(workload: Workload, env: NodeJS.ProcessEnv, command: (url: string) => string[]): Promise<Timing> {
-  const attempts = workload.pack.samples.length * workload.epochs;
+  const attempts = workload.pack.samples.length;
   const model = await startScriptedModel();
   try {
     const [program = "", ...args] = command(model.baseUrl);
