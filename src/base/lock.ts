@@ -40,6 +40,12 @@ export async function acquireLock(path: string, what: string): Promise<Lock> {
   }
 }
 
+/** Whether a holder showed life lately. It may be one whose process we cannot see, as in another container. */
+export async function wasHeldLately(path: string): Promise<boolean> {
+  const claims = await readdir(path).catch(() => []);
+  return (await Promise.all(claims.map((name) => hasHeartbeat(join(path, name))))).includes(true);
+}
+
 async function fileClaim(folder: string, claim: string): Promise<void> {
   await mkdir(folder, { recursive: true });
   try {

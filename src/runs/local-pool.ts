@@ -33,7 +33,8 @@ export async function openLocalPool(setup: Setup, { apiKey, reporter, signal }: 
         prompt: spec.prompt,
         settings: spec.settings,
         signal,
-        openSandbox: async () => workbench.open(neutralTask(await pack.readSource(name)), { signal, name }),
+        openSandbox: async () =>
+          workbench.open(neutralTask(await pack.readSource(name)), { signal, name, checksFirst: model === undefined }),
         log(message) {
           current.append(message);
           ledger.spend(usageOf(message));

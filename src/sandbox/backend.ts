@@ -19,6 +19,8 @@ export interface Backend {
   readonly kind: SandboxKind;
   /** The version of the sandbox program. */
   readonly version: string;
+  /** Changes with the host's programs and libraries, if the sandbox shows those. */
+  readonly system?: string;
   /** Who must own the writable mounts, if not we. */
   readonly owner: Account | undefined;
   /** Whether the back end itself caps the total of memory and processes. If not, we watch them. */

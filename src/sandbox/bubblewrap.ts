@@ -41,6 +41,7 @@ export async function bubblewrapBackend(scratch: Scratch, asNobody: boolean): Pr
   return {
     kind: "bubblewrap",
     version: version.stdout.trim(),
+    system: basename(programs),
     owner: asNobody ? NOBODY : undefined,
     capsTotals: false,
     launch(command, own) {

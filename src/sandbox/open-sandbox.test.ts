@@ -1,6 +1,6 @@
 import { spawn } from "node:child_process";
 import { once } from "node:events";
-import { closeSync, existsSync, openSync, readFileSync, statSync } from "node:fs";
+import { closeSync, existsSync, openSync, readFileSync, rmSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { afterAll, beforeAll, describe, expect, onTestFinished, test, vi } from "vitest";
@@ -37,6 +37,14 @@ describeBackends((kind) => {
     const run = (command, options) => sandbox.run(command, { ...LONG, ...options });
     return { sandbox, folder, run, output: async (command) => (await run(command)).output.trim() };
   }
+
+  test("a workspace that another program removed is a fault of the machine, not a missing answer", async () => {
+    const { sandbox, folder, run } = await open();
+    await run("rm -rf /workspace");
+    expect(await sandbox.readFile("results.json")).toEqual({ kind: "missing" });
+    rmSync(folder, { recursive: true });
+    await expect(sandbox.readFile("results.json")).rejects.toThrow("Another program removed the workspace");
+  });
 
   describe("commands", () => {
     test("give their exit code, and both streams in order", async () => {

@@ -1,6 +1,7 @@
 import { mkdirSync } from "node:fs";
 import { basename, join } from "node:path";
 import { WorkError } from "../base/errors.ts";
+import { exists } from "../base/files.ts";
 import { type Backend, DEPENDENCIES, HOME, type Mount, WORKSPACE } from "./backend.ts";
 import { CommandOutput } from "./command-output.ts";
 import { DEFAULT_LIMITS, type Limits } from "./limits.ts";
@@ -83,10 +84,16 @@ class LiveSandbox implements Sandbox {
   }
 
   readFile(name: string): Promise<FileResult> {
-    return this.#inTurn(() => {
+    return this.#inTurn(async () => {
       // A folder on the way could be a link.
       if (name !== basename(name)) throw new WorkError(`${name} does not lie directly in the workspace.`);
-      return readUntrustedFile(join(workspaceOf(this.folder), name), this.limits.answerBytes);
+      const workspace = workspaceOf(this.folder);
+      const file = await readUntrustedFile(join(workspace, name), this.limits.answerBytes);
+      // No agent can remove a mount point, so the lack of an answer would not be its doing.
+      if (file.kind === "missing" && !(await exists(workspace))) {
+        throw new WorkError(`Another program removed the workspace ${workspace}.`);
+      }
+      return file;
     });
   }
 

@@ -1,4 +1,5 @@
-import { existsSync, mkdirSync, readdirSync, utimesSync, writeFileSync } from "node:fs";
+import { existsSync, mkdirSync, readdirSync, rmSync, utimesSync, writeFileSync } from "node:fs";
+import { hostname } from "node:os";
 import { dirname, join } from "node:path";
 import { afterEach, beforeEach, expect, onTestFinished, test, vi } from "vitest";
 import { cachePath } from "../base/paths.ts";
@@ -18,9 +19,12 @@ test("what a dead run left is removed, and what a live one uses is not", async (
   const live = dirname((await open()).newPath());
   const dead = cachePath("scratch", "dead");
   writeFiles(dead, { "attempt/workspace/file": "" });
-  for (const folder of [live, dead]) utimesSync(folder, 0, 0);
+  // The claim of a process in another container with our host's name: it beats, but no such process is in sight.
+  const unseen = cachePath("scratch", "unseen");
+  writeFiles(unseen, { [`lock/${process.pid}_1_ab_${hostname()}.claim`]: "" });
+  for (const folder of [live, dead, unseen]) utimesSync(folder, 0, 0);
   await open();
-  expect([existsSync(live), existsSync(dead)]).toEqual([true, false]);
+  expect([live, dead, unseen].map(existsSync)).toEqual([true, false, true]);
 });
 
 test("a cache folder appears whole or not at all, and only one maker wins", async () => {
@@ -33,7 +37,21 @@ test("a cache folder appears whole or not at all, and only one maker wins", asyn
   await expect(failing).rejects.toThrow("interrupted");
   expect(existsSync(path)).toBe(false);
   await Promise.all(["a", "b"].map((name) => scratch.cached(path, async (draft) => mkdirSync(join(draft, name)))));
-  expect(readdirSync(path)).toHaveLength(1);
+  expect(["a", "b"].filter((name) => existsSync(join(path, name)))).toHaveLength(1);
+});
+
+test("a cache folder that has lost a file is made again, and one that has gained one is not", async () => {
+  const scratch = await open();
+  const path = cachePath("kind", "key");
+  let times = 0;
+  const make = () => scratch.cached(path, async (draft) => writeFiles(draft, { "inner/file": `${++times}` }));
+  await make();
+  writeFiles(path, { "inner/later": "" });
+  await make();
+  expect(times).toBe(1);
+  rmSync(join(path, "inner/file"));
+  await make();
+  expect([times, readdirSync(join(path, "inner"))]).toEqual([2, ["file"]]);
 });
 
 test("a file cannot be written outside its tree", () => {

@@ -4,10 +4,11 @@ import { mkdir, readdir, rename, rm, stat } from "node:fs/promises";
 import { dirname, join } from "node:path";
 import { causeOf, codeOf, WorkError } from "../base/errors.ts";
 import { exists, isInside } from "../base/files.ts";
-import { acquireLock } from "../base/lock.ts";
+import { acquireLock, wasHeldLately } from "../base/lock.ts";
 import { cachePath } from "../base/paths.ts";
 import { runProgram } from "../base/process.ts";
 import type { Account } from "./backend.ts";
+import { isWhole, listContents } from "./cached-folder.ts";
 
 export type FileEntry = Readonly<{ path: string; content: Uint8Array | string; executable?: boolean }>;
 
@@ -15,7 +16,7 @@ export type FileEntry = Readonly<{ path: string; content: Uint8Array | string; e
 export interface Scratch {
   /** A path that does not exist yet. */
   newPath(): string;
-  /** Makes the cache folder `path` unless it is there. Other processes see it whole or not at all. */
+  /** Makes the cache folder `path` unless all of it is there. Other processes see it whole or not at all. */
   cached(path: string, make: (folder: string) => Promise<void>): Promise<void>;
   close(): Promise<void>;
 }
@@ -52,7 +53,7 @@ export async function openScratch(): Promise<Scratch> {
 /** What a killed run left behind. */
 export async function removeIfAbandoned(folder: string): Promise<void> {
   try {
-    if (Date.now() - (await stat(folder)).mtimeMs < SETTLED_MS) return;
+    if (Date.now() - (await stat(folder)).mtimeMs < SETTLED_MS || (await wasHeldLately(join(folder, "lock")))) return;
     const lock = await acquireLock(join(folder, "lock"), folder);
     await removeTree(folder).finally(lock.release);
   } catch {
@@ -61,10 +62,16 @@ export async function removeIfAbandoned(folder: string): Promise<void> {
 }
 
 async function publish(path: string, draft: string, make: (folder: string) => Promise<void>): Promise<void> {
-  if (await exists(path)) return;
+  if (await exists(path)) {
+    if (isWhole(path)) return;
+    // In one step, so that nobody finds it half removed. Another process may be first.
+    await rename(path, draft).catch(() => {});
+    await removeTree(draft);
+  }
   await mkdir(draft);
   try {
     await make(draft);
+    listContents(draft);
     // A sandbox may run under another account.
     await runProgram("chmod", ["-R", "u+rwX,go+rX,go-w", draft]);
     await mkdir(dirname(path), { recursive: true });

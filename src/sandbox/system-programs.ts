@@ -17,6 +17,7 @@ const PROGRAMS = `
   .trim()
   .split(/\s+/);
 
+const LAYOUT_VERSION = 2;
 const LIBRARY_INDEX = "/etc/ld.so.cache";
 const SETTINGS = [
   { path: "passwd", content: `agent:x:1000:1000::${HOME}:/bin/bash\nnobody:x:65534:65534::/:/bin/false\n` },
@@ -32,7 +33,7 @@ export async function systemPrograms(scratch: Scratch): Promise<string> {
   });
   const indexes = [LIBRARY_INDEX].filter(existsSync);
   const stamps = [...found.map(({ file }) => file), ...indexes].map((file) => statSync(file).ctimeMs);
-  const path = cachePath("programs", digestOf(JSON.stringify([found, stamps, SETTINGS])).slice(0, 16));
+  const path = cachePath("programs", digestOf(JSON.stringify([LAYOUT_VERSION, found, stamps, SETTINGS])).slice(0, 16));
   await scratch.cached(path, async (folder) => {
     const bin = join(folder, "bin");
     writeTree(bin, []);

@@ -1,5 +1,6 @@
 import { lstat, rename } from "node:fs/promises";
 import { join, posix } from "node:path";
+import { MACHINE_FAULT } from "../rust/cargo/cargo-failures.ts";
 import { type Backend, DEPENDENCIES } from "../sandbox/backend.ts";
 import { openSandbox, type SandboxPlan, workspaceOf } from "../sandbox/open-sandbox.ts";
 import type { FileEntry, Scratch } from "../sandbox/scratch.ts";
@@ -25,16 +26,23 @@ const COMMANDS: Readonly<Record<Stage, readonly string[]>> = {
   test: ["build --all-targets", "check --all-targets"],
 };
 
-/** A dependency that hangs or passes a limit. The agent then meets the same, in its own time. */
+/** A dependency that hangs, is killed or passes a limit. The agent then meets the same, in its own time. */
 class Unfinished extends Error {}
 
 /** The stage that a shell command would profit from. A wrong guess costs time, and changes no result. */
 export function stageWantedBy(command: string): Stage | undefined {
-  const calls = (command.match(/\bcargo\s[^\n;|&]*/g) ?? []).map((call) => call.split(/[\s'"()]+/));
-  const mentions = (...words: string[]): boolean => calls.some((call) => words.some((word) => call.includes(word)));
+  const mentions = (...words: string[]): boolean => cargoWordsOf(command).some((word) => words.includes(word));
   if (mentions("test", "t", "--all-targets", "--tests", "--test", "--examples", "--example")) return "test";
   if (mentions("build", "b", "run", "r", "rustc")) return "build";
   return mentions("check", "c", "doc") ? "check" : undefined;
+}
+
+export function cleansBuildFolder(command: string): boolean {
+  return cargoWordsOf(command).includes("clean");
+}
+
+function cargoWordsOf(command: string): string[] {
+  return (command.match(/\bcargo\s[^\n;|&]*/g) ?? []).flatMap((call) => call.split(/[\s'"()]+/));
 }
 
 /** A sandbox for `files` with these dependencies. */
@@ -90,8 +98,10 @@ function stageScript(stage: Stage, { packageNames }: Dependencies, builder: Buil
   const store = posix.join(DEPENDENCIES, placeOf(stage, builder), "libraries");
   return [
     earlier === undefined ? "" : seedCommand(earlier, builder),
-    // What fails here fails for the agent too, and all else is still worth keeping.
-    ...COMMANDS[stage].map((command) => `cargo ${command} --keep-going --quiet >/dev/null 2>&1`),
+    // What fails here fails for the agent too, and all else is still worth keeping. But a kill may not happen again.
+    ...COMMANDS[stage].map(
+      (command) => `cargo ${command} --keep-going --quiet 2>&1 | grep -aE '${MACHINE_FAULT.source}' && exit 1`,
+    ),
     "set -e",
     // Cargo trusts timestamps, and would take the skeleton's result for the sample's.
     `cargo clean --quiet ${packageNames.map((name) => `--package ${name}`).join(" ")}`,

@@ -27,7 +27,7 @@ export interface Dependencies {
 }
 
 /** A part of every cache key. Raise it when the layout of the folder changes. */
-const LAYOUT_VERSION = "1";
+const LAYOUT_VERSION = "2";
 const CARGO_FILE = /(^|\/)Cargo\.(toml|lock)$/;
 const DEFAULT_ROOT = /(^|\/)(build|lib|main)\.rs$/;
 const UNREACHABLE = /spurious network error|failed to download|download of .* failed|offline mode|network failure/i;
@@ -44,7 +44,14 @@ export function digestOfFiles(files: readonly SourceEntry[]): string {
 
 export function dependencyKey({ files, dependencyFiles }: NeutralTask): string {
   const settings = files.filter(({ path }) => CARGO_FILE.test(path));
-  const roots = files.map(({ path }) => path).filter((path) => DEFAULT_ROOT.test(path));
+  const manifests = settings.flatMap(({ path, content }) => (path.endsWith(".toml") ? `${Buffer.from(content)}` : []));
+  // Cargo builds nothing if the file of a declared target is missing.
+  const mayBeDeclared = (path: string): boolean =>
+    path.endsWith(".rs") &&
+    manifests.some((text) =>
+      [`${posix.basename(path, ".rs")}"`, `${posix.basename(path)}"`].some((end) => text.includes(end)),
+    );
+  const roots = files.map(({ path }) => path).filter((path) => DEFAULT_ROOT.test(path) || mayBeDeclared(path));
   return digestOf(LAYOUT_VERSION, digestOfFiles(settings), digestOfFiles(dependencyFiles), ...roots).slice(0, 24);
 }
 

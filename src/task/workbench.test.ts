@@ -1,4 +1,4 @@
-import { mkdtempSync, rmSync } from "node:fs";
+import { mkdtempSync, readdirSync, rmSync } from "node:fs";
 import { createServer } from "node:http";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
@@ -62,6 +62,22 @@ const withCode = (source, text) => ({
   files: source.files.map((file) => (file.path === "src/lib.rs" ? { ...file, content: Buffer.from(text) } : file)),
 });
 
+/** A crate with one path dependency, which lies outside its folder. */
+function withDependency(lib, files, settings = "") {
+  const all = { "base/Cargo.toml": manifestOf("base"), "base/src/lib.rs": "", ...files };
+  const [support, own] = [{}, {}];
+  for (const [path, text] of Object.entries(all)) {
+    if (path.startsWith("base/")) support[`samples/deps/${path}`] = text;
+    else own[path] = text;
+  }
+  const manifest = manifestOf(NAME, `[dependencies]\nbase = { path = "../../deps/base" }\n${settings}`);
+  return sourceOf({ "Cargo.toml": manifest, "src/lib.rs": lib, ...own }, support);
+}
+
+function stagesInCache() {
+  return readdirSync(cache, { recursive: true }).filter((path) => /\/compiled\/[^/]+$/.test(path)).length;
+}
+
 // An empty cache, so that the tests do the work and do not just find it done.
 const cache = mkdtempSync(join(tmpdir(), "mizan-test-"));
 process.env.XDG_CACHE_HOME = cache;
@@ -80,9 +96,9 @@ describeBackends((kind) => {
   });
   afterAll(() => workbench.close());
 
-  async function open(source) {
+  async function open(source, checksFirst = true) {
     warnings = [];
-    const sandbox = await workbench.open(neutralTask(source), { name: "the sample" });
+    const sandbox = await workbench.open(neutralTask(source), { name: "the sample", checksFirst });
     onTestFinished(() => sandbox.close());
     return { sandbox, run: (command) => sandbox.run(command, { timeoutMs: 300_000 }) };
   }
@@ -133,6 +149,40 @@ describeBackends((kind) => {
     const { run } = await open(withCode(RICH, 'pub fn size(_: Option<u8>) -> usize { "text" }'));
     expect(warnings).toEqual([expect.stringMatching(/^the sample does not build.*\nsrc\/lib\.rs:1.*mismatched types/)]);
     expect((await run("cargo check")).output).toContain("mismatched types");
+  });
+
+  test("unless asked, nothing is compiled or checked until the agent calls cargo", async () => {
+    const source = withDependency("pub fn f() -> u8 { true }", { "base/src/lib.rs": "// lazily" });
+    const before = stagesInCache();
+    const reader = await open(source, false);
+    await reader.run("cat src/lib.rs");
+    await reader.sandbox.close();
+    expect([warnings, stagesInCache()]).toEqual([[], before]);
+    const builder = await open(source, false);
+    expect((await builder.run("cargo check 2>&1 | tail -n 20")).output).not.toContain("dep1");
+    await builder.sandbox.close();
+    expect(warnings).toEqual([expect.stringMatching(/^the sample does not build.*\n.*mismatched types/)]);
+  });
+
+  test("the dependencies are back after the agent has cleaned", async () => {
+    const { run } = await open(RICH);
+    for (const command of ["cargo check", "cargo clean"]) await run(command);
+    expect((await run("cargo check")).output.match(/(?<=(Checking|Compiling) )\S+/g)).toEqual(["subject"]);
+  });
+
+  test("a sample that lacks a declared target does not leave its twin without compiled dependencies", async () => {
+    const declaring = (files) => withDependency("", files, '[[test]]\nname = "regression"');
+    await (await open(declaring({}))).run("cargo check");
+    const { run } = await open(declaring({ "tests/regression.rs": "" }));
+    expect((await run("cargo check")).output.match(/(?<=(Checking|Compiling) )\S+/g)).toEqual(["subject"]);
+  });
+
+  test("a build of dependencies that was killed is not kept", async () => {
+    const kill = 'std::process::Command::new("sh").args(["-c", "kill -9 $PPID"]).status().unwrap();';
+    const before = stagesInCache();
+    await open(withDependency("", { "base/build.rs": `fn main() { ${kill} }` }));
+    expect(warnings).toEqual([expect.stringContaining("does not build")]);
+    expect(stagesInCache()).toEqual(before);
   });
 
   test("a header that is copied from the neutral code comes back as its label has it", async () => {

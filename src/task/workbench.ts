@@ -1,16 +1,29 @@
 import { unlessAborted } from "../base/abort.ts";
+import { messageOf } from "../base/errors.ts";
 import { digestOf } from "../base/hash.ts";
 import { type Reporter, silentReporter, type WorkOptions } from "../base/reporter.ts";
 import { chooseBackend } from "../sandbox/choose-backend.ts";
 import { openSandbox } from "../sandbox/open-sandbox.ts";
 import type { Sandbox, SandboxChoice } from "../sandbox/sandbox.ts";
 import { openScratch } from "../sandbox/scratch.ts";
-import { BUILD_TIMEOUT_MS, planFor, STAGES, type Stage, stageWantedBy } from "./compiled.ts";
+import { planFor } from "./compiled.ts";
 import type { NeutralTask } from "./neutral-task.ts";
 import { Preparations } from "./preparations.ts";
+import { seeding } from "./seeding.ts";
+import type { Dependencies } from "./vendor.ts";
 
 export interface WorkbenchOptions extends WorkOptions {
   readonly sandbox: SandboxChoice;
+}
+
+export interface OpenOptions {
+  readonly signal?: AbortSignal;
+  readonly name?: string;
+  /**
+   * Checks that the sample builds before it is opened, and not only once cargo has failed for the agent. It is meant
+   * for runs without a model, which are the way to try a dataset before paying for one.
+   */
+  readonly checksFirst?: boolean;
 }
 
 /** Turns samples into sandboxes. */
@@ -19,9 +32,9 @@ export interface Workbench {
   readonly environment: Record<string, string>;
   /**
    * A fresh sandbox that holds the task. The first call for a sample may take minutes.
-   * One that does not build is still opened, with a warning that calls it `name`. A fault of the machine throws.
+   * One that is found not to build is still opened, with a warning that calls it `name`. A fault of the machine throws.
    */
-  open(task: NeutralTask, options?: Readonly<{ signal?: AbortSignal; name?: string }>): Promise<Sandbox>;
+  open(task: NeutralTask, options?: OpenOptions): Promise<Sandbox>;
   /** Also closes the sandboxes that are still open. */
   close(): Promise<void>;
 }
@@ -34,33 +47,46 @@ export async function openWorkbench(options: WorkbenchOptions): Promise<Workbenc
     throw error;
   });
   const closing = new AbortController();
-  const key = digestOf(backend.kind, backend.version, rustc).slice(0, 12);
+  const key = digestOf(backend.kind, backend.version, backend.system ?? "", rustc).slice(0, 12);
   const preparations = new Preparations({ backend, key, scratch, signal: closing.signal }, reporter);
   const warnOnce = warnings(reporter);
   const live = new Set<Sandbox>();
 
-  async function prepare(task: NeutralTask, name: string) {
-    const dependencies = await preparations.dependencies(task);
+  async function warnIfFaulty(task: NeutralTask, dependencies: Dependencies | undefined, name: string): Promise<void> {
     const fault = await preparations.buildFault(task, dependencies);
-    if (task.needsDownloads && !task.files.some(({ path }) => path === "Cargo.lock")) warnOnce(UNLOCKED);
     // What is missing explains more than cargo's complaint about the neutral path.
     const cause = task.faults.join("\n") || fault;
     const verdict = fault === undefined ? "is packed with a fault" : "does not build as packed";
     if (cause !== undefined) warnOnce(`${name} ${verdict}. The agent still gets it.\n${cause}`);
+  }
+
+  async function prepare(task: NeutralTask, name: string, checksFirst: boolean): Promise<Dependencies | undefined> {
+    const dependencies = await preparations.dependencies(task);
+    if (task.needsDownloads && !task.files.some(({ path }) => path === "Cargo.lock")) warnOnce(UNLOCKED);
+    const isSuspect = task.faults.length > 0 || dependencies?.fault !== undefined;
+    if (checksFirst || isSuspect) await warnIfFaulty(task, dependencies, name);
     return dependencies;
   }
 
   return {
     environment: { rustc, sandbox: backend.version },
-    async open(task, { signal = options.signal, name = "A sample" } = {}) {
+    async open(task, { signal = options.signal, name = "A sample", checksFirst = false } = {}) {
       closing.signal.throwIfAborted();
-      const dependencies = await unlessAborted(prepare(task, name), signal);
+      const dependencies = await unlessAborted(prepare(task, name, checksFirst), signal);
       const sandbox = await openSandbox(backend, planFor(scratch.newPath(), task.files, dependencies));
       live.add(sandbox);
+      let checking: Promise<void> | undefined;
+      const onCargoFailure = (): void => {
+        // It only feeds a warning, so the attempt neither waits for it nor fails with it.
+        checking ??= warnIfFaulty(task, dependencies, name).catch((error) => reporter.debug(messageOf(error)));
+      };
       return {
-        ...seeding(sandbox, (stage) => preparations.seed(stage, dependencies)),
+        ...seeding(sandbox, (stage) => preparations.seed(stage, dependencies), onCargoFailure),
         readFile: restoringNames(sandbox, new Map(task.namesInHeaders)),
-        close: () => sandbox.close().finally(() => live.delete(sandbox)),
+        async close() {
+          await sandbox.close().finally(() => live.delete(sandbox));
+          await unlessAborted(checking ?? Promise.resolve(), signal).catch(() => {});
+        },
       };
     },
     async close() {
@@ -80,23 +106,6 @@ function warnings(reporter: Reporter): (message: string) => void {
     if (!given.has(message)) reporter.warn(message);
     given.add(message);
   };
-}
-
-/** Puts the compiled dependencies in place just before a command needs them. Many attempts never compile. */
-function seeding(sandbox: Sandbox, seedFor: (stage: Stage) => Promise<string | undefined>) {
-  let reached = -1;
-  const prepareFor: Sandbox["prepareFor"] = async (command, { signal }) => {
-    const stage = stageWantedBy(command);
-    if (stage === undefined || STAGES.indexOf(stage) <= reached) return;
-    const seed = await unlessAborted(seedFor(stage), signal);
-    if (seed !== undefined) await sandbox.run(seed, { signal, timeoutMs: BUILD_TIMEOUT_MS });
-    reached = STAGES.indexOf(stage);
-  };
-  const run: Sandbox["run"] = async (command, options) => {
-    await prepareFor(command, options);
-    return sandbox.run(command, options);
-  };
-  return { prepareFor, run };
 }
 
 /** An agent that copies `fn f(s: dep1::Status)` from the code has named the function that a label calls `uefi::`. */

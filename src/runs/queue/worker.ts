@@ -149,7 +149,7 @@ class Desk {
         prompt: spec.prompt,
         settings: spec.settings,
         signal,
-        openSandbox: () => workbench.open(task, { signal }),
+        openSandbox: () => workbench.open(task, { signal, checksFirst: model === undefined }),
         log: (message) => messages.push(message),
       });
       return { ...result, messages, environment: environmentOf(workbench.environment, model) };

@@ -3,7 +3,9 @@ import { WorkError } from "../../base/errors.ts";
 /** The machine kept a tool from judging the code. It must never pass for "does not build": a retry may succeed. */
 export class NoVerdict extends WorkError {}
 
-const MACHINE_FAULT = /\(signal: (9|15), SIG\w+|No space left on device|Disk quota exceeded|Cannot allocate memory/;
+/** Also valid for `grep -E`. */
+export const MACHINE_FAULT =
+  /\(signal: (9|15), SIG\w+|No space left on device|Disk quota exceeded|Cannot allocate memory/;
 const NEEDS_NETWORK = /offline|failed to download|spurious network error/;
 const UNBUILT = /^error: (?:could not compile|failed to run custom build command for) `([\w-]+)/gm;
 
