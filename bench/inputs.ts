@@ -2,7 +2,9 @@ import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { isDeepStrictEqual } from "node:util";
 import { dependenciesOf, parseCargoManifest } from "../src/dataset/cargo-manifest.ts";
+import { findNeeds, type LocalPackage } from "../src/dataset/crate-needs.ts";
 import { type CodeSample, codeSamplesOf, crateFolderOf, readManifest, writeManifest } from "../src/dataset/manifest.ts";
+import { readWorkspace } from "../src/dataset/workspace.ts";
 import { readRustFiles } from "../src/rust/cargo/package-files.ts";
 
 /** Thirty lines in which most mutations find a site. Each `number` gives other names and constants. */
@@ -74,16 +76,20 @@ export async function changedSamples(before: string, after: string): Promise<num
   ).length;
 }
 
-/** Narrows a checkout to the samples that depend on no other crate. */
-export async function dropSamplesWithDependencies(root: string): Promise<string> {
-  const manifest = await readManifest(root);
-  const standsAlone = ({ path_to_crate }: CodeSample): boolean => {
-    const file = join(root, crateFolderOf(path_to_crate), "Cargo.toml");
-    return dependenciesOf(parseCargoManifest(readFileSync(file, "utf8"), file)).length === 0;
+/** Narrows a checkout to the samples that need nothing from a registry. */
+export async function dropSamplesWithDownloads(root: string): Promise<string> {
+  const [manifest, workspace] = [await readManifest(root), await readWorkspace(root)];
+  const needsDownloads = ({ folder }: LocalPackage): boolean => {
+    const file = join(root, folder, "Cargo.toml");
+    return dependenciesOf(parseCargoManifest(readFileSync(file, "utf8"), file)).some(([, { path }]) => !path);
   };
+  const kept = new Set<CodeSample>();
+  for (const sample of codeSamplesOf(manifest)) {
+    if (!(await findNeeds(workspace, sample)).packages.some(needsDownloads)) kept.add(sample);
+  }
   const entries = manifest.vulnerabilities.map((entry) => ({
     ...entry,
-    code_samples: entry.code_samples.filter(standsAlone),
+    code_samples: entry.code_samples.filter((sample) => kept.has(sample)),
   }));
   const narrowed = { ...manifest, vulnerabilities: entries.filter(({ code_samples }) => code_samples.length > 0) };
   const members = codeSamplesOf(narrowed).map(({ path_to_crate }) => crateFolderOf(path_to_crate));

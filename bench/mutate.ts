@@ -1,5 +1,6 @@
-import { cpSync, mkdtempSync, rmSync } from "node:fs";
+import { cpSync, existsSync, mkdtempSync, rmSync } from "node:fs";
 import { delimiter, dirname, join } from "node:path";
+import { InputError } from "../src/base/errors.ts";
 import { packagePath } from "../src/base/paths.ts";
 import { runProgram } from "../src/base/process.ts";
 import { formatTable } from "../src/base/terminal.ts";
@@ -7,7 +8,7 @@ import { checkout } from "../src/dataset/checkout.ts";
 import { SYNTAX_MUTATIONS } from "../src/mutations/index.ts";
 import { variantMutations } from "../src/mutations/lookup.ts";
 import { installedToolchain } from "../src/sandbox/toolchain.ts";
-import { changedSamples, dropSamplesWithDependencies, generateCheckout } from "./inputs.ts";
+import { changedSamples, dropSamplesWithDownloads, generateCheckout } from "./inputs.ts";
 import { type Measurement, measure, medians } from "./measure.ts";
 import { multiply } from "./multiply.ts";
 
@@ -16,7 +17,7 @@ export interface Setting {
   readonly scratch: string;
   readonly dataset: string;
   readonly rounds: number;
-  /** The reference's `mizan`. Its `mizan-mut` must lie beside it, or on the PATH. */
+  /** The reference's `mizan`. Its `mizan-mut` must lie beside it. */
   readonly peer?: string;
 }
 
@@ -47,7 +48,9 @@ export async function onTinyCrates(setting: Setting): Promise<string> {
 export async function againstPeer(setting: Setting): Promise<string> {
   const { peer, rounds } = setting;
   if (peer === undefined) return "Not measured: give --peer.";
-  const folder = await dropSamplesWithDependencies(await checkoutOf(setting));
+  // Without it the reference skips most mutations, and still ends with 0.
+  if (!existsSync(join(dirname(peer), "mizan-mut"))) throw new InputError(`${peer} has no mizan-mut beside it.`);
+  const folder = await dropSamplesWithDownloads(await checkoutOf(setting));
   // The reference wants the prefix on every mutation that its `mizan-mut` makes.
   const names = variantMutations("neutral").map((mutation) =>
     SYNTAX_MUTATIONS.includes(mutation) ? mutation.name.replace(/^(mizan-mut-)?/, "mizan-mut-") : mutation.name,
