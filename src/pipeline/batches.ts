@@ -34,11 +34,15 @@ export class Batch {
   async withWorkshop<T>(twins: Twins, work: (workshop: Workshop) => Promise<T>): Promise<T> {
     try {
       this.#opening ??= this.#open(this.crates);
-      if (this.crates.length === 1) return await work(await this.#opening);
-      const shared = await this.#opening.catch(() => undefined);
+      const hasImporters = twins.importers.length > 0;
+      if (this.crates.length === 1 && !hasImporters) return await work(await this.#opening);
+      const shared = await this.#opening.catch((error) => {
+        if (hasImporters && error instanceof NoVerdict) throw error;
+        return undefined;
+      });
       if (shared !== undefined && shared.plan.units.length > 0) return await work(shared);
       // One bad manifest stops cargo for all.
-      const alone = await this.#open([twins]);
+      const alone = await this.#open([{ ...twins, importers: [] }]);
       return await work(alone).finally(() => alone.scratch.close());
     } finally {
       if (++this.#left === this.crates.length) await this.close();

@@ -19,11 +19,11 @@ import { type Machine, openMachine } from "../rust/cargo/workshop.ts";
 import { loadParser } from "../rust/parse.ts";
 import { type Batch, batchesOf } from "./batches.ts";
 import { folderWith } from "./folder-with.ts";
-import { inImportOrder, keepForImporters } from "./importers.ts";
 import { Ledger } from "./ledger.ts";
 import type { Placement, RunLog } from "./log.ts";
 import { mutatePackage } from "./mutate-package.ts";
 import { orderWarnings } from "./order-warnings.ts";
+import { inImportOrder, keepForOtherSamples } from "./other-samples.ts";
 import { type MutationChoice, type Recipe, recipeOf } from "./recipe.ts";
 import { finishReplacing } from "./replace-together.ts";
 import { type Request, startingPoint } from "./resume.ts";
@@ -142,7 +142,7 @@ async function mutateTwins(
   };
   // This is the only way by which a label can reach a chain.
   const labels = ledger.run.placement === "targeted" ? members[0]?.labels : undefined;
-  const veto = anyOf(keepForImporters(root, twins), ...(labels ? [nearLabelsOnly(labels)] : []));
+  const veto = anyOf(keepForOtherSamples(root, twins), ...(labels ? [nearLabelsOnly(labels)] : []));
   const result = await batch
     .withWorkshop(twins, (workshop) => mutatePackage(workshop, twins.needs.crateFolder, recipe, veto))
     .catch(failing(twins.ids));

@@ -5,9 +5,10 @@ import { isInside } from "../base/files.ts";
 import { acquireLock } from "../base/lock.ts";
 import type { WorkOptions } from "../base/reporter.ts";
 import { dependentsOf, type Metadata, type Package } from "../rust/cargo/metadata.ts";
-import { linkTargetsIn, listRustFiles, readRustFiles } from "../rust/cargo/package-files.ts";
+import { listRustFiles, readRustFiles } from "../rust/cargo/package-files.ts";
 import { type Machine, openMachine, Workshop } from "../rust/cargo/workshop.ts";
 import { loadParser } from "../rust/parse.ts";
+import { includedFiles, linkedSources } from "./borrowed-files.ts";
 import { textsOf } from "./draft.ts";
 import { changedFiles, mutatePackage } from "./mutate-package.ts";
 import { orderWarnings } from "./order-warnings.ts";
@@ -15,7 +16,7 @@ import { type MutationChoice, type Recipe, recipeOf } from "./recipe.ts";
 import { finishReplacing, replaceTogether } from "./replace-together.ts";
 import { reportOf, type StepReport } from "./step-report.ts";
 import type { BrokenTarget } from "./targets.ts";
-import { anyOf, keepFiles, keepForNeighbours } from "./vetoes.ts";
+import { anyOf, keepBorrowed, keepFiles, keepNamesUsedBy } from "./vetoes.ts";
 import { cargoFolder, describeWorkspace, layoutOf } from "./workspace-layout.ts";
 
 export interface MutateCratesOptions extends MutationChoice, WorkOptions {
@@ -75,24 +76,23 @@ async function mutateMembers(
     subjects.map(({ folder }) => folder),
   );
   const workshop = await Workshop.open(layout, machine);
-  const sources = new Map(
-    metadata.packages.map((member) => [
-      member,
-      { folder: member.folder, texts: readRustFiles(member.folder), linkTargets: linkTargetsIn(member.folder) },
-    ]),
-  );
+  const sources = metadata.packages.map((owner) => {
+    const texts = readRustFiles(owner.folder);
+    return { owner, texts, linked: linkedSources(owner.folder, texts), included: includedFiles(owner.folder, texts) };
+  });
   const reports: CrateReport[] = [];
   const files: [string, string][] = [];
   try {
     for (const member of subjects) {
       machine.reporter?.progress("Mutating", reports.length, subjects.length, member.name);
       const importers = dependentsOf(member, metadata.packages);
-      const neighbours = [...sources]
-        .filter(([other]) => other !== member)
-        .map(([other, files]) => ({ ...files, importsIt: importers.includes(other) }));
+      const borrowed = sources.flatMap(({ owner, linked, included }) =>
+        owner === member ? linked : [...linked, ...included],
+      );
       const veto = anyOf(
         keepFiles((path) => ignored.has(join(member.folder, path)), "the file is ignored"),
-        keepForNeighbours(member.folder, neighbours),
+        keepBorrowed(member.folder, borrowed),
+        keepNamesUsedBy(sources.flatMap(({ owner, texts }) => (importers.includes(owner) ? [texts] : []))),
       );
       const inLayout = relative(layout.top, member.folder);
       const { steps, draft, brokenTargets } = await mutatePackage(workshop, inLayout, recipe, veto).catch((cause) => {

@@ -2,7 +2,7 @@ import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { WorkError } from "../base/errors.ts";
 import { buildScriptOf } from "../rust/cargo/metadata.ts";
-import { linkTargetsIn, readRustFiles, type Texts } from "../rust/cargo/package-files.ts";
+import { readRustFiles, type Texts } from "../rust/cargo/package-files.ts";
 import type { Workshop } from "../rust/cargo/workshop.ts";
 import { differingFrom, rerunBuildScript } from "./build-script.ts";
 import { type ChainResult, runChain } from "./chain.ts";
@@ -10,7 +10,7 @@ import type { Draft } from "./draft.ts";
 import type { Recipe } from "./recipe.ts";
 import type { Veto } from "./step.ts";
 import { type BrokenTarget, neverCompiled, Targets } from "./targets.ts";
-import { anyOf, keepDataFiles, keepFiles, keepLinkedFiles } from "./vetoes.ts";
+import { anyOf, keepDataFiles, keepFiles } from "./vetoes.ts";
 
 export interface PackageResult extends ChainResult {
   /** The features that were checked beside the default ones. */
@@ -31,7 +31,7 @@ export async function mutatePackage(
   const original = readRustFiles(copy);
   const targets = await Targets.open(workshop, member, original);
   const userFolder = join(workshop.scratch.layout.top, folder);
-  const vetoes = anyOf(keepDataFiles(copy, original), keepLinkedFiles(userFolder, linkTargetsIn(userFolder)), veto);
+  const vetoes = anyOf(keepDataFiles(copy, original), veto);
   const result = buildScriptOf(member)
     ? await runChainAndBuildScript(targets, original, recipe, vetoes, differingFrom(userFolder, original))
     : await runChain(targets, original, recipe, vetoes);

@@ -50,6 +50,35 @@ test.each([
   expect(cargoErrors(root)).toBe("");
 });
 
+test("a link that nothing compiles keeps no file from being mutated", async () => {
+  const root = crateOf({ "src/lib.rs": FUNCTIONS, "docs/index.md": "" }, { "docs/source": "../src" });
+  await mutateCrates({ root, mutations: RENAME });
+  expect(treeOf(root)["src/lib.rs"]).not.toMatch(/needed|free/);
+});
+
+test("a file that another sample links to or includes stays as it is, and so do that sample's labels", async () => {
+  const util = "// A comment.\n\npub fn needed() {}";
+  const owner = { files: { "src/lib.rs": "pub mod util;", "src/util.rs": util } };
+  const checkout = checkoutOf({
+    free: owner,
+    linked: owner,
+    included: owner,
+    linking: { files: "mod util; pub use util::needed;" },
+    including: { files: '#[path = "../../included/src/util.rs"] mod util; pub use util::needed;' },
+  });
+  symlinkSync("../../linked/src/util.rs", join(checkout, "samples/linking/src/util.rs"));
+  expect((await mutateCheckout({ checkout, mutations: ["remove-comments", ...RENAME] })).failed).toEqual([]);
+  const texts = ["free", "linked", "included"].map((name) => treeOf(checkout)[`samples/${name}/src/util.rs`]);
+  expect(texts).toEqual([expect.stringContaining("fn_"), util, util]);
+});
+
+test("a build script that needs an empty output folder gets one each time", async () => {
+  const script = 'fn main() { std::fs::create_dir(std::env::var("OUT_DIR").unwrap() + "/include").unwrap() }';
+  const root = crateOf({ "build.rs": script, "src/lib.rs": FUNCTIONS });
+  await mutateCrates({ root, mutations: RENAME });
+  expect(treeOf(root)["src/lib.rs"]).not.toMatch(/needed|free/);
+});
+
 const MADE = "pub fn made() {}";
 const WRITE = `std::fs::write("src/made.rs", "${MADE}").unwrap()`;
 
@@ -72,6 +101,8 @@ test.each([
 test.each([
   ["fails", 'assert!(text.contains("fn needed"))'],
   ["writes code that no longer compiles", 'if !text.contains("fn needed") { code = "nonsense" }'],
+  ["sets another option", 'if text.contains("fn needed") { println!("cargo:rustc-cfg=has") }'],
+  ["sets another variable", 'if text.contains("fn needed") { println!("cargo:rustc-env=HAS=1") }'],
 ])("nothing changes if a build script that reads the sources then %s", async (_, check) => {
   const root = crateOf({
     "build.rs": `#![allow(unused)] fn main() {
@@ -111,4 +142,19 @@ test.each([1, 3])("a sample that another imports by path stays fit for it, with 
   expect(files["samples/top/src/lib.rs"]).toMatch(/fn fn_\w+\(\) { middle::relay/);
   expect(cargoErrors(checkout)).toBe("");
   expect(jsonIn(checkout, "mizan_mutations.json").skipped).toEqual({});
+});
+
+test.each([
+  ["a feature", "x", []],
+  ["a feature that does not compile", "faulty", ["top"]],
+  ["a feature that does not exist", "none", ["top"]],
+])("a sample is mutated as if alone though its importer asks for %s", async (_, feature, failedIds) => {
+  const lib =
+    'fn helper() {}\n#[cfg(not(feature = "x"))] pub fn plain() { helper() }\n#[cfg(feature = "faulty")] use missing;';
+  const base = { files: { "Cargo.toml": cargoManifest("base", "[features]\nx = []\nfaulty = []"), "src/lib.rs": lib } };
+  const manifest = cargoManifest("top", `[dependencies]\nbase = { path = "../base", features = ["${feature}"] }`);
+  const checkout = checkoutOf({ base, top: { files: { "Cargo.toml": manifest, "src/lib.rs": "" } } });
+  const { failed } = await mutateCheckout({ checkout, mutations: RENAME });
+  expect(failed.map(({ sampleId }) => sampleId)).toEqual(failedIds);
+  expect(treeOf(checkout)["samples/base/src/lib.rs"]).not.toMatch(/helper|plain/);
 });

@@ -1,5 +1,6 @@
 import { execFileSync } from "node:child_process";
-import { existsSync, mkdirSync, readFileSync, rmSync, symlinkSync, utimesSync } from "node:fs";
+import { existsSync, readFileSync, rmSync, symlinkSync, utimesSync } from "node:fs";
+import { hostname } from "node:os";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { mizan, mizanMut } from "../testing/cli.ts";
@@ -41,6 +42,12 @@ test("a link is not a twin of the file that it shows", async () => {
     "samples/plain/src/m.rs": expect.stringContaining("fn_"),
     "samples/linked/src/m.rs": files["src/m.rs"],
   });
+});
+
+test("a link that leaves the checkout is refused before anything is read through it", async () => {
+  const checkout = checkoutOf({ a: { files: "mod m;" } });
+  symlinkSync(join(temporaryFolder({ "m.rs": "" }), "m.rs"), join(checkout, "samples/a/src/m.rs"));
+  await expect(mutateCheckout({ checkout, mutations: RENAME })).rejects.toThrow(/m\.rs leaves the dataset/);
 });
 
 test("a twin's broken provenance fails that twin alone", async () => {
@@ -184,10 +191,14 @@ test("a build that is killed is no verdict on a feature", async () => {
   ]);
 });
 
-test("the scratch copy of a killed run is removed by the next, and a folder of the user's is not", async () => {
-  const TMPDIR = temporaryFolder({ "mizan-mutate-killed/rustc-recorder": "", "mizan-mutate-mine/notes": "" });
-  mkdirSync(join(TMPDIR, "mizan-mutate-killed/lock"));
-  for (const name of ["killed", "mine"]) utimesSync(join(TMPDIR, `mizan-mutate-${name}`), 0, 0);
+test("the scratch copy of a killed run is removed by a later one, and a folder of the user's is not", async () => {
+  const claim = `mizan-mutate-killed/lock/${process.pid}_1_ab_${hostname()}.claim`;
+  const TMPDIR = temporaryFolder({
+    "mizan-mutate-killed/rustc-recorder": "",
+    [claim]: "",
+    "mizan-mutate-mine/notes": "",
+  });
+  for (const path of [claim, "mizan-mutate-killed", "mizan-mutate-mine"]) utimesSync(join(TMPDIR, path), 0, 0);
   const checkout = checkoutOf({ a: { files: "// a" } });
   await mizan(["mutate", "-m", "remove-comments"], { cwd: checkout, env: { TMPDIR } });
   expect(Object.keys(treeOf(TMPDIR)).filter((path) => path.startsWith("mizan"))).toEqual(["mizan-mutate-mine/notes"]);

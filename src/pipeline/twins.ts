@@ -1,4 +1,5 @@
 import { join, posix } from "node:path";
+import { isInside } from "../base/files.ts";
 import { digestOf } from "../base/hash.ts";
 import { tableOf } from "../dataset/cargo-manifest.ts";
 import { type CrateNeeds, findNeeds } from "../dataset/crate-needs.ts";
@@ -6,9 +7,9 @@ import type { CodeSample } from "../dataset/manifest.ts";
 import { listTree, readTreeFiles } from "../dataset/read-tree.ts";
 import { cleanRelativePath } from "../dataset/relative-path.ts";
 import type { Workspace } from "../dataset/workspace.ts";
-import { linkTargetsIn } from "../rust/cargo/package-files.ts";
-import { importersAmong } from "./importers.ts";
+import { listLinks } from "../rust/cargo/package-files.ts";
 import type { Placement } from "./log.ts";
+import { borrowedAmong, importersAmong } from "./other-samples.ts";
 import { manifestIn } from "./workspace-layout.ts";
 
 /**
@@ -21,6 +22,8 @@ export interface Twins {
   readonly needs: CrateNeeds;
   /** The other samples that depend on it by path. One that has any has no twin. */
   readonly importers: readonly CrateNeeds[];
+  /** Its files and folders that a link leads to, or that another sample includes. These too rule out twins. */
+  readonly borrowed: readonly string[];
 }
 
 const OWN_VARIABLE = /CARGO_(PKG_(NAME|VERSION)|CRATE_NAME|BIN_|MANIFEST_)/;
@@ -35,17 +38,22 @@ export async function twinsAmong(
   placement: Placement,
   isWanted: (sample: CodeSample) => boolean = () => true,
 ): Promise<Twins[]> {
-  const needsOf = new Map<CodeSample, CrateNeeds>();
-  for (const sample of samples) needsOf.set(sample, await findNeeds(workspace, sample));
-  const importersOf = importersAmong([...needsOf.values()]);
+  const all: CrateNeeds[] = [];
+  const wanted: Readonly<{ sample: CodeSample; needs: CrateNeeds; key: string | undefined }>[] = [];
+  for (const sample of samples) {
+    const needs = await findNeeds(workspace, sample);
+    all.push(needs);
+    if (isWanted(sample)) wanted.push({ sample, needs, key: await contentKey(workspace, needs) });
+  }
+  const [importersOf, allBorrowed] = [importersAmong(all), borrowedAmong(workspace.root, all)];
   const byKey = new Map<string, Twins>();
-  for (const [sample, needs] of needsOf) {
-    if (!isWanted(sample)) continue;
+  for (const { sample, needs, key: ownKey } of wanted) {
     const importers = importersOf.get(needs.crateFolder) ?? [];
-    const content = importers.length === 0 ? await contentKey(workspace, needs) : undefined;
+    const borrowed = allBorrowed.filter((place) => isInside(join(workspace.root, needs.crateFolder), place));
+    const content = importers.length + borrowed.length === 0 ? ownKey : undefined;
     const labels = placement === "targeted" ? [sample.vulnerable_functions, sample.vulnerable_lines] : [];
     const key = JSON.stringify([content ?? needs.crateFolder, labels]);
-    const twins = byKey.get(key) ?? { ids: [], needs, importers };
+    const twins = byKey.get(key) ?? { ids: [], needs, importers, borrowed };
     twins.ids.push(sample.path_to_crate);
     byKey.set(key, twins);
   }
@@ -57,8 +65,9 @@ async function contentKey(
   { root, lock }: Workspace,
   { crateFolder, packages, faults }: CrateNeeds,
 ): Promise<string | undefined> {
-  if (faults.length > 0 || linkTargetsIn(join(root, crateFolder)).length > 0) return undefined;
+  if (faults.length > 0) return undefined;
   const entries = await readTreeFiles(await listTree(root, crateFolder));
+  if (listLinks(join(root, crateFolder)).length > 0) return undefined;
   const files = new Map(entries.map(({ path, content }) => [path, Buffer.from(content)]));
   const manifest = await manifestIn(join(root, crateFolder));
   const { name, version: _, ...settings } = tableOf(manifest.package);

@@ -99,9 +99,10 @@ function stageScript(stage: Stage, { packageNames }: Dependencies, builder: Buil
   return [
     earlier === undefined ? "" : seedCommand(earlier, builder),
     // What fails here fails for the agent too, and all else is still worth keeping. But a kill may not happen again.
-    ...COMMANDS[stage].map(
-      (command) => `cargo ${command} --keep-going --quiet 2>&1 | grep -aE '${MACHINE_FAULT.source}' && exit 1`,
-    ),
+    ...COMMANDS[stage].flatMap((command) => [
+      `cargo ${command} --keep-going --quiet 2>&1 | grep -aE '${MACHINE_FAULT.source}'`,
+      `case "\${PIPESTATUS[*]}" in "0 "* | "101 1") ;; *) exit 1 ;; esac`,
+    ]),
     "set -e",
     // Cargo trusts timestamps, and would take the skeleton's result for the sample's.
     `cargo clean --quiet ${packageNames.map((name) => `--package ${name}`).join(" ")}`,

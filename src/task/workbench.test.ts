@@ -160,7 +160,7 @@ describeBackends((kind) => {
     expect([warnings, stagesInCache()]).toEqual([[], before]);
     const builder = await open(source, false);
     expect((await builder.run("cargo check 2>&1 | tail -n 20")).output).not.toContain("dep1");
-    await builder.sandbox.close();
+    await vi.waitUntil(() => warnings.length > 0, { timeout: 300_000 });
     expect(warnings).toEqual([expect.stringMatching(/^the sample does not build.*\n.*mismatched types/)]);
   });
 

@@ -51,6 +51,7 @@ export async function openWorkbench(options: WorkbenchOptions): Promise<Workbenc
   const preparations = new Preparations({ backend, key, scratch, signal: closing.signal }, reporter);
   const warnOnce = warnings(reporter);
   const live = new Set<Sandbox>();
+  let lateChecks = Promise.resolve();
 
   async function warnIfFaulty(task: NeutralTask, dependencies: Dependencies | undefined, name: string): Promise<void> {
     const fault = await preparations.buildFault(task, dependencies);
@@ -75,21 +76,22 @@ export async function openWorkbench(options: WorkbenchOptions): Promise<Workbenc
       const dependencies = await unlessAborted(prepare(task, name, checksFirst), signal);
       const sandbox = await openSandbox(backend, planFor(scratch.newPath(), task.files, dependencies));
       live.add(sandbox);
-      let checking: Promise<void> | undefined;
+      let isChecked = false;
       const onCargoFailure = (): void => {
+        if (isChecked) return;
+        isChecked = true;
         // It only feeds a warning, so the attempt neither waits for it nor fails with it.
-        checking ??= warnIfFaulty(task, dependencies, name).catch((error) => reporter.debug(messageOf(error)));
+        const check = warnIfFaulty(task, dependencies, name).catch((error) => reporter.debug(messageOf(error)));
+        lateChecks = lateChecks.then(() => check);
       };
       return {
         ...seeding(sandbox, (stage) => preparations.seed(stage, dependencies), onCargoFailure),
         readFile: restoringNames(sandbox, new Map(task.namesInHeaders)),
-        async close() {
-          await sandbox.close().finally(() => live.delete(sandbox));
-          await unlessAborted(checking ?? Promise.resolve(), signal).catch(() => {});
-        },
+        close: () => sandbox.close().finally(() => live.delete(sandbox)),
       };
     },
     async close() {
+      await unlessAborted(lateChecks, options.signal).catch(() => {});
       closing.abort();
       await Promise.all([preparations.settled(), ...[...live].map((sandbox) => sandbox.close())]);
       await scratch.close();

@@ -4,8 +4,7 @@ import { WorkError } from "../../base/errors.ts";
 export class NoVerdict extends WorkError {}
 
 /** Also valid for `grep -E`. */
-export const MACHINE_FAULT =
-  /\(signal: (9|15), SIG\w+|No space left on device|Disk quota exceeded|Cannot allocate memory/;
+export const MACHINE_FAULT = /signal: (9|15), SIG[A-Z]+|[A-Za-z ]+\(os error (12|28|122)\)|: No space left on device$/m;
 const NEEDS_NETWORK = /offline|failed to download|spurious network error/;
 const UNBUILT = /^error: (?:could not compile|failed to run custom build command for) `([\w-]+)/gm;
 
@@ -22,7 +21,7 @@ export function cargoError(stderr: string): string {
 
 /** What shows that a compiler or a build script was killed, or ran out of room. */
 export function machineFaultIn(stderr: string): string | undefined {
-  return MACHINE_FAULT.exec(stderr)?.[0].replace(/^\(/, "");
+  return MACHINE_FAULT.exec(stderr)?.[0].replace(/^[: ]+/, "");
 }
 
 export function needsNetwork(stderr: string): boolean {

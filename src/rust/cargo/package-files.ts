@@ -1,5 +1,5 @@
 import { isUtf8 } from "node:buffer";
-import { type Dirent, existsSync, readdirSync, readFileSync, realpathSync, statSync } from "node:fs";
+import { type Dirent, existsSync, readdirSync, readFileSync, statSync } from "node:fs";
 import { join } from "node:path";
 
 /** The text of each `.rs` file of a package, by its path in the package, in sorted order. */
@@ -10,10 +10,9 @@ export function listRustFiles(folder: string): string[] {
   return listOwn(folder, (entry) => entry.isFile() && entry.name.endsWith(".rs"));
 }
 
-/** The real paths of the files and folders to which the package in `folder` has links. */
-export function linkTargetsIn(folder: string): string[] {
-  const links = listOwn(folder, (entry) => entry.isSymbolicLink()).map((path) => join(folder, path));
-  return links.filter(existsSync).map((link) => realpathSync(link));
+/** The links of the package in `folder` that lead to something. */
+export function listLinks(folder: string): string[] {
+  return listOwn(folder, (entry) => entry.isSymbolicLink()).filter((path) => existsSync(join(folder, path)));
 }
 
 function listOwn(folder: string, isWanted: (entry: Dirent) => boolean): string[] {

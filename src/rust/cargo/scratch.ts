@@ -13,7 +13,7 @@ import { mirror } from "./mirror.ts";
 import { listRustFiles } from "./package-files.ts";
 import { usesOnlyRegistries } from "./sources.ts";
 import { openTemporaryFolder, type TemporaryFolder } from "./temporary-folder.ts";
-import { parseCall, RECORDER, type Unit } from "./unit.ts";
+import { parseCall, RECORDER, settingsOf, type Unit } from "./unit.ts";
 
 /** Packages of one cargo workspace. Folders are relative to `top`, with `/` between the parts. */
 export interface Layout {
@@ -35,8 +35,15 @@ export interface BuildOptions extends WorkOptions {
   readonly jobs: number;
 }
 
-/** `problem` says why cargo left some units out, and `unbuilt` names the packages that failed. */
-export type Plan = Readonly<{ units: readonly Unit[]; problem?: string; unbuilt?: readonly string[] }>;
+export interface Plan {
+  readonly units: readonly Unit[];
+  /** Why cargo left some units out. */
+  readonly problem?: string;
+  /** The names of the packages that failed. */
+  readonly unbuilt?: readonly string[];
+  /** The units that an earlier plan gave other settings. They keep those. */
+  readonly reconfigured?: readonly Unit[];
+}
 
 const CARGO_FAILED = 101;
 /** Nothing that we build is kept for debugging, and a project's compiler cache is not in the sandbox. */
@@ -126,9 +133,16 @@ export class Scratch {
     return runProgram(confined.program, confined.args, { cwd: confined.cwd, env: confined.env, signal });
   }
 
+  /** Makes cargo run the build script of `member` again, in an empty output folder. */
+  removeScriptOutputs({ folder }: Package): Promise<void> {
+    const own = [...this.units.values()].filter(({ packageFolder }) => packageFolder === folder);
+    return removeAll(own.flatMap((unit) => this.#scriptOutputsOf(unit)));
+  }
+
   async close(): Promise<void> {
-    const traces = [...this.units.values()].flatMap((unit) => this.#tracesOf(unit));
-    await Promise.all(traces.map((path) => rm(path, { recursive: true, force: true, maxRetries: 3 })));
+    await removeAll(
+      [...this.units.values()].flatMap((unit) => [...this.#tracesOf(unit), ...this.#scriptOutputsOf(unit)]),
+    );
     await this.#temporary.remove();
   }
 
@@ -172,7 +186,8 @@ export class Scratch {
     const units = recorded.flatMap(({ id }) => this.units.get(id) ?? []);
     const problem = result.exitCode === 0 ? undefined : this.#explain(result);
     const started = result.stdout.includes('"build-finished"');
-    return { units, problem, unbuilt: unbuiltPackages(result.stderr), started };
+    const reconfigured = units.filter((unit, index) => settingsOf(unit) !== settingsOf(recorded[index] ?? unit));
+    return { units, problem, unbuilt: unbuiltPackages(result.stderr), reconfigured, started };
   }
 
   #cargo(args: readonly string[], env = {}): Promise<ProgramResult> {
@@ -208,12 +223,23 @@ export class Scratch {
 
   /** What cargo left for a member in the shared build folder, where nobody can use it again. */
   #tracesOf({ id, crateName, env }: Unit): string[] {
-    const profile = join(this.#buildFolder, "debug");
-    const folders = [`${env.CARGO_PKG_NAME}-${id}`, ...(env.OUT_DIR ? [basename(dirname(env.OUT_DIR))] : [])];
     const outputs = [`${crateName}-${id}.d`, ...["rmeta", "rlib", "so"].map((end) => `lib${crateName}-${id}.${end}`)];
     return [
-      ...folders.flatMap((name) => [".fingerprint", "build"].map((kind) => join(profile, kind, basename(name)))),
-      ...outputs.map((name) => join(profile, "deps", basename(name))),
+      ...this.#foldersNamed(`${env.CARGO_PKG_NAME}-${id}`),
+      ...outputs.map((name) => join(this.#buildFolder, "debug", "deps", basename(name))),
     ];
   }
+
+  #scriptOutputsOf({ env }: Unit): string[] {
+    return env.OUT_DIR ? this.#foldersNamed(dirname(env.OUT_DIR)) : [];
+  }
+
+  /** Only the last part of `name` counts, since a build script can write to the record of calls. */
+  #foldersNamed(name: string): string[] {
+    return [".fingerprint", "build"].map((kind) => join(this.#buildFolder, "debug", kind, basename(name)));
+  }
+}
+
+async function removeAll(paths: readonly string[]): Promise<void> {
+  await Promise.all([...new Set(paths)].map((path) => rm(path, { recursive: true, force: true, maxRetries: 3 })));
 }

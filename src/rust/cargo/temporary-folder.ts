@@ -1,4 +1,5 @@
-import { existsSync, lstatSync, mkdtempSync, readdirSync, realpathSync } from "node:fs";
+import { existsSync, lstatSync, mkdtempSync, realpathSync } from "node:fs";
+import { readdir } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { acquireLock } from "../../base/lock.ts";
@@ -16,7 +17,8 @@ export async function openTemporaryFolder(): Promise<TemporaryFolder> {
 
 /** Removes the folders of killed runs. One without a lock, or of another account, is not known to be one. */
 export async function removeAbandonedFolders(): Promise<void> {
-  const folders = readdirSync(tmpdir()).flatMap((name) => (name.startsWith(PREFIX) ? join(tmpdir(), name) : []));
+  const names = await readdir(tmpdir()).catch(() => []);
+  const folders = names.flatMap((name) => (name.startsWith(PREFIX) ? join(tmpdir(), name) : []));
   await Promise.all(folders.filter(isOurs).map(removeIfAbandoned));
 }
 

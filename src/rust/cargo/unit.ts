@@ -64,6 +64,12 @@ export function parseCall(record: string): Unit | undefined {
   return { id: id ?? metadata, packageFolder, crateName, root, args, externs, cwd, env, kind: kindOf(args, crateName) };
 }
 
+/** What a build script decides of how a unit compiles. The value of a variable may be a time, and is left out. */
+export function settingsOf({ args, env }: Unit): string {
+  const variables = Object.keys(env).filter((name) => !name.startsWith("CARGO_"));
+  return JSON.stringify([valuesOf(args, "--cfg"), variables.sort()]);
+}
+
 /** Each value given to `option`, as in `--cfg value`. */
 export function valuesOf(args: readonly string[], option: string): string[] {
   return args.filter((_, index) => args[index - 1] === option);

@@ -23,6 +23,9 @@ export async function openMachine(folder: string, jobs: number, work: WorkOption
   return { reporter, signal, tools, jobs, limit: pLimit(jobs), hostOptions: stdout.trim().split("\n") };
 }
 
+/** The packages of each cargo command. */
+type Groups = readonly (readonly Package[])[];
+
 /** A scratch copy of some packages, with their dependencies built, ready to check them again and again. */
 export class Workshop {
   readonly machine: Machine;
@@ -30,15 +33,15 @@ export class Workshop {
   readonly checker: Checker;
   /** The units of the default features, for the layout's packages and the members that import them. */
   readonly plan: Plan;
-  readonly #involved: readonly Package[];
+  readonly #groups: Groups;
   readonly #searches = new Map<string, Promise<readonly string[]>>();
   readonly #featurePlans = new Map<string, Promise<Plan>>();
 
-  private constructor(machine: Machine, scratch: Scratch, involved: readonly Package[], plan: Plan) {
+  private constructor(machine: Machine, scratch: Scratch, groups: Groups, plan: Plan) {
     this.machine = machine;
     this.scratch = scratch;
     this.checker = new Checker(scratch, machine.limit);
-    this.#involved = involved;
+    this.#groups = groups;
     this.plan = plan;
   }
 
@@ -47,13 +50,10 @@ export class Workshop {
     try {
       const folders = new Set(layout.packageFolders.map((folder) => scratch.pathOf(folder)));
       const subjects = scratch.members.filter(({ folder }) => folders.has(folder));
-      const involved = [...new Set(subjects.flatMap((member) => [member, ...dependentsOf(member, scratch.members)]))];
-      return new Workshop(
-        machine,
-        scratch,
-        involved,
-        involved.length > 0 ? await scratch.plan(involved) : { units: [] },
-      );
+      const importers = new Set(subjects.flatMap((member) => dependentsOf(member, scratch.members)));
+      // Apart, so that the features which an importer asks for do not take the place of the default ones.
+      const groups = [subjects, [...importers].filter((member) => !subjects.includes(member))];
+      return new Workshop(machine, scratch, groups, await planEach(scratch, groups));
     } catch (error) {
       await scratch.close();
       throw error;
@@ -77,12 +77,17 @@ export class Workshop {
     return search;
   }
 
-  /** Lets cargo rerun the build script of `member`, if its sources are newer. Says what no longer builds, if anything. */
+  /** Runs the build script of `member` afresh. Says what no longer builds as it did, if anything. */
   async buildAgain(member: Package, features: readonly string[]): Promise<string | undefined> {
-    const plans = [await this.scratch.plan(this.#involved)];
+    await this.scratch.removeScriptOutputs(member);
+    const plans = [await planEach(this.scratch, this.#groups)];
     if (features.length > 0) plans.push(await this.scratch.plan([member], features));
     this.checker.reread(member.folder);
-    return plans.find(({ unbuilt }) => unbuilt?.some((name) => !this.plan.unbuilt?.includes(name)))?.problem;
+    const failed = plans.find(({ unbuilt }) => unbuilt?.some((name) => !this.plan.unbuilt?.includes(name)));
+    const isReconfigured = plans.some(({ reconfigured }) =>
+      reconfigured?.some((unit) => unit.packageFolder === member.folder),
+    );
+    return failed?.problem ?? (isReconfigured ? "it sets other options or variables than before" : undefined);
   }
 
   /** The units of `member` with `features` on. Undefined if their dependencies do not build. */
@@ -93,4 +98,15 @@ export class Workshop {
     const { units, problem } = await planning;
     return problem === undefined ? units.filter(({ packageFolder }) => packageFolder === member.folder) : undefined;
   }
+}
+
+async function planEach(scratch: Scratch, groups: Groups): Promise<Plan> {
+  const plans: Plan[] = [];
+  for (const group of groups) if (group.length > 0) plans.push(await scratch.plan(group));
+  return {
+    units: [...new Set(plans.flatMap(({ units }) => units))],
+    problem: plans.find(({ problem }) => problem !== undefined)?.problem,
+    unbuilt: [...new Set(plans.flatMap(({ unbuilt = [] }) => unbuilt))],
+    reconfigured: plans.flatMap(({ reconfigured = [] }) => reconfigured),
+  };
 }

@@ -1,9 +1,11 @@
 import { join } from "node:path";
+import { isInside } from "../base/files.ts";
 import type { CrateNeeds } from "../dataset/crate-needs.ts";
 import { readRustFiles } from "../rust/cargo/package-files.ts";
+import { includedFiles, linkedSources } from "./borrowed-files.ts";
 import type { Veto } from "./step.ts";
 import type { Twins } from "./twins.ts";
-import { keepForNeighbours } from "./vetoes.ts";
+import { anyOf, keepBorrowed, keepNamesUsedBy } from "./vetoes.ts";
 
 /** By the folder of each sample that others depend on by path, those others. */
 export function importersAmong(samples: readonly CrateNeeds[]): Map<string, CrateNeeds[]> {
@@ -26,9 +28,19 @@ export function inImportOrder(crates: readonly Twins[]): Twins[][] {
   return depths.map((depth) => crates.filter((twins) => depthOf(twins) === depth));
 }
 
-export function keepForImporters(root: string, { needs, importers }: Twins): Veto {
-  const neighbours = importers
-    .map(({ crateFolder }) => join(root, crateFolder))
-    .map((folder) => ({ folder, texts: readRustFiles(folder), linkTargets: [], importsIt: true }));
-  return keepForNeighbours(join(root, needs.crateFolder), neighbours);
+/** The files and folders that samples reach through links, or include from outside themselves. */
+export function borrowedAmong(root: string, samples: readonly CrateNeeds[]): string[] {
+  return samples.flatMap(({ crateFolder, faults }) => {
+    if (faults.length > 0) return [];
+    const folder = join(root, crateFolder);
+    const texts = readRustFiles(folder);
+    return [...linkedSources(folder, texts), ...includedFiles(folder, texts).filter((file) => !isInside(folder, file))];
+  });
+}
+
+export function keepForOtherSamples(root: string, { needs, importers, borrowed }: Twins): Veto {
+  return anyOf(
+    keepBorrowed(join(root, needs.crateFolder), borrowed),
+    keepNamesUsedBy(importers.map(({ crateFolder }) => readRustFiles(join(root, crateFolder)))),
+  );
 }
