@@ -30,10 +30,12 @@ const TINY_CRATES = 50;
 const BENIGN = ["mutate", "--variant", "benign"];
 
 export function startUp(): Promise<string> {
+  // With extra certificates Node starts several times more slowly, which would hide our share.
+  const env = { NODE_EXTRA_CA_CERTS: undefined, NODE_OPTIONS: undefined };
   const node =
     (...args: string[]) =>
     () =>
-      measure(process.execPath, args);
+      measure(process.execPath, args, { env });
   return sideBySide(15, ["node -e 0", node("-e", "0")], ["mizan --help", node(MIZAN, "--help")]);
 }
 

@@ -1,7 +1,8 @@
 import { execFileSync } from "node:child_process";
-import { chmodSync, copyFileSync, rmSync, writeFileSync } from "node:fs";
+import { copyFileSync, rmSync, writeFileSync } from "node:fs";
 import { createRequire } from "node:module";
 import { fileURLToPath } from "node:url";
+import { bundlePrograms } from "./bundle-programs.mjs";
 import { bundleSite } from "./bundle-site.mjs";
 
 process.chdir(fileURLToPath(new URL("..", import.meta.url)));
@@ -12,4 +13,4 @@ rmSync("dist", { recursive: true, force: true });
 copyFileSync(resolve("tree-sitter-rust/tree-sitter-rust.wasm"), "assets/tree-sitter-rust.wasm");
 execFileSync(process.execPath, [resolve("typescript/bin/tsc"), "-p", "tsconfig.build.json"], { stdio: "inherit" });
 writeFileSync("dist/site/page-files.json", JSON.stringify(await bundleSite()));
-for (const program of ["mizan", "mizan-mut"]) chmodSync(`dist/cli/${program}.js`, 0o755);
+await bundlePrograms();

@@ -1,6 +1,5 @@
 import { homedir } from "node:os";
 import { join } from "node:path";
-import { exists } from "../base/files.ts";
 
 export const LOG_LEVELS = ["debug", "info", "warning", "error", "critical"] as const;
 export type LogLevel = (typeof LOG_LEVELS)[number];
@@ -8,6 +7,7 @@ export type Config = Readonly<{ logLevel: LogLevel; logFile?: string }>;
 
 export async function readConfig(): Promise<Config> {
   const path = join(homedir(), ".config", "mizan", "config.json");
+  const { exists } = await import("../base/files.ts");
   if (!(await exists(path))) return { logLevel: "info" };
   const [{ z }, { readUserJson }] = await Promise.all([import("zod"), import("../base/user-files.ts")]);
   const level = z
