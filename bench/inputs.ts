@@ -1,10 +1,11 @@
-import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
+import { mkdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { isDeepStrictEqual } from "node:util";
-import { dependenciesOf, parseCargoManifest } from "../src/dataset/cargo-manifest.ts";
-import { findNeeds, type LocalPackage } from "../src/dataset/crate-needs.ts";
+import { dependenciesOf } from "../src/dataset/cargo-manifest.ts";
+import { findNeeds } from "../src/dataset/crate-needs.ts";
 import { type CodeSample, codeSamplesOf, crateFolderOf, readManifest, writeManifest } from "../src/dataset/manifest.ts";
 import { readWorkspace } from "../src/dataset/workspace.ts";
+import { manifestIn } from "../src/pipeline/workspace-layout.ts";
 import { readRustFiles } from "../src/rust/cargo/package-files.ts";
 
 /** Thirty lines in which most mutations find a site. Each `number` gives other names and constants. */
@@ -79,13 +80,11 @@ export async function changedSamples(before: string, after: string): Promise<num
 /** Narrows a checkout to the samples that need nothing from a registry. */
 export async function dropSamplesWithDownloads(root: string): Promise<string> {
   const [manifest, workspace] = [await readManifest(root), await readWorkspace(root)];
-  const needsDownloads = ({ folder }: LocalPackage): boolean => {
-    const file = join(root, folder, "Cargo.toml");
-    return dependenciesOf(parseCargoManifest(readFileSync(file, "utf8"), file)).some(([, { path }]) => !path);
-  };
   const kept = new Set<CodeSample>();
   for (const sample of codeSamplesOf(manifest)) {
-    if (!(await findNeeds(workspace, sample)).packages.some(needsDownloads)) kept.add(sample);
+    const { packages } = await findNeeds(workspace, sample);
+    const manifests = await Promise.all(packages.map(({ folder }) => manifestIn(join(root, folder))));
+    if (manifests.flatMap(dependenciesOf).every(([, { path }]) => path)) kept.add(sample);
   }
   const entries = manifest.vulnerabilities.map((entry) => ({
     ...entry,

@@ -1,6 +1,5 @@
 import { join } from "node:path";
 import { MizanError } from "../base/errors.ts";
-import { exists } from "../base/files.ts";
 import { overridesOf, tableOf } from "../dataset/cargo-manifest.ts";
 import { type CrateNeeds, namesOf } from "../dataset/crate-needs.ts";
 import { narrowWorkspace, type Workspace } from "../dataset/workspace.ts";
@@ -9,7 +8,7 @@ import type { Layout } from "../rust/cargo/scratch.ts";
 import { type Machine, Workshop } from "../rust/cargo/workshop.ts";
 import { neverCompiled } from "./targets.ts";
 import type { Twins } from "./twins.ts";
-import { manifestIn } from "./workspace-layout.ts";
+import { hasBuildScript, manifestIn } from "./workspace-layout.ts";
 
 /** Keeps a scratch copy, and the wait for its first sample, small. */
 const BATCH_SIZE = 64;
@@ -88,9 +87,9 @@ async function dependencyKey({ root, lock }: Workspace, { needs, importers }: Tw
   const { crateFolder, packages, isStandalone, faults } = needs;
   if (isStandalone || faults.length > 0 || importers.length > 0) return crateFolder;
   const manifest = await manifestIn(join(root, crateFolder));
-  const { name, build, "rust-version": rustVersion } = tableOf(manifest.package);
+  const { name, "rust-version": rustVersion } = tableOf(manifest.package);
   // Cargo runs a build script, again after the mutations, and must do so for this sample alone.
-  if (build || (await exists(join(root, crateFolder, "build.rs")))) return crateFolder;
+  if (await hasBuildScript(join(root, crateFolder), manifest)) return crateFolder;
   const declared = Object.entries(manifest).filter(
     ([key, table]) => DEPENDENCY_KEYS.test(key) && Object.keys(tableOf(table)).length > 0,
   );

@@ -1,5 +1,5 @@
 import { once } from "node:events";
-import { cpSync, existsSync, readFileSync, utimesSync, writeFileSync } from "node:fs";
+import { cpSync, existsSync, utimesSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { expect, test } from "vitest";
@@ -7,7 +7,7 @@ import { refuseUnfinished } from "../dataset/checkout-state.ts";
 import { readProvenance } from "../dataset/provenance.ts";
 import { mizan, startMizan } from "../testing/cli.ts";
 import { temporaryFolder } from "../testing/folders.ts";
-import { cargoManifest, checkoutOf, jsonIn, labelsIn, treeOf } from "../testing/mutating.ts";
+import { cargoManifest, checkoutOf, jsonIn, labelsIn, libIn, treeOf } from "../testing/mutating.ts";
 import { mutateCheckout } from "./mutate-checkout.ts";
 
 /** Each line that does something has a number of its own, by which a test can find it again. */
@@ -36,8 +36,6 @@ ${"\n".repeat(12)}pub fn other(value: u32) -> u32 {
 `;
 const SIGNATURE = "pub fn total(items: &[u32], wide: bool) -> u32";
 const labelled = { files: LIB, lines: [6, 12], functions: [SIGNATURE] };
-
-const libIn = (folder, name) => readFileSync(join(folder, "samples", name, "src/lib.rs"), "utf8");
 
 function labelledText(folder, name) {
   const lines = libIn(folder, name).split("\n");

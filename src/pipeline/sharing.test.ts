@@ -5,14 +5,13 @@ import { join } from "node:path";
 import { expect, test } from "vitest";
 import { mizan, mizanMut } from "../testing/cli.ts";
 import { temporaryFolder, writeFiles } from "../testing/folders.ts";
-import { cargoManifest, checkoutOf, jsonIn, treeOf } from "../testing/mutating.ts";
+import { cargoManifest, checkoutOf, jsonIn, libIn, treeOf } from "../testing/mutating.ts";
 import { publishLocally } from "../testing/registry.ts";
 import { mutateCheckout } from "./mutate-checkout.ts";
 import { mutateCrates } from "./mutate-crates.ts";
 
 const RENAME = ["benign-rename-fn"];
 const runOf = (checkout) => jsonIn(checkout, "mizan_mutations.json").runs.at(-1);
-const libIn = (checkout, name) => readFileSync(join(checkout, "samples", name, "src/lib.rs"), "utf8");
 const sample = (name, manifest, lib, more) => ({
   files: { "Cargo.toml": cargoManifest(name, manifest), "src/lib.rs": lib, ...more },
 });

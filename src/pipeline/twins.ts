@@ -10,7 +10,7 @@ import type { Workspace } from "../dataset/workspace.ts";
 import { listLinks } from "../rust/cargo/package-files.ts";
 import type { Placement } from "./log.ts";
 import { borrowedAmong, importersAmong } from "./other-samples.ts";
-import { manifestIn } from "./workspace-layout.ts";
+import { hasBuildScript, manifestIn } from "./workspace-layout.ts";
 
 /**
  * Samples that differ only in their package's name and version, and whose code cannot tell. The compiler gives them
@@ -79,7 +79,7 @@ async function contentKey(
   };
   const targets = TARGET_TABLES.flatMap((kind) => manifest[kind] ?? []).map(tableOf);
   if (targets.some(({ path }) => typeof path === "string" && cleanRelativePath(path) === undefined)) return undefined;
-  if (settings.build || files.has("build.rs") || [...files].some(looksAround)) return undefined;
+  if ((await hasBuildScript(join(root, crateFolder), manifest)) || [...files].some(looksAround)) return undefined;
   files.delete("Cargo.toml");
   const build = [{ ...manifest, package: settings }, packages.slice(1), lock?.dependenciesOf(String(name))];
   return digestOf(JSON.stringify(build), ...[...files].flat());

@@ -64,6 +64,10 @@ export async function manifestIn(folder: string): Promise<Table> {
   return (await exists(file)) ? parseCargoManifest(await readUserText(file), file) : {};
 }
 
+export async function hasBuildScript(folder: string, manifest: Table): Promise<boolean> {
+  return Boolean(tableOf(manifest.package).build) || exists(join(folder, "build.rs"));
+}
+
 async function workspaceAround(folder: string): Promise<string | undefined> {
   if ((await manifestIn(folder)).workspace !== undefined) return folder;
   return dirname(folder) === folder ? undefined : workspaceAround(dirname(folder));

@@ -31,7 +31,8 @@ class Unfinished extends Error {}
 
 /** The stage that a shell command would profit from. A wrong guess costs time, and changes no result. */
 export function stageWantedBy(command: string): Stage | undefined {
-  const mentions = (...words: string[]): boolean => cargoWordsOf(command).some((word) => words.includes(word));
+  const given = cargoWordsOf(command);
+  const mentions = (...words: string[]): boolean => words.some((word) => given.includes(word));
   if (mentions("test", "t", "--all-targets", "--tests", "--test", "--examples", "--example")) return "test";
   if (mentions("build", "b", "run", "r", "rustc")) return "build";
   return mentions("check", "c", "doc") ? "check" : undefined;

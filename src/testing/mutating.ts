@@ -35,6 +35,10 @@ export function treeOf(folder) {
   return Object.fromEntries(files.map((path) => [path, readFileSync(join(folder, path), "utf8")]));
 }
 
+export function libIn(checkout, name) {
+  return readFileSync(join(checkout, "samples", name, "src/lib.rs"), "utf8");
+}
+
 export function jsonIn(folder, name) {
   return JSON.parse(readFileSync(join(folder, name), "utf8"));
 }
