@@ -3,8 +3,9 @@ import { WorkError } from "../../base/errors.ts";
 /** The machine kept a tool from judging the code. It must never pass for "does not build": a retry may succeed. */
 export class NoVerdict extends WorkError {}
 
-/** Also valid for `grep -E`. */
-export const MACHINE_FAULT = /signal: (9|15), SIG[A-Z]+|[A-Za-z ]+\(os error (12|28|122)\)|: No space left on device$/m;
+/** Also valid for `grep -E`. The bound keeps it linear on whatever a build script prints. */
+export const MACHINE_FAULT =
+  /signal: (9|15), SIG[A-Z]+|[A-Za-z ]{1,40}\(os error (12|28|122)\)|: No space left on device$/m;
 const NEEDS_NETWORK = /offline|failed to download|spurious network error/;
 const UNBUILT = /^error: (?:could not compile|failed to run custom build command for) `([\w-]+)/gm;
 
