@@ -1,5 +1,5 @@
 // Usage, after a build:
-// npx tsx bench/harness.ts [--inspect PYTHON] [--dataset D] [--sample ID] [--copies N] [--only PART]
+// npx tsx bench/harness.ts [--inspect PYTHON] [--epochs N] [--dataset D] [--sample ID] [--copies N] [--only PART]
 import { mkdtemp, rm } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
@@ -19,6 +19,8 @@ export interface HarnessBenchOptions {
   readonly dataset?: string;
   /** A Python that has `inspect-ai` and `openai`. */
   readonly inspect?: string;
+  /** For throughput. */
+  readonly epochs?: number;
   /** For the first check. By default the one with the most dependencies. */
   readonly sample?: string;
   /** Of the dataset. By default 5 for throughput, and 10 for memory. */
@@ -52,9 +54,9 @@ async function packOf(folder: string, dataset = STARTER, copies = 1): Promise<Pa
   return prepareDataset({ checkout: output, output: join(output, "dataset.parquet") });
 }
 
-async function throughput(folder: string, { inspect, copies = 5 }: HarnessBenchOptions): Promise<string> {
-  // One attempt for each sample, as on a fresh variant: nothing learned of a sample is used twice.
-  const workload = { pack: await packOf(folder, STARTER, copies), folder };
+async function throughput(folder: string, { inspect, epochs = 1, copies = 5 }: HarnessBenchOptions): Promise<string> {
+  // By default one attempt for each sample, as on a fresh variant: nothing learned of a sample is used twice.
+  const workload = { pack: await packOf(folder, STARTER, copies), folder, epochs };
   const cold = await runMizan(workload);
   const peer = inspect === undefined ? undefined : await runInspect(workload, inspect);
   const warm = await runMizan(workload);
@@ -87,7 +89,11 @@ async function firstCheck(folder: string, options: HarnessBenchOptions): Promise
 async function memory(folder: string, { dataset, copies = 10 }: HarnessBenchOptions): Promise<string> {
   const rows: string[][] = [];
   for (const times of new Set([1, copies])) {
-    const { attempts, seconds, peakMiB } = await runMizan({ pack: await packOf(folder, dataset, times), folder });
+    const { attempts, seconds, peakMiB } = await runMizan({
+      pack: await packOf(folder, dataset, times),
+      folder,
+      epochs: 1,
+    });
     rows.push([`${attempts} samples`, seconds.toFixed(1), peakMiB.toFixed(0)]);
   }
   return formatTable(["evaluate run", "Seconds", "Peak MiB of our process"], rows);
@@ -95,7 +101,8 @@ async function memory(folder: string, { dataset, copies = 10 }: HarnessBenchOpti
 
 if (process.argv[1] === fileURLToPath(import.meta.url)) {
   const text = { type: "string" } as const;
-  const options = { dataset: text, inspect: text, sample: text, copies: text, only: text };
-  const { copies, ...rest } = parseArgs({ options }).values;
-  console.log(await benchHarness({ ...rest, copies: copies === undefined ? undefined : Number(copies) }));
+  const options = { dataset: text, inspect: text, epochs: text, sample: text, copies: text, only: text };
+  const { epochs, copies, ...rest } = parseArgs({ options }).values;
+  const count = (given?: string): number | undefined => (given === undefined ? undefined : Number(given));
+  console.log(await benchHarness({ ...rest, epochs: count(epochs), copies: count(copies) }));
 }

@@ -9,6 +9,7 @@ import { startScriptedModel } from "./scripted-model.ts";
 
 export interface Workload {
   readonly pack: Pack;
+  readonly epochs: number;
   /** For output. */
   readonly folder: string;
 }
@@ -37,7 +38,7 @@ export async function runMizan(workload: Workload): Promise<Timing & { peakMiB: 
       workload.pack.file,
     ],
     ...["--out", out, "--model", "openai-compatible/scripted", "--base-url", baseUrl, "--sandbox", "bubblewrap"],
-    ...["--concurrency", CONCURRENCY],
+    ...["--epochs", String(workload.epochs), "--concurrency", CONCURRENCY],
   ]);
   return { ...timing, peakMiB: Number(/^peak (\d+)$/m.exec(timing.stderr)?.[1]) / 1024 };
 }
@@ -56,11 +57,19 @@ export async function runInspect(workload: Workload, python: string): Promise<Ti
   // Inspect starts a login shell for each command. An empty home spares it the user's profile.
   const env = { HOME: folder, SCRIPTED_API_KEY: "none" };
   const script = packagePath("bench/harness/inspect_react.py");
-  return timed(workload, env, (url) => [python, script, list, url, CONCURRENCY, join(folder, "logs")]);
+  return timed(workload, env, (url) => [
+    python,
+    script,
+    list,
+    url,
+    String(workload.epochs),
+    CONCURRENCY,
+    join(folder, "logs"),
+  ]);
 }
 
 async function timed(workload: Workload, env: NodeJS.ProcessEnv, command: (url: string) => string[]): Promise<Timing> {
-  const attempts = workload.pack.samples.length;
+  const attempts = workload.pack.samples.length * workload.epochs;
   const model = await startScriptedModel();
   try {
     const [program = "", ...args] = command(model.baseUrl);
