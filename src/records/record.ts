@@ -13,9 +13,24 @@ export interface Usage {
 /** `input` is what the model sent, well-formed or not. For `bash` it should be `{ command }`. */
 export type ToolCall = Readonly<{ id: string; name: string; input: unknown }>;
 
+interface AssistantMessage {
+  readonly role: "assistant";
+  readonly text: string;
+  readonly reasoning?: string;
+  readonly calls: readonly ToolCall[];
+  /** Left out if the server reported none, and for a command that the scaffold ran by itself. */
+  readonly usage?: Usage;
+  /** Why the reply ended, in the provider's own word. */
+  readonly finishReason?: string;
+  /** The model that the server says it ran, which an alias or a router may change. */
+  readonly servedModel?: string;
+  /** The reply reached the limit on output tokens. */
+  readonly cut?: true;
+}
+
 export type Message =
   | Readonly<{ role: "system" | "user"; text: string }>
-  | Readonly<{ role: "assistant"; text: string; reasoning?: string; calls: readonly ToolCall[]; usage?: Usage }>
+  | AssistantMessage
   | Readonly<{ role: "tool"; callId: string; name: string; text: string; isError?: boolean }>;
 
 /** Why an attempt ended. All but "errored" are the agent's own doing, and are scored. */
@@ -26,6 +41,8 @@ export type StopReason =
   | "token-limit"
   | "context-overflow"
   | "refusal"
+  /** The provider withheld a reply for repeating its training data. */
+  | "recitation"
   | "no-tool-call"
   | "errored";
 
@@ -40,8 +57,14 @@ export interface Attempt {
   /** What the provider or the machine did, if "errored"; else why `results.json` could not be read, if it was there. */
   readonly problem?: string;
   readonly usage: Usage;
-  /** Only where the user gave prices. */
+  /** The server reported no usage for some reply, so `usage` is too low. */
+  readonly usageUnknown?: true;
+  /** Only where the user gave prices, and the usage is known. */
   readonly costUsd?: number;
+  /** How many replies reached the limit on output tokens. */
+  readonly cutReplies?: number;
+  /** Above 1 if earlier tries errored or were interrupted. Left out for an attempt that was made elsewhere. */
+  readonly tryNumber?: number;
   readonly messageCount: number;
   /** ISO 8601. */
   readonly startedAt: string;
@@ -64,6 +87,17 @@ export interface RunInfo {
   readonly createdAt: string;
   /** Samples that an imported log planned and never reached. Their labels are unknown; they count as unfinished. */
   readonly absentSamples?: readonly string[];
+  /** The samples that were found not to build in the sandbox. */
+  readonly unbuildableSamples?: readonly string[];
+}
+
+/** All that the provider billed for a run: also failed requests, and tries that errored or were interrupted. */
+export interface Bill {
+  readonly usage: Usage;
+  /** The server reported no usage for some reply, so `usage` is too low. */
+  readonly usageUnknown: boolean;
+  /** Null without prices, or if the usage is unknown. */
+  readonly costUsd: number | null;
 }
 
 /** A run as analysis reads it. A planned attempt (sample by epoch) with no record has not finished. */
@@ -72,6 +106,8 @@ export interface Run {
   readonly samples: readonly Sample[];
   /** At most one for each sample and epoch. */
   readonly attempts: readonly Attempt[];
+  /** A run without it was billed for its attempts, and for nothing else that we know of. */
+  readBill?(): Promise<Bill>;
   readTranscript(attempt: Attempt): Promise<readonly Message[]>;
   /** The sample's text files by path. Undefined if the run holds no sources, as after an import. */
   readSources(sampleId: string): Promise<ReadonlyMap<string, string> | undefined>;

@@ -24,6 +24,9 @@ export const messageSchema: z.ZodType<Message> = z.discriminatedUnion("role", [
     reasoning: z.string().optional(),
     calls: z.array(z.object({ id: z.string(), name: z.string(), input: z.unknown().default(null) })),
     usage: usageSchema.optional(),
+    finishReason: z.string().optional(),
+    servedModel: z.string().optional(),
+    cut: z.literal(true).optional(),
   }),
   z.object({
     role: z.literal("tool"),
@@ -43,13 +46,16 @@ export const outcomeSchema = z.object({
     "token-limit",
     "context-overflow",
     "refusal",
+    "recitation",
     "no-tool-call",
     "errored",
   ]),
   answer: z.string().nullable(),
   problem: z.string().optional(),
   usage: usageSchema,
+  usageUnknown: z.literal(true).optional(),
   costUsd: z.number().nonnegative().optional(),
+  cutReplies: count.optional(),
   messageCount: count,
   startedAt: z.string(),
   durationMs: z.number().nonnegative(),
@@ -103,6 +109,7 @@ export const infoSchema: z.ZodType<RunInfo> = z.object({
   environment: z.record(z.string(), z.string()),
   createdAt: z.string(),
   absentSamples: z.array(z.string()).optional(),
+  unbuildableSamples: z.array(z.string()).optional(),
 });
 
 /** Read before the rest, so that a newer format is refused as such and not as a broken file. */
