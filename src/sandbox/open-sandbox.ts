@@ -1,4 +1,4 @@
-import { mkdirSync } from "node:fs";
+import { existsSync, mkdirSync } from "node:fs";
 import { basename, join } from "node:path";
 import { WorkError } from "../base/errors.ts";
 import { exists } from "../base/files.ts";
@@ -94,6 +94,13 @@ class LiveSandbox implements Sandbox {
         throw new WorkError(`Another program removed the workspace ${workspace}.`);
       }
       return file;
+    });
+  }
+
+  checkHealth(): Promise<void> {
+    return this.#inTurn(async () => {
+      const lost = this.mounts.find(({ source }) => !existsSync(source));
+      if (lost !== undefined) throw new WorkError(`Another program removed the sandbox's ${lost.target}.`);
     });
   }
 

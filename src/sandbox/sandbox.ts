@@ -29,5 +29,10 @@ export interface Sandbox {
   prepareFor?(command: string, options: Pick<CommandOptions, "signal">): Promise<void>;
   /** Reads a file that lies directly in the workspace, without trusting what the agent left there. */
   readFile(name: string): Promise<FileResult>;
+  /**
+   * Throws if the sandbox is broken, or was at some time, through no doing of the agent. The attempt then says nothing
+   * about the model. Once `run` or `readFile` has thrown for such a fault, so does this.
+   */
+  checkHealth(): Promise<void>;
   close(): Promise<void>;
 }

@@ -24,6 +24,11 @@ export interface OpenOptions {
    * for runs without a model, which are the way to try a dataset before paying for one.
    */
   readonly checksFirst?: boolean;
+  /**
+   * Called once, with the compiler's complaint, if the sample is found not to build. That is before `open` resolves, or
+   * after cargo has failed for the agent: at the latest, before the sandbox's `checkHealth` resolves.
+   */
+  onUnbuildable?(cause: string): void;
 }
 
 /** Turns samples into sandboxes. */
@@ -35,6 +40,8 @@ export interface Workbench {
    * One that is found not to build is still opened, with a warning that calls it `name`. A fault of the machine throws.
    */
   open(task: NeutralTask, options?: OpenOptions): Promise<Sandbox>;
+  /** Mends what was lost from the cache, and throws if this machine cannot make attempts now. */
+  checkReady(): Promise<void>;
   /** Also closes the sandboxes that are still open. */
   close(): Promise<void>;
 }
@@ -53,27 +60,38 @@ export async function openWorkbench(options: WorkbenchOptions): Promise<Workbenc
   const live = new Set<Sandbox>();
   let lateChecks = Promise.resolve();
 
-  async function warnIfFaulty(task: NeutralTask, dependencies: Dependencies | undefined, name: string): Promise<void> {
+  async function warnIfFaulty(
+    task: NeutralTask,
+    dependencies: Dependencies | undefined,
+    name: string,
+    onUnbuildable?: OpenOptions["onUnbuildable"],
+  ): Promise<void> {
     const fault = await preparations.buildFault(task, dependencies);
+    if (fault !== undefined) onUnbuildable?.(fault);
     // What is missing explains more than cargo's complaint about the neutral path.
     const cause = task.faults.join("\n") || fault;
     const verdict = fault === undefined ? "is packed with a fault" : "does not build as packed";
     if (cause !== undefined) warnOnce(`${name} ${verdict}. The agent still gets it.\n${cause}`);
   }
 
-  async function prepare(task: NeutralTask, name: string, checksFirst: boolean): Promise<Dependencies | undefined> {
+  async function prepare(
+    task: NeutralTask,
+    name: string,
+    checksFirst: boolean,
+    onUnbuildable?: OpenOptions["onUnbuildable"],
+  ): Promise<Dependencies | undefined> {
     const dependencies = await preparations.dependencies(task);
     if (task.needsDownloads && !task.files.some(({ path }) => path === "Cargo.lock")) warnOnce(UNLOCKED);
     const isSuspect = task.faults.length > 0 || dependencies?.fault !== undefined;
-    if (checksFirst || isSuspect) await warnIfFaulty(task, dependencies, name);
+    if (checksFirst || isSuspect) await warnIfFaulty(task, dependencies, name, onUnbuildable);
     return dependencies;
   }
 
   return {
     environment: { rustc, sandbox: backend.version },
-    async open(task, { signal = options.signal, name = "A sample", checksFirst = false } = {}) {
+    async open(task, { signal = options.signal, name = "A sample", checksFirst = false, onUnbuildable } = {}) {
       closing.signal.throwIfAborted();
-      const dependencies = await unlessAborted(prepare(task, name, checksFirst), signal);
+      const dependencies = await unlessAborted(prepare(task, name, checksFirst, onUnbuildable), signal);
       const sandbox = await openSandbox(backend, planFor(scratch.newPath(), task.files, dependencies));
       live.add(sandbox);
       let isChecked = false;
@@ -81,14 +99,20 @@ export async function openWorkbench(options: WorkbenchOptions): Promise<Workbenc
         if (isChecked) return;
         isChecked = true;
         // It only feeds a warning, so the attempt neither waits for it nor fails with it.
-        const check = warnIfFaulty(task, dependencies, name).catch((error) => reporter.debug(messageOf(error)));
+        const check = warnIfFaulty(task, dependencies, name, onUnbuildable).catch((error) =>
+          reporter.debug(messageOf(error)),
+        );
         lateChecks = lateChecks.then(() => check);
       };
       return {
         ...seeding(sandbox, (stage) => preparations.seed(stage, dependencies), onCargoFailure),
         readFile: restoringNames(sandbox, new Map(task.namesInHeaders)),
+        checkHealth: () => sandbox.checkHealth(),
         close: () => sandbox.close().finally(() => live.delete(sandbox)),
       };
+    },
+    async checkReady() {
+      await (await openSandbox(backend, { folder: scratch.newPath(), workspace: [] })).close();
     },
     async close() {
       await unlessAborted(lateChecks, options.signal).catch(() => {});
