@@ -27,7 +27,7 @@ export async function readRun(folder: string): Promise<Run> {
       if (tryNumber === undefined) {
         throw new InputError(`${folder} has no record of epoch ${attempt.epoch} of "${attempt.sampleId}".`);
       }
-      return readMessages(folder, transcriptFile(attempt, tryNumber));
+      return readMessages(folder, transcriptFile(attempt, tryNumber), { finished: true });
     },
     async readSources(sampleId) {
       const source = await (await pack())?.readSource(sampleId);

@@ -66,27 +66,27 @@ export async function readAttempts(folder: string, { info, samples }: RunHeader)
   return records.sort((a, b) => a.place - b.place || a.attempt.epoch - b.attempt.epoch).map(({ attempt }) => attempt);
 }
 
-/** A kill may have cut the last line short; it is then left out. */
-export async function readMessages(folder: string, name: string): Promise<Message[]> {
+/**
+ * The messages that can be read. A kill may have cut the last line short, and a crash of the machine leaves NUL bytes
+ * where data never reached the disk. In the transcript of a `finished` try, any other broken line is an error.
+ */
+export async function readMessages(folder: string, name: string, { finished = false } = {}): Promise<Message[]> {
   const path = await ownFile(folder, name);
   const { size } = await stat(path);
   if (size > MAX_TRANSCRIPT_BYTES) {
     throw new InputError(`Cannot read ${path}: it has ${size} bytes, and the limit is ${MAX_TRANSCRIPT_BYTES}.`);
   }
   const lines = new TextDecoder().decode(await readFile(path)).split("\n");
-  if (!isJson(lines.at(-1) ?? "")) lines.pop();
   return lines.flatMap((line, index) =>
-    line.trim() === "" ? [] : [parseUserJson(line, messageSchema, `${path}, line ${index + 1}`)],
+    line.split(/\0+/).flatMap((piece) => {
+      try {
+        return piece.trim() === "" ? [] : [parseUserJson(piece, messageSchema, `${path}, line ${index + 1}`)];
+      } catch (error) {
+        if (finished && piece === line && index < lines.length - 1) throw error;
+        return [];
+      }
+    }),
   );
-}
-
-function isJson(text: string): boolean {
-  try {
-    JSON.parse(text);
-    return true;
-  } catch {
-    return false;
-  }
 }
 
 /** Names relative to the run folder. Hidden files are unfinished writes, or a file manager's. */
