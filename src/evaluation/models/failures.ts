@@ -7,7 +7,17 @@ export type FailureKind =
   /** A key, model name or option that no attempt will get past. */
   | "bad-setup"
   | "no-credit"
+  /** The account is closed or deactivated. */
+  | "suspended"
+  /** A daily limit. `retryAfterMs` is the time until it is reset. */
+  | "quota"
   | "rate-limit"
+  /** A 404 or a redirect that is not the API's own: a wrong address, or a proxy whose server is away. */
+  | "not-found"
+  /** A response with the status 200 that is no evidence of what the model did. */
+  | "unusable"
+  /** The server left out old messages, and did not say so. */
+  | "history-dropped"
   | "unreachable"
   | "transient"
   /** The server refuses this request, and would again. */

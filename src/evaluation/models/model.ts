@@ -1,33 +1,18 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import type { LanguageModelV3, LanguageModelV3CallOptions, SharedV3Warning } from "@ai-sdk/provider";
-import type { Reporter } from "../../base/reporter.ts";
 import type { StopReason } from "../../records/record.ts";
 import type { Reply } from "../agent.ts";
 import type { Blocker, Session } from "../session.ts";
-import type { Connection, Settings } from "../settings.ts";
-import { checkKey, keyFor, redactor, serverFor } from "./access.ts";
-import { type Conversation, toAssistantMessage, toReply } from "./conversation.ts";
-import { classify, type Failure } from "./failures.ts";
-import { type Generated, generate } from "./generate.ts";
-import { findProvider, type Provider } from "./providers.ts";
-import { createTransport } from "./transport.ts";
+import type { Conversation } from "./conversation.ts";
+import type { Failure } from "./failures.ts";
+import { Client, type ClientOptions } from "./request.ts";
 
 export type Turn =
   /** With a `stopReason`, this reply is the attempt's last. */
   | Readonly<{ kind: "replied"; reply: Reply; stopReason?: StopReason }>
   | Readonly<{ kind: "failed"; stopReason: StopReason; problem?: string; blocker?: Blocker }>;
 
-export interface ModelOptions {
-  readonly settings: Settings;
-  readonly connection: Connection;
-  /** Taken from the provider's environment variable if left out. */
-  readonly apiKey?: string;
-  readonly reporter: Reporter;
-}
+export type ModelOptions = ClientOptions;
 
-/** Local servers are given keys such as "test", and hiding that word would change what the model said. */
-const SHORTEST_KEY_HIDDEN_IN_REPLIES = 12;
-const SHORTEST_KEY_HIDDEN_IN_ERRORS = 3;
 const LONGEST_BACK_OFF_MS = 30_000;
 const LONGEST_RETRY_AFTER_MS = 3_600_000;
 const LONGEST_DESCRIPTION = 1000;
@@ -37,25 +22,21 @@ export class Model {
   private readonly warnings = new Set<string>();
   private hasReplied = false;
 
+  readonly server: string;
+  readonly redact: (text: string) => string;
+
   private constructor(
     private readonly id: string,
-    readonly server: string,
-    private readonly sdk: LanguageModelV3,
-    private readonly provider: Provider,
+    private readonly client: Client,
     private readonly options: ModelOptions,
-    /** Hides the key in a text that is about to be logged. */
-    readonly redact: (text: string) => string,
-  ) {}
+  ) {
+    this.server = client.server;
+    this.redact = client.redact;
+  }
 
   /** Sends nothing yet. */
   static async open(id: string, options: ModelOptions): Promise<Model> {
-    const { provider, name } = findProvider(id);
-    const baseURL = serverFor(id, options.connection.baseUrl);
-    const apiKey = options.apiKey?.trim() || keyFor(provider);
-    checkKey(id, apiKey);
-    const fetch = createTransport(redactor(apiKey, SHORTEST_KEY_HIDDEN_IN_REPLIES));
-    const sdk = await provider.load(name, { baseURL, apiKey, fetch });
-    return new Model(id, baseURL, sdk, provider, options, redactor(apiKey, SHORTEST_KEY_HIDDEN_IN_ERRORS));
+    return new Model(id, await Client.open(id, options), options);
   }
 
   /** Gets the next reply and adds it to the conversation, waiting out failures that may pass. */
@@ -63,8 +44,13 @@ export class Model {
     const { connection, reporter } = this.options;
     for (let retries = 0; ; retries++) {
       const sentAt = performance.now();
-      const result = await this.send(conversation, signal);
-      if (!("kind" in result)) return this.accept(result, conversation);
+      const exchange = await this.client.request(conversation, { signal });
+      if (exchange.kind === "reply") {
+        this.hasReplied = true;
+        conversation.addReply(exchange.message);
+        return { kind: "replied", reply: exchange.reply, stopReason: exchange.ending };
+      }
+      const result = exchange.failure;
       const description = this.redact(result.description).replace(/\s+/g, " ").slice(0, LONGEST_DESCRIPTION);
       const waitMs = retries < connection.retries ? waitBeforeRetry(result, retries) : undefined;
       clock.excuse(sentAt, performance.now() + (waitMs ?? 0));
@@ -75,52 +61,6 @@ export class Model {
         this.warnOnce(`${this.server} keeps failing, and is being retried: ${description}`, result.kind);
       await sleep(waitMs, undefined, { signal });
     }
-  }
-
-  private async send(conversation: Conversation, signal: AbortSignal): Promise<Generated | Failure> {
-    const { stream, requestTimeLimit } = this.options.connection;
-    const request = new AbortController();
-    const abort = () => request.abort();
-    const timer = setTimeout(abort, requestTimeLimit * 1000);
-    signal.addEventListener("abort", abort);
-    try {
-      return await generate(this.sdk, { ...this.callFor(conversation), abortSignal: request.signal }, stream);
-    } catch (error) {
-      signal.throwIfAborted();
-      if (request.signal.aborted) return { kind: "transient", description: `No reply within ${requestTimeLimit} s.` };
-      return classify(error);
-    } finally {
-      clearTimeout(timer);
-      signal.removeEventListener("abort", abort);
-    }
-  }
-
-  private callFor({ messages, tools }: Conversation): LanguageModelV3CallOptions {
-    const { temperature, maxOutputTokens, reasoningEffort, providerOptions } = this.options.settings;
-    const options = { ...this.provider.options(this.sdk.modelId, reasoningEffort), ...providerOptions };
-    return {
-      prompt: this.provider.beforeSending?.(messages) ?? messages,
-      tools: tools.map(({ name, description, parameters }) => ({
-        type: "function",
-        name,
-        description,
-        inputSchema: parameters,
-      })),
-      temperature,
-      maxOutputTokens,
-      providerOptions: { [this.provider.optionsKey]: options },
-    };
-  }
-
-  private accept({ content, usage, finishReason, warnings, bodies }: Generated, conversation: Conversation): Turn {
-    this.hasReplied = true;
-    for (const warning of warnings) this.warnOnce(`${this.id}: ${describeWarning(warning)}`);
-    const message = toAssistantMessage(content);
-    conversation.addReply(this.provider.afterReceiving?.(message, bodies) ?? message);
-    const reply = toReply(content, usage);
-    if (finishReason.unified === "content-filter") return { kind: "replied", reply, stopReason: "refusal" };
-    const overflowed = finishReason.raw === "model_context_window_exceeded";
-    return { kind: "replied", reply, stopReason: overflowed ? "context-overflow" : undefined };
   }
 
   private giveUp({ kind, description }: Failure, tries: number, hasBegun: boolean): Turn {
@@ -139,7 +79,7 @@ export class Model {
     if (kind === "refusal") return errored(`${said}\nThe first request was blocked. Check the account's access.`);
     if (kind === "bad-setup") {
       return errored(
-        `${said}\nCheck the model's name, its options, the base URL and ${this.provider.keyVariables[0]}.`,
+        `${said}\nCheck the model's name, its options, the base URL and ${this.client.keyVariable}.`,
         "input",
       );
     }
@@ -162,9 +102,4 @@ function waitBeforeRetry({ kind, retryAfterMs }: Failure, retries: number): numb
   const backOffMs = Math.min(LONGEST_BACK_OFF_MS, (kind === "rate-limit" ? 2000 : 250) * 2 ** retries);
   // The jitter keeps attempts that failed together from coming back together.
   return backOffMs * (0.5 + Math.random() / 2);
-}
-
-function describeWarning(warning: SharedV3Warning): string {
-  if (warning.type === "other") return warning.message;
-  return warning.details ?? `${warning.feature} is not supported, and is ignored.`;
 }
