@@ -1,4 +1,23 @@
-import { InvalidArgumentError } from "commander";
+import { Command, InvalidArgumentError, type Option } from "commander";
+
+/**
+ * Refuses a second value for an option that takes one, where commander would keep the last and drop the first.
+ * An option is repeatable if its parser collects the values in an array, as `list` does.
+ */
+export class StrictCommand extends Command {
+  override createCommand(name?: string): Command {
+    return new StrictCommand(name);
+  }
+
+  override addOption(option: Option): this {
+    const given = new Set<string | undefined>();
+    return super.addOption(option).on(`option:${option.name()}`, (text?: string) => {
+      if (given.add(text).size === 1 || Array.isArray(this.getOptionValue(option.attributeName()))) return;
+      // The values are not shown, since a URL may hold a password.
+      this.error(`error: option '${option.flags}' takes one value, and was given more than once`);
+    });
+  }
+}
 
 /** Parses an option that takes a whole number of at least `least`. */
 export function wholeNumber(least: number): (text: string) => number {

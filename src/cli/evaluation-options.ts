@@ -76,5 +76,7 @@ function prices(text: string): Partial<Prices> {
       throw new InvalidArgumentError(`Expected NAME=PRICE, for ${[...PRICE_NAMES.keys()].join(", ")}.`);
     return [key, decimal(price)];
   });
-  return Object.fromEntries(entries);
+  const byName = Object.fromEntries(entries);
+  if (Object.keys(byName).length < entries.length) throw new InvalidArgumentError("Expected each name once.");
+  return byName;
 }

@@ -12,11 +12,14 @@ test.each([
   ["-v a,b -v c -c 416", { vulnIds: ["a", "b", "c"], cweTypes: ["416"] }],
   ["--include-fixed --exclude-flagged", { includeFixed: true, excludeFlagged: true }],
   ["--only-vulnerable", { includeFixed: false }],
-  ["--only-vulnerable --include-fixed", { includeFixed: true }],
 ])("%s gives %j", (line, filters) => {
   expect(parsed(line)).toEqual(filters);
 });
 
 test.each(["-l module", "--since 25", "-y 2020,2021"])("%s is refused", (line) => {
   expect(() => parsed(line)).toThrow(/Expected/);
+});
+
+test.each(["--only-vulnerable --include-fixed", "--include-fixed --only-vulnerable"])("%s is refused", (line) => {
+  expect(() => parsed(line)).toThrow(/contradict each other/);
 });

@@ -16,10 +16,14 @@ export function addSampleOptions(command: Command): Command {
 
 /** Adds every filter of a checkout. */
 export function addFilterOptions(command: Command): Command {
+  const refuseBoth = (): never => command.error("error: --include-fixed and --only-vulnerable contradict each other");
   return addSampleOptions(command)
     .option("--include-fixed", "take the fixed samples too")
     .option("--only-vulnerable", "take no fixed sample")
-    .on("option:only-vulnerable", () => command.setOptionValue("includeFixed", false))
+    .on("option:include-fixed", () => command.opts().onlyVulnerable && refuseBoth())
+    .on("option:only-vulnerable", () =>
+      command.opts().includeFixed ? refuseBoth() : command.setOptionValue("includeFixed", false),
+    )
     .option("--exclude-flagged", "leave out samples that compile nothing, or whose labels contradict each other");
 }
 

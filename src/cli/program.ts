@@ -1,11 +1,12 @@
-import { Command, CommanderError } from "commander";
+import { type Command, CommanderError } from "commander";
 import { causeOf, codeOf, MizanError, messageOf } from "../base/errors.ts";
 import { printable } from "../base/terminal.ts";
 import { VERSION } from "../base/version.ts";
+import { StrictCommand } from "./arguments.ts";
 import { Interrupted } from "./work.ts";
 
 export function newProgram(name: string, description: string): Command {
-  return new Command(name).description(description).version(VERSION).exitOverride().showSuggestionAfterError();
+  return new StrictCommand(name).description(description).version(VERSION).exitOverride().showSuggestionAfterError();
 }
 
 /** Runs the command line, and turns every failure into one message and an exit code. */
