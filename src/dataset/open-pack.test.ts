@@ -9,7 +9,7 @@ import { packagePath } from "../base/paths.ts";
 import { datasetFolder } from "../testing/datasets.ts";
 import { temporaryFolder } from "../testing/folders.ts";
 import { openPack } from "./open-pack.ts";
-import { COLUMNS, SCHEMA } from "./parquet-layout.ts";
+import { COLUMNS, schemaOf } from "./parquet-layout.ts";
 import { prepareDataset } from "./prepare-dataset.ts";
 
 const fixture = (name) => packagePath("testdata/parquet", `${name}.parquet`);
@@ -26,7 +26,7 @@ async function readAll(file) {
 /** A parquet as a stranger might write it. `tamper` may change what the footer will say. */
 function forged(rows, tamper = () => {}) {
   const writer = new ByteWriter();
-  const parquet = new ParquetWriter({ writer, schema: SCHEMA });
+  const parquet = new ParquetWriter({ writer, schema: schemaOf(COLUMNS) });
   parquet.write({ columnData: COLUMNS.map((name) => ({ name, data: rows.map((row) => row[name] ?? null) })) });
   tamper(parquet);
   parquet.finish();

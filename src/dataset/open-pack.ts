@@ -3,7 +3,7 @@ import type { RowGroup } from "hyparquet";
 import { InputError } from "../base/errors.ts";
 import { clashAmong } from "./label-fields.ts";
 import { LIMITS } from "./limits.ts";
-import { summarizeMutations } from "./mutation-log.ts";
+import { packInfoOf } from "./pack-info.ts";
 import { type Footer, readFooter, readRows, verifiedDigest } from "./parquet-file.ts";
 import {
   COLUMNS,
@@ -14,7 +14,7 @@ import {
   SOURCE_COLUMNS,
 } from "./parquet-layout.ts";
 import { provenanceOfRow, sampleOfRow, sourceOfRow } from "./parquet-rows.ts";
-import type { Pack, PackInfo, Sample } from "./sample.ts";
+import type { Pack } from "./sample.ts";
 
 const SAMPLE_COLUMNS = COLUMNS.filter((name) => !SOURCE_COLUMNS.includes(name) && name !== "provenance");
 
@@ -42,7 +42,7 @@ export async function openPack(path: string): Promise<Pack> {
   const provenanceRow = rowReader(footer, ["provenance"]);
   return {
     file,
-    info: infoOf(footer, samples, digest),
+    info: { ...packInfoOf(footer, rows, samples), digest },
     samples,
     readSource: async (id) => sourceOfRow(await sourceRow(placeOf(id)), id, `${file}, sample ${id}`),
     async readProvenance(id) {
@@ -73,26 +73,6 @@ function rowPlaces({ path, metadata }: Footer): RowPlace[] {
   return metadata.row_groups.flatMap((group) =>
     Array.from({ length: Number(group.num_rows) }, (_, index) => ({ group, index })),
   );
-}
-
-function infoOf({ path, keyValues }: Footer, samples: readonly Sample[], digest: string): PackInfo {
-  const text = (key: string): string => keyValues.get(key) ?? "";
-  const { unmutated: skipped, ...summary } = summarizeMutations(
-    text("mutations_metadata") || "{}",
-    `The mutations_metadata of ${path}`,
-  );
-  const skippedIds = new Set(skipped);
-  const unmutated = samples.map(({ id }) => id).filter((id) => skippedIds.has(id));
-  return {
-    benchmarkName: text("benchmark_name"),
-    datasetVersion: text("dataset_version"),
-    rustVersion: text("rust_version"),
-    tag: text("tag"),
-    ...summary,
-    variant: text("tag") || summary.variant,
-    ...(unmutated.length > 0 && { unmutated }),
-    digest,
-  };
 }
 
 /** Keeps the last row group, since the next sample is usually in it. */

@@ -71,6 +71,8 @@ const FIELDS = {
   cwe_unknown: flag,
   /** JSON. */
   provenance: text,
+  /** JSON: what the metadata says of the pack, since most programs drop that when they save a table. */
+  pack_info: text,
 };
 
 export type Column = keyof typeof FIELDS;
@@ -78,4 +80,7 @@ export type Column = keyof typeof FIELDS;
 export const REFERENCE_COLUMNS = Object.keys(REFERENCE_FIELDS) as Column[];
 export const COLUMNS = Object.keys(FIELDS) as Column[];
 export const SOURCE_COLUMNS: readonly Column[] = ["files", "other_files", "support_files"];
-export const SCHEMA: SchemaElement[] = struct(FIELDS, "REQUIRED")("schema");
+
+export function schemaOf(columns: readonly Column[]): SchemaElement[] {
+  return struct(Object.fromEntries(columns.map((name) => [name, FIELDS[name]])), "REQUIRED")("schema");
+}

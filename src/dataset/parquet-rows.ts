@@ -10,6 +10,25 @@ import type { Provenance, Sample, SampleSource } from "./sample.ts";
 
 // In each function, `place` names the row in messages.
 
+const mapEntries = field.arrayOf(
+  z.union([
+    z.object({ key: z.string(), value: z.unknown() }).transform(({ key, value }) => [key, value] as const),
+    z.tuple([z.string(), z.unknown()]),
+  ]),
+);
+
+/**
+ * Programs without a map type save one as a list of entries, or as a struct with a field for each key of any row,
+ * which is null in the other rows.
+ */
+function asMap(value: unknown, context: z.RefinementCtx): unknown {
+  if (typeof value !== "object" || value === null) return value;
+  const entries = Array.isArray(value) ? mapEntries.safeParse(value).data : Object.entries(value);
+  if (entries === undefined) return value;
+  if (new Set(entries.map(([key]) => key)).size < entries.length) context.addIssue("a file is listed twice");
+  return Object.fromEntries(entries.filter(([, labels]) => labels !== null && labels !== undefined));
+}
+
 const sampleRow = z.object({
   sample_id: field.relativePath,
   vuln_id: field.shortText,
@@ -18,8 +37,8 @@ const sampleRow = z.object({
   year: field.wholeNumber.nullish(),
   is_vulnerable: z.boolean(),
   cwe_type: field.cweTypes,
-  vulnerable_functions: field.functionLabels,
-  vulnerable_lines: field.lineLabels,
+  vulnerable_functions: z.preprocess(asMap, field.functionLabels),
+  vulnerable_lines: z.preprocess(asMap, field.lineLabels),
   advisory_ids: field.listOf(field.shortText),
   label_origin: field.labelOrigin,
   cwe_unknown: z.boolean().nullish(),

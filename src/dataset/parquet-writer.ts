@@ -1,14 +1,6 @@
 import { createHash } from "node:crypto";
 import { ByteWriter, ParquetWriter } from "hyparquet-writer";
-import {
-  BLANK_CHECKSUM,
-  COLUMNS,
-  type Column,
-  CREATED_BY,
-  FORMAT_KEY,
-  FORMAT_VERSION,
-  SCHEMA,
-} from "./parquet-layout.ts";
+import { BLANK_CHECKSUM, type Column, CREATED_BY, FORMAT_KEY, FORMAT_VERSION, schemaOf } from "./parquet-layout.ts";
 
 /** Reading one sample unpacks its whole row group, so groups are small. */
 const ROW_GROUP_BYTES = 2 * 2 ** 20;
@@ -19,6 +11,7 @@ export type Row = Readonly<{ values: Readonly<Record<Column, unknown>>; bytes: n
 /** The bytes of the parquet file that holds these rows, one row group at a time. */
 export async function* parquetBytes(
   rows: AsyncIterable<Row>,
+  columns: readonly Column[],
   metadata: Readonly<Record<string, string>>,
 ): AsyncGenerator<Uint8Array> {
   const buffer = new ByteWriter();
@@ -29,7 +22,7 @@ export async function* parquetBytes(
   }));
   const parquet = new ParquetWriter({
     writer: buffer,
-    schema: SCHEMA,
+    schema: schemaOf(columns),
     statistics: false,
     createdBy: CREATED_BY + BLANK_CHECKSUM,
     kvMetadata,
@@ -43,7 +36,7 @@ export async function* parquetBytes(
 
   yield drain();
   for await (const group of rowGroups(rows)) {
-    const columnData = COLUMNS.map((name) => ({
+    const columnData = columns.map((name) => ({
       name,
       data: group.map(({ values }) => values[name]),
       offsetIndex: false,

@@ -1,4 +1,5 @@
 import { isUtf8 } from "node:buffer";
+import { createHash } from "node:crypto";
 import { realpath, stat } from "node:fs/promises";
 import { join, resolve } from "node:path";
 import { InputError, WorkError } from "../base/errors.ts";
@@ -9,8 +10,9 @@ import { refuseUnfinished } from "./checkout-state.ts";
 import { formatManifest, MANIFEST_FILE, readManifest, samplesOf } from "./manifest.ts";
 import { readPackedLog } from "./mutation-log.ts";
 import { openPack } from "./open-pack.ts";
+import { packInfoColumn } from "./pack-info.ts";
 import { readFooter } from "./parquet-file.ts";
-import { FORMAT_KEY } from "./parquet-layout.ts";
+import { COLUMNS, type Column, CREATED_BY } from "./parquet-layout.ts";
 import { parquetBytes, type Row } from "./parquet-writer.ts";
 import { formatProvenance, readProvenance } from "./provenance.ts";
 import type { Pack, Provenance, Sample, SampleSource, SourceEntry } from "./sample.ts";
@@ -27,22 +29,53 @@ export interface PrepareDatasetOptions extends WorkOptions {
 
 /** Packs a checkout as one parquet file, and opens it. The same checkout always gives the same bytes. */
 export async function prepareDataset(options: PrepareDatasetOptions): Promise<Pack> {
-  const { reporter = silentReporter, signal } = options;
+  const { reporter = silentReporter } = options;
   const [root, output] = [resolve(options.checkout), resolve(options.output)];
   if (!(await exists(join(root, MANIFEST_FILE)))) {
     throw new InputError(`${root} is not a checkout: it has no ${MANIFEST_FILE}. Make one with "mizan checkout".`);
   }
   await checkOutputFile(output, root);
+  await writeAtomic(output, await packedBytes(root, COLUMNS, options));
+  const pack = await openPack(output);
+  const { unmutated } = pack.info;
+  if (unmutated)
+    reporter.warn(
+      `${unmutated.length} of ${pack.samples.length} samples lack some of the mutations, such as ${unmutated[0]}.`,
+    );
+  return pack;
+}
+
+/**
+ * Changes whenever a checkout's sources or labels do. Job folders store it, so it leaves out `pack_info`, which only
+ * repeats the metadata: it is the digest of the pack without that column.
+ */
+export async function samplesDigest(checkout: string, options: WorkOptions): Promise<string> {
+  const hash = createHash("sha256");
+  const columns = COLUMNS.filter((name) => name !== "pack_info");
+  for await (const bytes of await packedBytes(resolve(checkout), columns, options)) hash.update(bytes);
+  return hash.digest("hex");
+}
+
+async function packedBytes(
+  root: string,
+  columns: readonly Column[],
+  options: Omit<PrepareDatasetOptions, "checkout" | "output">,
+) {
+  const { reporter = silentReporter, signal } = options;
   await refuseUnfinished(root);
   const log = await readPackedLog(root);
   const { manifest, read } = await openSources(root);
   const samples = samplesOf(manifest);
   if (samples.length === 0) throw new InputError(`${join(root, MANIFEST_FILE)} lists no sample.`);
 
+  const { rust_version, dataset_version, benchmark_name } = manifest.general_information;
+  const names = { rust_version, dataset_version, benchmark_name, tag: options.tag ?? "" };
+  const packInfoFor = packInfoColumn(names, log.summary);
+
   async function* rows(): AsyncGenerator<Row> {
     for (const [index, sample] of samples.entries()) {
       signal?.throwIfAborted();
-      yield rowOf(sample, await read(sample.id), await readProvenance(root, sample.id));
+      yield rowOf(sample, await read(sample.id), await readProvenance(root, sample.id), packInfoFor(sample.id));
       reporter.progress("Packing", index + 1, samples.length);
     }
     // Packing takes no lock, so that a read-only folder can be packed too.
@@ -52,22 +85,7 @@ export async function prepareDataset(options: PrepareDatasetOptions): Promise<Pa
       throw new WorkError(`${root} changed while it was packed.`);
   }
 
-  const { rust_version, dataset_version, benchmark_name } = manifest.general_information;
-  const metadata = {
-    rust_version,
-    dataset_version,
-    benchmark_name,
-    tag: options.tag ?? "",
-    mutations_metadata: log.text,
-  };
-  await writeAtomic(output, parquetBytes(rows(), metadata));
-  const pack = await openPack(output);
-  const { unmutated } = pack.info;
-  if (unmutated)
-    reporter.warn(
-      `${unmutated.length} of ${samples.length} samples lack some of the mutations, such as ${unmutated[0]}.`,
-    );
-  return pack;
+  return parquetBytes(rows(), columns, { ...names, mutations_metadata: log.text });
 }
 
 async function checkOutputFile(output: string, root: string): Promise<void> {
@@ -80,13 +98,19 @@ async function checkOutputFile(output: string, root: string): Promise<void> {
   if (stats === undefined || (stats.isFile() && stats.size === 0)) return;
   if (stats.isDirectory()) throw new InputError(`${output} is a folder. Name the file to write with --output.`);
   const footer = await readFooter(output).catch(() => undefined);
-  if (footer?.keyValues.has(FORMAT_KEY)) return;
+  // Not by the metadata, which a table that the user has filtered and saved may still have.
+  if (footer?.metadata.created_by?.startsWith(CREATED_BY)) return;
   throw new InputError(
     `${output} exists and was not written by prepare-dataset. Remove it, or choose another --output.`,
   );
 }
 
-function rowOf(sample: Sample, { files, support }: SampleSource, provenance: Provenance | undefined): Row {
+function rowOf(
+  sample: Sample,
+  { files, support }: SampleSource,
+  provenance: Provenance | undefined,
+  packInfo: string,
+): Row {
   const { labels } = sample;
   const provenanceText = provenance && formatProvenance(provenance);
   const values = {
@@ -108,6 +132,7 @@ function rowOf(sample: Sample, { files, support }: SampleSource, provenance: Pro
     label_origin: sample.labelOrigin ?? null,
     cwe_unknown: sample.cweUnknown ?? false,
     provenance: provenanceText ?? null,
+    pack_info: packInfo,
   };
   const bytes = [...files, ...support].reduce((sum, { content }) => sum + content.length, provenanceText?.length ?? 0);
   return { values, bytes };

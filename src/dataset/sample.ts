@@ -62,7 +62,10 @@ export interface PackInfo {
   readonly datasetVersion: string;
   readonly rustVersion: string;
   readonly tag: string;
-  /** The tag if there is one; else the variant's name, "vanilla", or "custom" for another list of mutations. */
+  /**
+   * The tag if there is one; else the variant's name, "vanilla", or "custom" for another list of mutations.
+   * "unknown" if the file does not say, or joins rows of several variants.
+   */
   readonly variant: string;
   readonly mutations: readonly string[];
   readonly seed?: number;

@@ -5,7 +5,7 @@ import { exists } from "../base/files.ts";
 import type { WorkOptions } from "../base/reporter.ts";
 import { type CheckoutOptions, checkout } from "../dataset/checkout.ts";
 import { MANIFEST_FILE } from "../dataset/manifest.ts";
-import { prepareDataset } from "../dataset/prepare-dataset.ts";
+import { prepareDataset, samplesDigest } from "../dataset/prepare-dataset.ts";
 import { mutateCheckout } from "../pipeline/mutate-checkout.ts";
 import { failureOf, formatSummary } from "../pipeline/summary.ts";
 import { bindToSamples } from "./job-folder.ts";
@@ -30,8 +30,7 @@ export async function makeVariants(
       includeFixed: options.includeFixed ?? true,
       output: join(scratch, "source"),
     });
-    const pack = await prepareDataset({ checkout: source.folder, output: join(scratch, "source.parquet"), signal });
-    await bindToSamples(out, pack.info.digest);
+    await bindToSamples(out, await samplesDigest(source.folder, { signal }));
     const variants: PackedVariant[] = [];
     for (const plan of plans) variants.push(await makeVariant(source.folder, out, plan, { reporter, signal, jobs }));
     return variants;
