@@ -51,7 +51,7 @@ export function findLocalPackages(files: ReadonlyMap<string, Uint8Array>, crateF
 }
 
 /** By folder: each manifest, or why it cannot be read. */
-function readManifests(files: ReadonlyMap<string, Uint8Array>): Manifests {
+export function readManifests(files: ReadonlyMap<string, Uint8Array>): Manifests {
   const manifests = new Map<string, Table | string>();
   for (const [path, content] of files) {
     if (posix.basename(path) !== "Cargo.toml") continue;

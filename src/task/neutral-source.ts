@@ -1,7 +1,7 @@
 import { dependenciesOf, tableOf } from "../dataset/cargo-manifest.ts";
 import { findItems } from "../dataset/items.ts";
-import { withoutAdvisoryIds } from "../dataset/label-fields.ts";
 import { isComment, type Token, tokenize } from "../rust/tokens.ts";
+import { applyEdits } from "../text/apply-edits.ts";
 import { crateUses, type NameScope } from "./crate-uses.ts";
 import { identifierOf } from "./manifest-tables.ts";
 import { TARGET_FOLDERS } from "./neutral-manifest.ts";
@@ -51,16 +51,15 @@ export function sourceRewriter(names: NeutralNames, owner: NamedPackage, code: r
     return new Map([...uses, ...conditions, ...(keepsAlias ? bothAliases(tokens, owner) : [])]);
   };
   const neutralToken = (token: Token): string => {
-    if (isComment(token)) return withoutAdvisoryIds(applyRules(token.text, rules.comment));
-    return token.kind === "string" ? withoutAdvisoryIds(applyRules(token.text, rules.string)) : token.text;
+    if (isComment(token)) return applyRules(token.text, rules.comment);
+    return token.kind === "string" ? applyRules(token.text, rules.string) : token.text;
   };
   const mayChange = (text: string): boolean =>
-    quickSigns.some((sign) => text.includes(sign)) ||
-    withoutAdvisoryIds(applyRules(text, [...rules.comment, ...rules.string])) !== text;
+    quickSigns.some((sign) => text.includes(sign)) || applyRules(text, [...rules.comment, ...rules.string]) !== text;
 
   return {
     // Prose that the code includes is a doc comment, with doctests like any other.
-    data: (path, text) => withoutAdvisoryIds(applyRules(text, PROSE.test(path) ? rules.comment : rules.data)),
+    data: (path, text) => applyRules(text, PROSE.test(path) ? rules.comment : rules.data),
     rust(path, text) {
       if (!mayChange(text)) return { text, inHeaders: [] };
       const tokens = tokenize(text);
@@ -68,11 +67,10 @@ export function sourceRewriter(names: NeutralNames, owner: NamedPackage, code: r
         path,
         tokens.filter((token) => !isComment(token)),
       );
-      const pieces = tokens.map(
-        (token, index) =>
-          text.slice(tokens[index - 1]?.end ?? 0, token.start) + (renames.get(token) ?? neutralToken(token)),
-      );
-      return { text: pieces.join("") + text.slice(tokens.at(-1)?.end ?? 0), inHeaders: inHeaders(text, renames) };
+      const edits = tokens
+        .map((token) => ({ span: token, parts: [renames.get(token) ?? neutralToken(token)] }))
+        .filter(({ span, parts }) => parts[0] !== span.text);
+      return { text: applyEdits(text, edits).text, inHeaders: inHeaders(text, renames) };
     },
   };
 }

@@ -2,10 +2,12 @@ import { isUtf8 } from "node:buffer";
 import { posix } from "node:path";
 import { InputError } from "../base/errors.ts";
 import { dependenciesOf, tableOf } from "../dataset/cargo-manifest.ts";
+import { type OriginalNames, restoreNames } from "../dataset/original-names.ts";
 import { compareText, foldersAbove } from "../dataset/relative-path.ts";
 import type { SampleSource, SourceEntry } from "../dataset/sample.ts";
 import { DEPENDENCIES, WORKSPACE } from "../sandbox/backend.ts";
 import { findLocalPackages } from "./local-packages.ts";
+import { withoutAdvisories } from "./neutral-advisories.ts";
 import { type NeutralLock, NO_LOCK, neutralLock } from "./neutral-lock.ts";
 import { neutralManifest } from "./neutral-manifest.ts";
 import { chooseNames, type NamedPackage, type NeutralNames, placeOf } from "./neutral-names.ts";
@@ -14,7 +16,7 @@ import { BLANK_TEXT, fileJudge } from "./shown-files.ts";
 
 /** All that a sandbox needs of a sample, as plain data. Only the files are shown to the agent. */
 export interface NeutralTask {
-  /** The content of `/workspace`, sorted. Rust files keep their paths and line numbers. */
+  /** The content of `/workspace`, sorted. Rust files keep their line numbers. */
   readonly files: readonly SourceEntry[];
   /** The path dependencies, below `/deps`, sorted. */
   readonly dependencyFiles: readonly SourceEntry[];
@@ -22,8 +24,8 @@ export interface NeutralTask {
   readonly packageNames: readonly string[];
   /** It depends on crates from a registry or from git. */
   readonly needsDownloads: boolean;
-  /** For each new crate name that stands in the header of an item, the name that a label has there. */
-  readonly namesInHeaders: readonly (readonly [name: string, original: string])[];
+  /** The new names that an answer may hold, each with the name that a label has there. */
+  readonly namesInHeaders: OriginalNames;
   /** What is missing or unreadable, such as the path dependencies that the reference's parquet leaves out. */
   readonly faults: readonly string[];
 }
@@ -32,11 +34,11 @@ type Texts = ReadonlyMap<string, string>;
 
 /** Takes out of a sample all that tells which one it is. It is handed no label, and touches no disk. */
 export function neutralTask(source: SampleSource): NeutralTask {
-  const { crateFolder } = source;
-  const entries = [
-    ...source.support,
-    ...source.files.map((file) => ({ ...file, path: `${crateFolder}/${file.path}` })),
-  ];
+  const ownFiles = source.files.map((file) => ({ ...file, path: `${source.crateFolder}/${file.path}` }));
+  const { entries, crateFolder, originalNames } = withoutAdvisories(
+    [...source.support, ...ownFiles],
+    source.crateFolder,
+  );
   const contents = new Map(entries.map(({ path, content }) => [path, content]));
   const paths = new Set(contents.keys());
   const code = rustTexts(entries);
@@ -59,7 +61,10 @@ export function neutralTask(source: SampleSource): NeutralTask {
       .filter(({ folder, manifest }) => manifest.package && placeOf(names, folder)?.startsWith(WORKSPACE))
       .map(({ name }) => name),
     needsDownloads: named.some(({ manifest }) => dependenciesOf(manifest).some(([, { path }]) => path === undefined)),
-    namesInHeaders: [...namesInHeaders],
+    namesInHeaders: [
+      ...originalNames,
+      ...[...namesInHeaders].map(([name, old]) => [`${name}::`, `${restoreNames(old, originalNames)}::`] as const),
+    ],
     faults: [...named.map(({ fault }) => fault), lockFault].filter((fault) => fault !== undefined),
   };
 }

@@ -2,6 +2,7 @@ import { unlessAborted } from "../base/abort.ts";
 import { messageOf } from "../base/errors.ts";
 import { digestOf } from "../base/hash.ts";
 import { type Reporter, silentReporter, type WorkOptions } from "../base/reporter.ts";
+import { restoreNames } from "../dataset/original-names.ts";
 import { chooseBackend } from "../sandbox/choose-backend.ts";
 import { openSandbox } from "../sandbox/open-sandbox.ts";
 import type { Sandbox, SandboxChoice } from "../sandbox/sandbox.ts";
@@ -139,6 +140,6 @@ function restoringNames(sandbox: Sandbox, namesInHeaders: ReadonlyMap<string, st
   return async (name) => {
     const file = await sandbox.readFile(name);
     if (file.kind !== "text" || namesInHeaders.size === 0) return file;
-    return { kind: "text", text: file.text.replace(/\b\w+(?=::)/g, (head) => namesInHeaders.get(head) ?? head) };
+    return { kind: "text", text: restoreNames(file.text, [...namesInHeaders]) };
   };
 }
