@@ -11,12 +11,20 @@ const saved = (content) => join(temporaryFolder({ "a.json": content }), "a.json"
 test.each([
   ["UTF-8", TEXT],
   ["UTF-8 with a BOM", `\ufeff${TEXT}`],
-  ["UTF-16LE", utf16(TEXT)],
   ["UTF-16LE with a BOM", utf16(`\ufeff${TEXT}`)],
-  ["UTF-16BE", utf16(TEXT).swap16()],
   ["UTF-16BE with a BOM", utf16(`\ufeff${TEXT}`).swap16()],
 ])("%s reads as the same text", async (_, content) => {
   expect(await readUserText(saved(content))).toBe(TEXT);
+});
+
+test.each([
+  ["UTF-16LE without a BOM", utf16(TEXT)],
+  ["UTF-16BE without a BOM", utf16(TEXT).swap16()],
+  ["ASCII in UTF-16 without a BOM", utf16("{}")],
+  ["UTF-32", Buffer.from([0xff, 0xfe, 0, 0, 0x41, 0, 0, 0])],
+  ["a zip file", Buffer.from("PK\x03\x04\x14\0")],
+])("%s is refused, and not misread", async (_, content) => {
+  await expect(readUserText(saved(content))).rejects.toThrow(/a\.json is not UTF-8 or UTF-16 text/);
 });
 
 test("each refusal names the file and the cause", async () => {

@@ -3,8 +3,9 @@ import type { z } from "zod";
 import { causeOf, InputError, messageOf } from "./errors.ts";
 
 const MAX_TEXT_BYTES = 64 * 2 ** 20;
+const UTF16_BY_BOM: Readonly<Record<string, string>> = { fffe: "utf-16le", feff: "utf-16be" };
 
-/** A text file as people save it: UTF-8 or UTF-16, with or without a BOM. Not for Rust sources, which stay as they are. */
+/** A text file as people save it: UTF-8, or UTF-16 with a BOM. Not for Rust sources, which stay as they are. */
 export async function readUserText(path: string, maxBytes = MAX_TEXT_BYTES): Promise<string> {
   let bytes: Buffer;
   try {
@@ -14,18 +15,21 @@ export async function readUserText(path: string, maxBytes = MAX_TEXT_BYTES): Pro
   } catch (cause) {
     throw new InputError(`Cannot read ${path}: ${causeOf(cause)}.`, { cause });
   }
-  try {
-    return new TextDecoder(encodingOf(bytes), { fatal: true }).decode(bytes);
-  } catch (cause) {
-    throw new InputError(`${path} is not UTF-8 or UTF-16 text. Save it as UTF-8.`, { cause });
-  }
+  return decoderFor(path, bytes)(bytes);
 }
 
-/** Judged from the first two bytes: a BOM, or the zero half of an ASCII character. */
-export function encodingOf([first, second]: Uint8Array): "utf-8" | "utf-16le" | "utf-16be" {
-  if ((first === 0xff && second === 0xfe) || (first !== 0 && second === 0)) return "utf-16le";
-  if ((first === 0xfe && second === 0xff) || (first === 0 && second !== 0)) return "utf-16be";
-  return "utf-8";
+/** Decodes a file that starts with `head`: as UTF-16 if its BOM says so, else as UTF-8. */
+export function decoderFor(path: string, head: Buffer): (bytes?: Buffer, stream?: boolean) => string {
+  const decoder = new TextDecoder(UTF16_BY_BOM[head.toString("hex", 0, 2)] ?? "utf-8", { fatal: true });
+  return (bytes, stream = false) => {
+    try {
+      const text = decoder.decode(bytes, { stream });
+      if (text.includes("\0")) throw new Error("it holds NUL bytes");
+      return text;
+    } catch (cause) {
+      throw new InputError(`${path} is not UTF-8 or UTF-16 text. UTF-16 needs a BOM. Save it as UTF-8.`, { cause });
+    }
+  };
 }
 
 export async function readUserJson<T>(path: string, schema: z.ZodType<T>, maxBytes?: number): Promise<T> {

@@ -29,7 +29,6 @@ test.each([
   ["with blank lines and no final newline", `\n \t\n${CLEAN.trim().replace("\n", "\n\n\n")}`],
   ["with Windows separators in ids", CLEAN.replaceAll("v/", "v\\\\")],
   ["in UTF-16LE", Buffer.from(`\ufeff${CLEAN}`, "utf16le")],
-  ["in UTF-16LE without a BOM", Buffer.from(CLEAN, "utf16le")],
   ["in UTF-16BE", Buffer.from(`\ufeff${CLEAN}`, "utf16le").swap16()],
 ])("a file %s gives each answer with its numbers as written", async (_, content) => {
   expect(await read(content)).toEqual(EXPECTED);
@@ -44,6 +43,7 @@ test.each([
   ['{\n  "sample_id": "v/a"\n}', /line 1 is not valid JSON.*one JSON object/s],
   [CLEAN.slice(0, -9), /line 2 is not valid JSON/],
   [`{"sample_id":"v/a","results":${"[".repeat(100_000)}`, /nested more than 1000 deep/],
+  [Buffer.from(CLEAN, "utf16le"), /UTF-16 needs a BOM/],
   [Buffer.from(CLEAN, "latin1"), /not UTF-8 or UTF-16/],
   [`${" ".repeat(65_535)}\r\nx`, /line 2 is not valid JSON/],
 ])("a faulty file is refused with its place and cause (%#)", async (content, message) => {

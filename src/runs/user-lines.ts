@@ -1,6 +1,6 @@
 import { createReadStream } from "node:fs";
-import { causeOf, codeOf, InputError } from "../base/errors.ts";
-import { encodingOf } from "../base/user-files.ts";
+import { causeOf, InputError } from "../base/errors.ts";
+import { decoderFor } from "../base/user-files.ts";
 import { inMebibytes } from "../dataset/limits.ts";
 
 export type LineLimits = Readonly<{ lineCharacters: number; fileBytes: number }>;
@@ -27,20 +27,18 @@ export async function* readUserLines(path: string, limits: LineLimits): AsyncGen
 }
 
 async function* readChunks(path: string, maxBytes: number): AsyncGenerator<string> {
-  let decoder: InstanceType<typeof TextDecoder> | undefined;
+  let decode: ReturnType<typeof decoderFor> | undefined;
   let bytesRead = 0;
   try {
     for await (const bytes of createReadStream(path) as AsyncIterable<Buffer>) {
       bytesRead += bytes.length;
       if (bytesRead > maxBytes) throw new Error(`it is larger than the limit of ${inMebibytes(maxBytes)}`);
-      decoder ??= new TextDecoder(encodingOf(bytes), { fatal: true });
-      yield decoder.decode(bytes, { stream: true });
+      decode ??= decoderFor(path, bytes);
+      yield decode(bytes, true);
     }
-    yield decoder?.decode() ?? "";
+    yield decode?.() ?? "";
   } catch (cause) {
-    if (codeOf(cause) === "ERR_ENCODING_INVALID_ENCODED_DATA") {
-      throw new InputError(`${path} is not UTF-8 or UTF-16 text. Save it as UTF-8.`, { cause });
-    }
+    if (cause instanceof InputError) throw cause;
     throw new InputError(`Cannot read ${path}: ${causeOf(cause)}.`, { cause });
   }
 }
