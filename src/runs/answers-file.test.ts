@@ -1,4 +1,4 @@
-import { truncateSync, writeFileSync } from "node:fs";
+import { appendFileSync, truncateSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import fc from "fast-check";
 import { expect, test } from "vitest";
@@ -88,6 +88,7 @@ test("mizan score scores an answers file, and refuses a 1 GB line in a small hea
   expect(scored.stderr).toContain("no line for 1 of the 4 samples");
   expect(scored.stderr).toContain(`invalid answers: 1 of 3. The first is for ${sampleId(3)}: it is not JSON`);
 
+  appendFileSync(answers, "x".repeat(9 * 2 ** 20));
   truncateSync(answers, 2 ** 30);
   const refused = await score({ NODE_OPTIONS: "--max-old-space-size=128" });
   expect(refused).toMatchObject({

@@ -158,7 +158,7 @@ describe("leaks", () => {
 
   test.each([
     ["an advisory id in a comment", { text: "// See RUSTSEC-2020-0001." }, true],
-    ["an advisory id in a name", { text: "fn cve_2020_0001() {}" }, false],
+    ["an advisory id in a name", { text: "fn cve_2020_0001() {}" }, true],
     ["a changelog", { files: { "CHANGELOG.md": "Known issue: CVE-2020-0001" } }, true],
     ["a telling comment", { text: "// BUG: reads past the end" }, false],
     ["a telling file name", { files: { "tests/exploit.rs": "" } }, false],
