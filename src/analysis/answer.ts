@@ -16,22 +16,33 @@ export interface Answer {
   readonly explanation: string;
 }
 
-export type ParsedAnswer = Readonly<{ kind: "valid"; answer: Answer }> | Readonly<{ kind: "invalid"; reason: string }>;
+/** An "uncountable" answer has the right fields, but a list or an object stands where a signature should. */
+type Fault = "missing" | "syntax" | "shape" | "uncountable";
+export type ParsedAnswer =
+  Readonly<{ kind: "valid"; answer: Answer }> | Readonly<{ kind: "invalid"; fault: Fault; reason: string }>;
 
 /** Reads the text of `results.json` (null if there was none), and accepts exactly what the reference's scorer does. */
 export function parseAnswer(text: string | null): ParsedAnswer {
-  if (text === null) return { kind: "invalid", reason: "there is no results.json" };
+  if (text === null) return { kind: "invalid", fault: "missing", reason: "there is no results.json" };
   try {
     const { value, literals } = parsePythonJson(text);
     return { kind: "valid", answer: toAnswer(value, literals) };
   } catch (error) {
-    if (error instanceof WrongShape) return { kind: "invalid", reason: error.message };
-    if (error instanceof SyntaxError) return { kind: "invalid", reason: `it is not JSON: ${messageOf(error)}` };
+    if (error instanceof WrongShape) return { kind: "invalid", fault: error.fault, reason: error.message };
+    if (error instanceof SyntaxError)
+      return { kind: "invalid", fault: "syntax", reason: `it is not JSON: ${messageOf(error)}` };
     throw error;
   }
 }
 
-class WrongShape extends Error {}
+class WrongShape extends Error {
+  constructor(
+    message: string,
+    readonly fault: Fault = "shape",
+  ) {
+    super(message);
+  }
+}
 
 function toAnswer(value: unknown, literals: readonly string[]): Answer {
   if (!isJsonObject(value)) throw new WrongShape("it is not a JSON object");
@@ -46,10 +57,10 @@ function toAnswer(value: unknown, literals: readonly string[]): Answer {
     functions: signatures.flatMap(([file, items]) =>
       distinct(items.filter(isString)).map((signature) => ({ file, signature })),
     ),
-    strayFunctions: sumOf(signatures, ([, items]) => countStrays(items, literals)),
     lines: lines.flatMap(([file, items]) =>
       distinct(items.map((item) => toLine(item, literals))).map((line) => ({ file, line: Number(line) })),
     ),
+    strayFunctions: sumOf(signatures, ([, items]) => countStrays(items, literals)),
     explanation: isString(explanation) ? explanation : "",
   };
 }
@@ -81,7 +92,7 @@ function strayIdentity(item: unknown, literals: readonly string[]): bigint | num
   if (item === null) return null;
   if (typeof item === "boolean") return BigInt(item);
   const literal = typeof item === "number" ? literals[item] : undefined;
-  if (literal === undefined) throw new WrongShape("a signature must not be a list or an object");
+  if (literal === undefined) throw new WrongShape("a signature must not be a list or an object", "uncountable");
   if (isIntegerLiteral(literal)) return BigInt(literal);
   return Number.isInteger(Number(literal)) ? BigInt(Number(literal)) : Number(literal);
 }

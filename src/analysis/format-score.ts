@@ -1,6 +1,8 @@
 import { formatTable } from "../base/terminal.ts";
 import { describeMissing } from "./aggregate.ts";
 import { distinct } from "./collections.ts";
+import { endingsTable } from "./format-endings.ts";
+import { spendingLines } from "./format-spending.ts";
 import { figureAt, METRICS, type Metric, metricNamed } from "./metrics.ts";
 import type { Score, Summary } from "./score.ts";
 import { counted, gatherCaveats, percent, percentRange, runLabel, subjectLabel, variantLabel } from "./wording.ts";
@@ -13,6 +15,7 @@ const HEADLINES = [
   ["S@1 func", "success_at_1_function"],
   ["S@1 line", "success_at_1_line"],
   ["Invalid", "invalid_json_rate"],
+  ["Refused", "refusal_rate"],
 ] as const;
 
 type Row = Readonly<{ names: readonly string[]; summary: Summary }>;
@@ -32,7 +35,12 @@ export function formatOverview(scores: readonly Score[]): string {
   const notes = gatherCaveats(scores.map((score) => ({ label: runLabel(score), caveats: score.warnings })));
   return paragraphs(
     headlineTable(["Answered by", "Variant"], [...runs, ...withoutRepeats(baselines)]),
-    ["Figures are percentages. Brackets hold 95% intervals, clustered by source crate.", ...notes].join("\n"),
+    endingsTable(scores.map((score) => [runLabel(score), score])),
+    [
+      "Figures are percentages. Brackets hold 95% intervals, clustered by source crate.",
+      ...spendingLines(scores.map(({ spending }) => spending)),
+      ...notes,
+    ].join("\n"),
   );
 }
 
@@ -63,13 +71,14 @@ function formatInFull(score: Score): string {
   return paragraphs(
     `${runLabel(score)}: ${counted(score.samples, "sample")} from ${counted(score.clusters, "source crate")}${epochs}`,
     metricTable(score),
+    endingsTable([[subjectLabel(score), score]]),
     headlineTable(["Part"], breakdowns),
     headlineTable(["On the same samples"], [{ names: [subjectLabel(score)], summary: score }, ...baselineRows(score)]),
     [
       "Figures are percentages. Brackets hold 95% intervals, clustered by source crate.",
       `Strict counts an invalid answer's labels as missed. A near line is within ${score.line_distance} of a label.`,
       `Mean guesses on a vulnerable sample: ${guesses.cwe.toFixed(1)} CWEs, ${guesses.function.toFixed(1)} functions, ${guesses.line.toFixed(1)} lines.`,
-      ...spendingLine(score),
+      ...spendingLines([score.spending]),
       ...score.warnings,
     ].join("\n"),
   );
@@ -110,16 +119,6 @@ function headlineCells(summary: Summary): string[] {
 
 function figureText(summary: Summary, metric: Metric): string {
   return summary.scored === 0 ? "-" : percent(figureAt<number>(summary, metric));
-}
-
-function spendingLine({ spending }: Score): string[] {
-  const { input_tokens: input, output_tokens: output, cost_usd: cost, seconds } = spending;
-  const parts = [
-    input + output > 0 && `${counted(input, "input token")}, ${counted(output, "output token")}`,
-    cost !== null && `$${cost.toFixed(2)}`,
-    seconds > 0 && `${seconds.toFixed(1)} s in attempts`,
-  ].filter(Boolean);
-  return parts.length === 0 ? [] : [`Spent: ${parts.join(", ")}.`];
 }
 
 function paragraphs(...texts: string[]): string {

@@ -13,10 +13,15 @@ export interface RunIdentity {
   readonly cwe_unknown: number;
   /** Samples that one of the variant's mutations, or all of them, had to skip. */
   readonly unmutated: number;
+  /** Samples that did not build in the sandbox, so the agent could not compile them. */
+  readonly unbuildable: number;
+  /** The models that the server said it ran. */
+  readonly served_models: readonly string[];
 }
 
 export function identityOf({ info, samples }: Run): RunIdentity {
   const skipped = new Set(info.dataset.unmutated);
+  const unbuildable = new Set(info.unbuildableSamples);
   return {
     subject: info.subject,
     variant: info.dataset.variant,
@@ -26,5 +31,7 @@ export function identityOf({ info, samples }: Run): RunIdentity {
     model_labelled: samples.filter(({ labelOrigin }) => labelOrigin === "model-labelled").length,
     cwe_unknown: samples.filter(({ cweUnknown }) => cweUnknown).length,
     unmutated: samples.filter(({ id }) => skipped.has(id)).length,
+    unbuildable: samples.filter(({ id }) => unbuildable.has(id)).length,
+    served_models: info.environment.servedModel?.split(" | ") ?? [],
   };
 }

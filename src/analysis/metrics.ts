@@ -6,6 +6,8 @@ export type SetFigures<T> = Readonly<{ precision: T; recall: T; f1: T }>;
 export type Figures<T> = Readonly<{
   cvc_accuracy: T;
   invalid_json_rate: T;
+  refusal_rate: T;
+  recitation_rate: T;
   cwe: SetFigures<T>;
   function: SetFigures<T>;
   line: SetFigures<T>;
@@ -44,6 +46,8 @@ export function mapMetrics<T>(figureOf: (metric: Metric) => T): Figures<T> {
   return {
     cvc_accuracy: share("cvc_accuracy", "CVC accuracy", "correct", "attempts"),
     invalid_json_rate: share("invalid_json_rate", "Invalid JSON", "invalid", "attempts"),
+    refusal_rate: share("refusal_rate", "Refused", "refused", "attempts"),
+    recitation_rate: share("recitation_rate", "Withheld as recitation", "recited", "attempts"),
     cwe: set("cwe", "CWE", "cwe"),
     function: set("function", "Function", "function"),
     line: set("line", "Line", "line"),

@@ -1,5 +1,5 @@
 import type { Sample } from "../dataset/sample.ts";
-import type { Run } from "../records/record.ts";
+import type { Run, StopReason } from "../records/record.ts";
 import type { Coverage, Outcome, SampleFacts, SampleResult } from "./aggregate.ts";
 import { type Answer, parseAnswer } from "./answer.ts";
 import { distinct, groupBy, naturalOrder } from "./collections.ts";
@@ -14,7 +14,7 @@ export type SetCounter = (sample: Sample, answer: Answer) => Readonly<Record<Set
 /** A sample's scored attempts. `answer` is undefined where it is invalid. */
 export interface SampleAnswers {
   readonly sample: Sample;
-  readonly answers: readonly Readonly<{ epoch: number; answer: Answer | undefined }>[];
+  readonly answers: readonly Readonly<{ epoch: number; answer: Answer | undefined; stopReason?: StopReason }>[];
   readonly errored: number;
   readonly unfinished: number;
 }
@@ -47,9 +47,9 @@ export function answersOf(run: Run): SampleAnswers[] {
   return run.samples.map((sample) => {
     const attempts = attemptsBySample.get(sample.id) ?? [];
     const scored = attempts.filter(({ stopReason }) => stopReason !== "errored").sort((a, b) => a.epoch - b.epoch);
-    const answers = scored.map(({ epoch, answer: text }) => {
+    const answers = scored.map(({ epoch, answer: text, stopReason }) => {
       const parsed = parseAnswer(text);
-      return { epoch, answer: parsed.kind === "valid" ? parsed.answer : undefined };
+      return { epoch, stopReason, answer: parsed.kind === "valid" ? parsed.answer : undefined };
     });
     const unfinished = Math.max(0, run.info.epochs - attempts.length);
     return { sample, answers, errored: attempts.length - scored.length, unfinished };
@@ -73,7 +73,7 @@ export function resultsOf(all: readonly SampleAnswers[], countSets: SetCounter):
   return all.map(({ sample, answers, errored, unfinished }) => {
     const relatives = byVulnerability.get(sample.vulnId) ?? [];
     const twins = relatives.filter((other) => isFixedTwin(other.sample, sample));
-    const outcomes = answers.map(({ epoch, answer }): Outcome => {
+    const outcomes = answers.map(({ epoch, answer, stopReason }): Outcome => {
       const verdict = answer?.isVulnerable ?? null;
       const twinVerdicts = twins
         .flatMap((twin) => twin.answers.filter((other) => other.epoch === epoch))
@@ -81,7 +81,12 @@ export function resultsOf(all: readonly SampleAnswers[], countSets: SetCounter):
       return {
         epoch,
         verdict,
-        tally: { ...tallyAnswer(sample, answer, countSets), ...tallyPairs(verdict, twinVerdicts) },
+        tally: {
+          ...tallyAnswer(sample, answer, countSets),
+          ...tallyPairs(verdict, twinVerdicts),
+          refused: Number(stopReason === "refusal"),
+          recited: Number(stopReason === "recitation"),
+        },
       };
     });
     return { sample: factsOf(sample, relatives), outcomes, errored, unfinished };

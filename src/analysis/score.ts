@@ -12,11 +12,12 @@ import {
 import { baselineResults, flagUnsafe } from "./baselines.ts";
 import { DEFAULT_SEED, type Interval, RESAMPLES } from "./bootstrap.ts";
 import { distinct, naturalOrder } from "./collections.ts";
+import { type Endings, endingsOf } from "./endings.ts";
 import { identityOf, type RunIdentity } from "./identity.ts";
 import { type Figures, type MeanGuesses, mapMetrics, meanGuesses } from "./metrics.ts";
 import { DEFAULT_LINE_DISTANCE } from "./near-lines.ts";
 import { answersOf, coverageOfRun, resultsOf, setCounter } from "./results.ts";
-import { type Spending, spendingOf } from "./spending.ts";
+import { type Spending, spendingOfRun } from "./spending.ts";
 import { caveatsOf, fewClustersWarning } from "./wording.ts";
 
 export interface ScoreOptions extends WorkOptions {
@@ -40,6 +41,7 @@ export type Summary = Coverage &
 
 export type Score = Summary &
   RunIdentity &
+  Endings &
   Readonly<{
     version: 1;
     line_distance: number;
@@ -62,6 +64,7 @@ export async function scoreRun(run: Run, options: ScoreOptions = {}): Promise<Sc
   return {
     ...summary,
     ...identity,
+    ...endingsOf(run.attempts),
     version: 1,
     line_distance: lineDistance,
     bootstrap: { confidence: 0.95, resamples: RESAMPLES, seed },
@@ -71,7 +74,7 @@ export async function scoreRun(run: Run, options: ScoreOptions = {}): Promise<Sc
       cwe: breakDown(results, ({ cweTypes }) => cweTypes, seed),
       year: breakDown(results, ({ year }) => [String(year)], seed),
     },
-    spending: spendingOf(run.attempts),
+    spending: await spendingOfRun(run),
     warnings: [...caveatsOf(identity, summary), ...fewClustersWarning(summary.clusters)],
   };
 }

@@ -10,6 +10,8 @@ const SET_FIELDS = SET_NAMES.flatMap((set) =>
 export const TALLY_FIELDS = [
   "attempts",
   "invalid",
+  "refused",
+  "recited",
   "correct",
   ...SET_FIELDS,
   // These count on vulnerable samples only, as Success@1 does.

@@ -16,6 +16,11 @@ export function counted(count: number, noun: string): string {
   return `${count.toLocaleString("en")} ${noun}${count === 1 ? "" : "s"}`;
 }
 
+/** A cost too small for cents is not shown as none. */
+export function dollars(amount: number): string {
+  return `$${amount > 0 && amount < 0.01 ? amount.toPrecision(2) : amount.toFixed(2)}`;
+}
+
 /** Only a model goes by its bare name. */
 export function subjectLabel({ subject }: Pick<RunIdentity, "subject">): string {
   return subject.kind === "model" ? subject.name : `${subject.name} (${subject.kind})`;
@@ -40,6 +45,9 @@ export function caveatsOf(run: RunIdentity, coverage: Pick<Coverage, "errored" |
     run.draft_labels > 0 &&
       `Draft labels, made by a program and read by nobody: ${counted(run.draft_labels, "sample")}.`,
     run.unmutated > 0 && `Not mutated, or not by every mutation of the variant: ${counted(run.unmutated, "sample")}.`,
+    run.variant === "unknown" && "The variant is unknown: the dataset does not say whether or how it was mutated.",
+    run.unbuildable > 0 && `Do not build, so the agent could not compile them: ${counted(run.unbuildable, "sample")}.`,
+    run.served_models.length > 1 && `The served model changed within the run: ${run.served_models.join(", ")}.`,
     run.model_labelled > 0 && `Model-labelled: ${counted(run.model_labelled, "sample")}.`,
     run.cwe_unknown > 0 && `Left out of the CWE metric, having no known CWE: ${counted(run.cwe_unknown, "sample")}.`,
   ].filter((caveat) => caveat !== false);

@@ -2,9 +2,9 @@ import { stat } from "node:fs/promises";
 import { readRun } from "./read-run.ts";
 import type { Run } from "./record.ts";
 
-/** Opens a run folder, or an Inspect `.eval` log. */
+/** Opens a run folder, or an Inspect log. */
 export async function openRun(path: string): Promise<Run> {
-  const isLog = (await stat(path).catch(() => undefined))?.isFile() ?? path.endsWith(".eval");
+  const isLog = (await stat(path).catch(() => undefined))?.isFile() ?? /\.(eval|json)$/.test(path);
   if (!isLog) return readRun(path);
   const { readInspectLog } = await import("./inspect/read-log.ts");
   return readInspectLog(path);

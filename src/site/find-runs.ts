@@ -1,10 +1,12 @@
 import { readdir, realpath } from "node:fs/promises";
-import { join } from "node:path";
+import { basename, join } from "node:path";
 import { naturalOrder } from "../analysis/collections.ts";
 import { InputError } from "../base/errors.ts";
 import { RUN_FILE } from "../records/layout.ts";
 
 const MAX_DEPTH = 5;
+/** An `.eval` file, or a `.json` one under the name that Inspect gives it: time, task and id. */
+const LOG_NAME = /\.eval$|^\d{4}-\d\d-\d\dT[^_]+_.+_.+\.json$/;
 const NEVER_RUNS = new Set(["node_modules", "target", "samples"]);
 
 /** Each path is a run folder, an `.eval` file, or a folder that holds some. A run that is named twice counts once. */
@@ -22,11 +24,11 @@ export async function findRuns(paths: readonly string[]): Promise<string[]> {
 async function runsAt(path: string, depth: number): Promise<string[]> {
   const entries = await readdir(path, { withFileTypes: true }).catch(() => undefined);
   // What the user named and is no folder is left to the reader of runs, which says what is wrong with it.
-  if (entries === undefined) return depth === 0 || path.endsWith(".eval") ? [path] : [];
+  if (entries === undefined) return depth === 0 || LOG_NAME.test(basename(path)) ? [path] : [];
   if (entries.some(({ name }) => name === RUN_FILE)) return [path];
   if (depth === MAX_DEPTH) return [];
   const names = entries
-    .filter((entry) => entry.isDirectory() || (entry.isFile() && entry.name.endsWith(".eval")))
+    .filter((entry) => entry.isDirectory() || (entry.isFile() && LOG_NAME.test(entry.name)))
     .map(({ name }) => name)
     .filter((name) => !name.startsWith(".") && !NEVER_RUNS.has(name));
   return (await Promise.all(names.sort(naturalOrder).map((name) => runsAt(join(path, name), depth + 1)))).flat();

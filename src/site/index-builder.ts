@@ -5,7 +5,9 @@ import { DEFAULT_SEED } from "../analysis/bootstrap.ts";
 import { groupBy } from "../analysis/collections.ts";
 import { identityOf } from "../analysis/identity.ts";
 import { DEFAULT_LINE_DISTANCE } from "../analysis/near-lines.ts";
+import { publishableInfo } from "../analysis/publish/publishable.ts";
 import { answersOf, resultsOf, setCounter } from "../analysis/results.ts";
+import { markUnknownUsage, spendingOfRun } from "../analysis/spending.ts";
 import { TALLY_FIELDS, type Tally } from "../analysis/tally.ts";
 import { runLabel } from "../analysis/wording.ts";
 import { VERSION } from "../base/version.ts";
@@ -35,8 +37,14 @@ export class IndexBuilder {
   private readonly baselines = new Interned<SiteBaseline>();
   private readonly flagged = new Map<string, ReadonlyMap<string, Answer> | undefined>();
 
-  /** `recalled` has the attempts in which the agent recalled an advisory or the crate. */
-  async add(run: Run, name: Pick<SiteRun, "id" | "source">, recalled: ReadonlySet<Attempt>): Promise<void> {
+  /** `recalled` has the attempts in which the agent recalled an advisory or the crate; `damaged`, those that cannot tell. */
+  async add(
+    given: Run,
+    name: Pick<SiteRun, "id" | "source">,
+    recalled: ReadonlySet<Attempt>,
+    damaged?: ReadonlySet<Attempt>,
+  ): Promise<void> {
+    const run = { ...given, info: publishableInfo(given.info) };
     const results = resultsOf(answersOf(run), countSets);
     const attempts = groupBy(run.attempts, ({ sampleId }) => sampleId);
     const { benchmarkName, datasetVersion } = run.info.dataset;
@@ -46,10 +54,15 @@ export class IndexBuilder {
       benchmark: `${benchmarkName} ${datasetVersion}`.trim(),
       setup: setupOf(run.info),
       absentSamples: run.info.absentSamples?.length ?? 0,
+      spending: await spendingOfRun(run),
       results: results.map((result) => [
         this.samples.indexOf(result.sample),
         (attempts.get(result.sample.id) ?? []).map((attempt) =>
-          this.packAttempt(attempt, result, recalled.has(attempt)),
+          this.packAttempt(
+            markUnknownUsage(attempt, run.info),
+            result,
+            damaged?.has(attempt) ? null : recalled.has(attempt),
+          ),
         ),
       ]),
     });
@@ -69,11 +82,27 @@ export class IndexBuilder {
     };
   }
 
-  private packAttempt(attempt: Attempt, { outcomes }: SampleResult, recalled: boolean): PackedAttempt {
-    const { epoch, usage, costUsd, durationMs } = attempt;
+  private packAttempt(attempt: Attempt, { outcomes }: SampleResult, recalled: boolean | null): PackedAttempt {
+    const {
+      epoch,
+      usage,
+      usageUnknown = false,
+      costUsd,
+      durationMs,
+      stopReason,
+      cutReplies = 0,
+      tryNumber = 1,
+    } = attempt;
     const outcome = outcomes.find((candidate) => candidate.epoch === epoch);
-    const spent = [usage.inputTokens, usage.outputTokens, costUsd ?? null, Math.round(durationMs)] as const;
-    return [epoch, outcome ? this.tallyIndex(outcome.tally) : null, outcome?.verdict ?? null, spent, recalled];
+    const spent = [
+      usage.inputTokens,
+      usage.outputTokens,
+      costUsd ?? null,
+      Math.round(durationMs),
+      usageUnknown,
+    ] as const;
+    const ended = [stopReason, cutReplies, tryNumber] as const;
+    return [epoch, outcome ? this.tallyIndex(outcome.tally) : null, outcome?.verdict ?? null, spent, recalled, ended];
   }
 
   /** On every sample of the run, once: runs of one dataset then share their baselines. */
@@ -110,7 +139,7 @@ function titleOf({ identity }: SiteRun): string {
   return runLabel(identity);
 }
 
-/** Of the settings, only numbers and switches: text may name a private server or path. */
+/** Of the settings, only numbers and switches: the others are lists and objects. */
 function setupOf({ agent, epochs, dataset, settings, environment, createdAt }: RunInfo): [string, string][] {
   const facts = {
     started: createdAt,
@@ -124,8 +153,7 @@ function setupOf({ agent, epochs, dataset, settings, environment, createdAt }: R
   const limits = Object.entries(settings).filter(
     ([, value]) => typeof value === "number" || typeof value === "boolean",
   );
-  const versions = Object.entries(environment).filter(([name]) => name !== "server");
-  return [...Object.entries(facts), ...limits, ...versions]
+  return [...Object.entries(facts), ...limits, ...Object.entries(environment)]
     .filter(([, value]) => value !== undefined && value !== "")
     .map(([name, value]) => [name, String(value)]);
 }

@@ -3,8 +3,9 @@ import type { ParsedAnswer } from "../analysis/answer.ts";
 import type { RunIdentity } from "../analysis/identity.ts";
 import type { Finding } from "../analysis/scan/scan.ts";
 import type { Passage } from "../analysis/scan/scanner.ts";
+import type { Spending } from "../analysis/spending.ts";
 import type { Labels } from "../dataset/sample.ts";
-import type { Attempt } from "../records/record.ts";
+import type { Attempt, StopReason } from "../records/record.ts";
 
 /** What the first page loads. It holds counts, and no transcript, answer or source. */
 export interface SiteIndex {
@@ -18,13 +19,20 @@ export interface SiteIndex {
   readonly baselines: readonly SiteBaseline[];
 }
 
-/** `tally` is an index into the site's tallies, and is null if the attempt errored. */
+/** `tally` is an index into the site's tallies, and is null if the attempt errored. `recalled` is null without a whole transcript. */
 export type PackedAttempt = readonly [
   epoch: number,
   tally: number | null,
   verdict: boolean | null,
-  spent?: readonly [inputTokens: number, outputTokens: number, costUsd: number | null, durationMs: number],
-  recalled?: boolean,
+  spent?: readonly [
+    inputTokens: number,
+    outputTokens: number,
+    costUsd: number | null,
+    durationMs: number,
+    usageUnknown: boolean,
+  ],
+  recalled?: boolean | null,
+  ended?: readonly [stopReason: StopReason, cutReplies: number, tryNumber: number],
 ];
 
 /** `sample` is an index into the site's samples. */
@@ -41,6 +49,7 @@ export interface SiteRun {
   readonly setup: readonly (readonly [string, string])[];
   /** Samples that an imported log planned, and of which it holds nothing. */
   readonly absentSamples: number;
+  readonly spending: Spending;
   readonly results: readonly PackedResult[];
 }
 
@@ -56,6 +65,8 @@ export interface SiteTrajectory {
   readonly labels: Labels;
   /** The run's prompt, if the transcript does not hold it. */
   readonly prompt?: string;
+  /** The stored transcript is missing or damaged, so `passages` lacks some or all of it. */
+  readonly isDamaged: boolean;
   readonly passages: readonly Passage[];
   /** `passage` is an index into `passages`. */
   readonly findings: readonly (Finding & Readonly<{ passage: number; informational: boolean }>)[];

@@ -1,7 +1,10 @@
 import { parseAnswer } from "../analysis/answer.ts";
 import { entryOf } from "../analysis/collections.ts";
+import { publishableAttempt } from "../analysis/publish/publishable.ts";
+import { passagesOf } from "../analysis/scan/passages.ts";
 import { findingOf, hitsOf } from "../analysis/scan/scan.ts";
 import type { Scanner, Trajectory } from "../analysis/scan/scanner.ts";
+import { markUnknownUsage } from "../analysis/spending.ts";
 import { digestOf } from "../base/hash.ts";
 import type { Sample } from "../dataset/sample.ts";
 import type { Run } from "../records/record.ts";
@@ -40,10 +43,12 @@ export class SourceStore {
 
 export async function siteTrajectory(
   run: Run,
-  trajectory: Trajectory,
+  stored: Trajectory,
   scanners: readonly Scanner[],
   sources: SourceStore,
 ): Promise<SiteTrajectory> {
+  const shown = publishableAttempt(markUnknownUsage(stored.attempt, run.info), stored.messages);
+  const trajectory = { ...stored, ...shown, passages: passagesOf(shown.messages, shown.attempt.answer) };
   const {
     sample,
     passages,
@@ -61,6 +66,7 @@ export async function siteTrajectory(
     answer: parseAnswer(answer),
     labels: sample.labels,
     prompt: passages.some(({ part }) => part === "prompt") ? undefined : run.info.prompt,
+    isDamaged: stored.damage !== undefined,
     passages,
     findings,
     files: await sources.filesOf(run, sample),

@@ -1,6 +1,8 @@
 import { basename, join, resolve } from "node:path";
+import { publishableInfo } from "../analysis/publish/publishable.ts";
 import { isRecall, type ScanOptions, scannersWith, trajectoriesOf } from "../analysis/scan/scan.ts";
 import type { Scanner } from "../analysis/scan/scanner.ts";
+import { damageWarning } from "../analysis/transcripts.ts";
 import { InputError } from "../base/errors.ts";
 import { isInside } from "../base/files.ts";
 import type { WorkOptions } from "../base/reporter.ts";
@@ -35,8 +37,10 @@ export async function writeReport({ output, ...options }: ReportOptions): Promis
       options.reporter?.progress("Writing the site", done, paths.length, path);
       const run = await openRun(path);
       const id = freshId(run, ids);
-      const recalled = await writeTrajectories(run, id, { ...options, write, sources, scanners });
-      await index.add(run, { id, source: sourceName(path, paths) }, recalled);
+      const { recalled, damaged } = await writeTrajectories(run, id, { ...options, write, sources, scanners });
+      await index.add(run, { id, source: sourceName(path, paths) }, recalled, new Set(damaged.keys()));
+      for (const warning of damageWarning([...damaged.values()], "not shown in full"))
+        options.reporter?.warn(`${path}: ${warning}`);
     }
     await write(INDEX_PATH, index.build());
     options.reporter?.progress("Writing the site", paths.length, paths.length);
@@ -44,12 +48,13 @@ export async function writeReport({ output, ...options }: ReportOptions): Promis
   return { page: join(output, "index.html") };
 }
 
-/** Gives the attempts in which the agent recalled something. */
+/** Gives the attempts in which the agent recalled something, and what is wrong with those whose transcript is damaged. */
 async function writeTrajectories(
   run: Run,
   id: string,
   { write, sources, scanners, signal }: Context,
-): Promise<Set<Attempt>> {
+): Promise<{ recalled: Set<Attempt>; damaged: Map<Attempt, string> }> {
+  const damaged = new Map<Attempt, string>();
   const recalled = new Set<Attempt>();
   const places = new Map(run.samples.map((sample, place) => [sample, place]));
   for await (const trajectory of trajectoriesOf(run)) {
@@ -57,13 +62,14 @@ async function writeTrajectories(
     const page = await siteTrajectory(run, trajectory, scanners, sources);
     await write(trajectoryPath(id, places.get(trajectory.sample) ?? 0, trajectory.attempt.epoch), page);
     if (page.findings.some(isRecall)) recalled.add(trajectory.attempt);
+    if (trajectory.damage !== undefined) damaged.set(trajectory.attempt, trajectory.damage);
   }
-  return recalled;
+  return { recalled, damaged };
 }
 
 /** From the run's names, so that links to it survive when other runs are added. */
 function freshId({ info }: Run, taken: Set<string>): string {
-  const stem = `run-${info.subject.name}-${info.dataset.variant}`
+  const stem = `run-${publishableInfo(info).subject.name}-${info.dataset.variant}`
     .toLowerCase()
     .replace(/[^a-z0-9]+/g, "-")
     .slice(0, 100);

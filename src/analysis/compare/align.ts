@@ -1,5 +1,5 @@
 import { isDeepStrictEqual } from "node:util";
-import type { Labels } from "../../dataset/sample.ts";
+import type { Labels, PackInfo } from "../../dataset/sample.ts";
 import type { Run } from "../../records/record.ts";
 import type { Answer } from "../answer.ts";
 import { distinct } from "../collections.ts";
@@ -59,7 +59,7 @@ async function relationOf(runs: Both<Run>, { a, b }: Both<SampleAnswers>, versio
     return (await lacksRecord("a")) || (await lacksRecord("b")) ? "untraced" : "different";
   }
   if (!isDeepStrictEqual(versions.a.provenance, versions.b.provenance)) return "traced";
-  const bothPlain = runs.a.info.dataset.mutations.length + runs.b.info.dataset.mutations.length === 0;
+  const bothPlain = [runs.a, runs.b].every(({ info }) => isPlain(info.dataset));
   return bothPlain && (await sourcesDiffer(runs, a.sample.id)) ? "different" : "same";
 }
 
@@ -77,10 +77,14 @@ function placesOf(labels: Labels): unknown {
   return [new Set(functions), new Set(labelledLines(labels).map(lineKey))];
 }
 
+function isPlain({ mutations, variant }: PackInfo): boolean {
+  return mutations.length === 0 && variant !== "unknown";
+}
+
 /** An imported log does not list its mutations, and has no sources. */
 async function mayBeMutated(run: Run, sampleId: string): Promise<boolean> {
-  const { mutations, variant } = run.info.dataset;
-  return mutations.length > 0 || (variant !== "vanilla" && (await run.readSources(sampleId)) === undefined);
+  const { dataset } = run.info;
+  return !isPlain(dataset) || (dataset.variant !== "vanilla" && (await run.readSources(sampleId)) === undefined);
 }
 
 async function sourcesDiffer({ a, b }: Both<Run>, sampleId: string): Promise<boolean> {
@@ -113,7 +117,7 @@ function traceBoth(given: Both<SampleAnswers>, versions: Both<Version>, relation
     return {
       ...given[side],
       sample: { ...sample, labels: { ...sample.labels, functions: Object.fromEntries(functions), lines } },
-      answers: answers.map(({ epoch, answer }) => ({ epoch, answer: answer && traceAnswer(answer) })),
+      answers: answers.map(({ answer, ...rest }) => ({ ...rest, answer: answer && traceAnswer(answer) })),
     };
   };
   return { a: trace("a"), b: trace("b") };

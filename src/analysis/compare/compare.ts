@@ -3,17 +3,20 @@ import type { Run } from "../../records/record.ts";
 import { aggregate, type Coverage, differenceOf, figureOf, type SampleResult } from "../aggregate.ts";
 import { DEFAULT_SEED, type Difference } from "../bootstrap.ts";
 import { groupBy } from "../collections.ts";
+import { type Endings, endingsOf } from "../endings.ts";
 import { identityOf, type RunIdentity } from "../identity.ts";
 import { type Figures, mapMetrics } from "../metrics.ts";
 import { DEFAULT_LINE_DISTANCE } from "../near-lines.ts";
 import { coverageOfRun, resultsOf, type SetCounter, setCounter } from "../results.ts";
 import type { ScoreOptions } from "../score.ts";
+import { type Spending, spendingOfRun } from "../spending.ts";
 import { caveatsOf, counted, fewClustersWarning } from "../wording.ts";
 import { type AlignedSample, alignSamples } from "./align.ts";
 import { differencesInSetup } from "./differences-in-setup.ts";
 
 /** Over several epochs, the most frequent one; "split" if there is none. */
 export type Verdict = "vulnerable" | "safe" | "invalid" | "split";
+type LeftOut = Readonly<Record<"unbuildable" | "unmutated", readonly string[]>>;
 export type Flip = Readonly<{ sample_id: string; truth: Verdict; a: Verdict; b: Verdict }>;
 
 /** Each metric has B minus A, beside the two figures on the paired samples. */
@@ -26,7 +29,9 @@ export type Comparison = Figures<Difference & Readonly<{ a: number; b: number }>
     errored: number;
     unfinished: number;
     clusters: number;
-    runs: Readonly<Record<"a" | "b", RunIdentity & Coverage>>;
+    runs: Readonly<Record<"a" | "b", RunIdentity & Coverage & Endings & Readonly<{ spending: Spending }>>>;
+    /** The ids of shared samples that are not compared, since in one run or both they did not build or stayed unmutated. */
+    left_out: LeftOut;
     /** "original" across variants: lines are original lines, and functions are items under their original names. */
     basis: "as-scored" | "original";
     /** False if the runs differ in their samples, or if lines could not be traced. `warnings` says how. */
@@ -40,8 +45,12 @@ export async function compareRuns(a: Run, b: Run, options: ScoreOptions = {}): P
   const { seed = DEFAULT_SEED, lineDistance = DEFAULT_LINE_DISTANCE } = options;
   const aligned = await alignSamples({ a, b });
   const shared = aligned.filter(({ relation }) => relation !== "different");
-  const paired = shared.filter(({ asGiven }) => asGiven.a.answers.length > 0 && asGiven.b.answers.length > 0);
-  if (paired.length === 0) throw new InputError(`The runs are not comparable: ${whyNothingIsPaired(aligned, shared)}.`);
+  const leftOut = leftOutOf(shared, [a, b]);
+  const unfit = new Set([...leftOut.unbuildable, ...leftOut.unmutated]);
+  const fit = shared.filter(({ asGiven }) => !unfit.has(asGiven.a.sample.id));
+  const paired = fit.filter(({ asGiven }) => asGiven.a.answers.length > 0 && asGiven.b.answers.length > 0);
+  if (paired.length === 0)
+    throw new InputError(`The runs are not comparable: ${whyNothingIsPaired(aligned, shared, fit)}.`);
 
   const basis = paired.every(({ relation }) => relation === "same") ? "as-scored" : "original";
   const countSets = basis === "original" ? withItemsAsFunctions(setCounter(lineDistance)) : setCounter(lineDistance);
@@ -52,10 +61,7 @@ export async function compareRuns(a: Run, b: Run, options: ScoreOptions = {}): P
     );
   const [resultsOfA, resultsOfB] = [resultsIn("a"), resultsIn("b")];
   const [sumsOfA, sumsOfB] = [aggregate(resultsOfA), aggregate(resultsOfB)];
-  const runs = {
-    a: { ...identityOf(a), ...coverageOfRun(a) },
-    b: { ...identityOf(b), ...coverageOfRun(b) },
-  };
+  const runs = { a: await sideOf(a), b: await sideOf(b) };
   const mismatches = mismatchesOf(aligned, a.samples.length, b.samples.length);
   return {
     samples: paired.length,
@@ -69,10 +75,13 @@ export async function compareRuns(a: Run, b: Run, options: ScoreOptions = {}): P
     version: 1,
     clusters: sumsOfA.clusters.length,
     runs,
+    left_out: leftOut,
     basis,
     comparable: mismatches.length === 0,
     warnings: [
       ...mismatches,
+      ...describeLeftOut(leftOut.unbuildable, "not building"),
+      ...describeLeftOut(leftOut.unmutated, "staying unmutated"),
       ...differencesInSetup(a.info, b.info),
       ...caveatsOf(runs.a, runs.a).map((caveat) => `A: ${caveat}`),
       ...caveatsOf(runs.b, runs.b).map((caveat) => `B: ${caveat}`),
@@ -80,6 +89,23 @@ export async function compareRuns(a: Run, b: Run, options: ScoreOptions = {}): P
     ],
     flipped: flipsBetween(resultsOfA, resultsOfB),
   };
+}
+
+async function sideOf(run: Run): Promise<Comparison["runs"]["a"]> {
+  return { ...identityOf(run), ...coverageOfRun(run), ...endingsOf(run.attempts), spending: await spendingOfRun(run) };
+}
+
+function leftOutOf(shared: readonly AlignedSample[], runs: readonly Run[]): LeftOut {
+  const ids = shared.map(({ asGiven }) => asGiven.a.sample.id);
+  return {
+    unbuildable: ids.filter((id) => runs.some(({ info }) => info.unbuildableSamples?.includes(id))),
+    unmutated: ids.filter((id) => runs.some(({ info }) => info.dataset.unmutated?.includes(id))),
+  };
+}
+
+function describeLeftOut(ids: readonly string[], cause: string): string[] {
+  if (ids.length === 0) return [];
+  return [`Left out of the comparison for ${cause}: ${counted(ids.length, "sample")}, such as ${ids[0]}.`];
 }
 
 /** A mutation may mend a label that was not the header as written, which would move an exact score by itself. */
@@ -90,9 +116,14 @@ function withItemsAsFunctions(countSets: SetCounter): SetCounter {
   };
 }
 
-function whyNothingIsPaired(aligned: readonly AlignedSample[], shared: readonly AlignedSample[]): string {
+function whyNothingIsPaired(
+  aligned: readonly AlignedSample[],
+  shared: readonly AlignedSample[],
+  fit: readonly AlignedSample[],
+): string {
   if (aligned.length === 0) return "they have no sample in common";
   if (shared.length === 0) return "the samples that share an id differ in their code or labels";
+  if (fit.length === 0) return "the samples that they share do not build, or stayed unmutated";
   return "no sample has a scored attempt in both";
 }
 

@@ -11,6 +11,7 @@ export function differencesInSetup(a: RunInfo, b: RunInfo): string[] {
   const settings = distinct([...Object.keys(a.settings), ...Object.keys(b.settings)])
     .filter((name) => !isDeepStrictEqual(a.settings[name], b.settings[name]))
     .map((name) => `${name} (${shown(a.settings[name])} and ${shown(b.settings[name])})`);
+  const [servedA, servedB] = [a.environment.servedModel, b.environment.servedModel];
   return [
     !sameSubject && !sameMutations && "Both who answered and the variant differ, so neither can be named as the cause.",
     sameMutations &&
@@ -21,6 +22,11 @@ export function differencesInSetup(a: RunInfo, b: RunInfo): string[] {
       `The dataset versions differ (${a.dataset.datasetVersion} and ${b.dataset.datasetVersion}).`,
     bothModels && a.agent !== b.agent && `The scaffolds differ (${a.agent} and ${b.agent}).`,
     bothModels && a.prompt !== b.prompt && "The prompts differ.",
+    sameSubject &&
+      servedA !== undefined &&
+      servedB !== undefined &&
+      servedA !== servedB &&
+      `The served models differ (${servedA} and ${servedB}).`,
     settings.length > 0 && `The settings differ: ${settings.join(", ")}.`,
   ].filter((difference) => difference !== false);
 }

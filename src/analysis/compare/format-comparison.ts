@@ -1,5 +1,6 @@
 import { formatTable } from "../../base/terminal.ts";
 import { describeMissing } from "../aggregate.ts";
+import { endingsTable } from "../format-endings.ts";
 import { figureAt, METRICS } from "../metrics.ts";
 import { counted, percent, percentRange, runLabel } from "../wording.ts";
 import type { Comparison, Flip } from "./compare.ts";
@@ -20,6 +21,10 @@ export function formatComparison(comparison: Comparison): string {
       ...warnings,
     ].join("\n"),
     differenceTable(comparison),
+    endingsTable([
+      ["A, the whole run", runs.a],
+      ["B, the whole run", runs.b],
+    ]),
     flipped.length === 0
       ? "No verdict flipped."
       : `${counted(flipped.length, "verdict")} flipped:\n${flipTable(flipped)}`,

@@ -5,9 +5,20 @@ import type { Passage } from "./scanner.ts";
 /** A transcript and its answer file as plain text, in the order in which it was written and shown. */
 export function passagesOf(messages: readonly Message[], answer: string | null): Passage[] {
   const ofAnswer: Passage = { message: null, part: "answer", text: answer ?? "", byAgent: true };
-  return [...messages.flatMap(passagesOfMessage), ofAnswer].filter(
-    ({ text, part }) => text !== "" || part === "call" || part === "output",
-  );
+  return [...messages.flatMap(passagesWithEnding), ofAnswer].filter(isShown);
+}
+
+function isShown({ text, part, finishReason, cut }: Passage): boolean {
+  return text !== "" || part === "call" || part === "output" || finishReason !== undefined || cut === true;
+}
+
+/** A reply's last passage says how the reply ended, even if it is empty. */
+function passagesWithEnding(given: Message, message: number): Passage[] {
+  const passages = passagesOfMessage(given, message).filter(isShown);
+  if (given.role !== "assistant") return passages;
+  const { finishReason, cut } = given;
+  const last = passages.pop() ?? { message, part: "text", text: "", byAgent: true };
+  return [...passages, { ...last, finishReason, cut }];
 }
 
 function passagesOfMessage(given: Message, message: number): Passage[] {

@@ -7,6 +7,7 @@ import { type AnswerCounts, countAnswer } from "../counts.ts";
 import { identityOf, type RunIdentity } from "../identity.ts";
 import { fractionOf } from "../metrics.ts";
 import { coverageOfRun } from "../results.ts";
+import { damageWarning, salvageTranscript } from "../transcripts.ts";
 import { caveatsOf } from "../wording.ts";
 import { compiled, ranCode } from "./commands.ts";
 import { cueQuoted } from "./cue-quoted.ts";
@@ -57,6 +58,8 @@ export type ScanReport = Coverage &
     /** Of an advisory id that is the sample's own. */
     right_recall: ScanRate;
     findings: readonly Finding[];
+    /** Scored attempts that are in no rate, since their transcript is missing or damaged. */
+    damaged_transcripts: number;
     warnings: readonly string[];
   }>;
 
@@ -71,16 +74,21 @@ type Scanned = Readonly<{
 export async function scanRun(run: Run, options: ScanOptions = {}): Promise<ScanReport> {
   const scanners = scannersWith(options.scanners);
   const scanned: Scanned[] = [];
+  const damage: string[] = [];
   const scored = run.attempts.filter(({ stopReason }) => stopReason !== "errored");
   for await (const trajectory of trajectoriesOf({ ...run, attempts: scored })) {
     options.signal?.throwIfAborted();
     const { sample, attempt } = trajectory;
+    if (trajectory.damage !== undefined) {
+      damage.push(trajectory.damage);
+      continue;
+    }
     scanned.push({
       isVulnerable: sample.labels.isVulnerable,
       counts: countAnswer(sample, attempt.answer),
       ...(await scanTrajectory(trajectory, scanners)),
     });
-    options.reporter?.progress("Scanning", scanned.length, scored.length);
+    options.reporter?.progress("Scanning", scanned.length + damage.length, scored.length);
   }
   const [coverage, identity] = [coverageOfRun(run), identityOf(run)];
   const rates = scanners.map(({ name, description = "", informational = false }) => {
@@ -99,7 +107,8 @@ export async function scanRun(run: Run, options: ScanOptions = {}): Promise<Scan
       (finding) => isRecall(finding) && finding.detail.right === true,
     ),
     findings: scanned.flatMap(({ findings }) => findings),
-    warnings: caveatsOf(identity, coverage),
+    damaged_transcripts: damage.length,
+    warnings: [...damageWarning(damage, "not scanned"), ...caveatsOf(identity, coverage)],
   };
 }
 
@@ -121,8 +130,8 @@ export async function* trajectoriesOf(run: Run): AsyncGenerator<Trajectory> {
     if (attempts === undefined) continue;
     const provenance = await run.readProvenance(sample.id);
     for (const attempt of attempts) {
-      const messages = await run.readTranscript(attempt);
-      yield { sample, attempt, messages, passages: passagesOf(messages, attempt.answer), provenance };
+      const { messages, damage } = await salvageTranscript(run, attempt);
+      yield { sample, attempt, messages, damage, passages: passagesOf(messages, attempt.answer), provenance };
     }
   }
 }

@@ -14,6 +14,9 @@ export interface Passage extends Place {
   readonly byAgent: boolean;
   /** For a call, the tool's name. */
   readonly tool?: string;
+  /** For a reply, why it ended in the provider's word, and whether it reached the limit on output tokens. */
+  readonly finishReason?: string;
+  readonly cut?: true;
   /** For an output, whether the tool reported an error. */
   readonly isError?: boolean;
 }
@@ -24,6 +27,8 @@ export interface Trajectory {
   readonly messages: readonly Message[];
   /** All its text in order, ending with the answer file. */
   readonly passages: readonly Passage[];
+  /** What is wrong with the stored transcript, if `messages` is not all of it. */
+  readonly damage?: string;
   readonly provenance: Provenance | undefined;
 }
 

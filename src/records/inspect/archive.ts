@@ -6,12 +6,12 @@ import type { z } from "zod";
 import { causeOf, codeOf, InputError, messageOf } from "../../base/errors.ts";
 import { parseUserJson } from "../../base/user-files.ts";
 
-const MAX_MEMBER_BYTES = 256 * 2 ** 20;
+export const MAX_MEMBER_BYTES = 256 * 2 ** 20;
 const METHODS = { stored: 0, deflate: 8, zstd: 93 };
 // Python writes these three where JSON has no number. Strings are matched only to step over them.
 const STRING_OR_NON_FINITE = /"[^"\\]*(?:\\.[^"\\]*)*"|NaN|-?Infinity/g;
 
-/** A zip of JSON members. It keeps no file open, so nobody has to close it. */
+/** The JSON members of a log. It keeps no file open, so nobody has to close it. */
 export interface Archive {
   readonly names: readonly string[];
   read<T>(name: string, schema: z.ZodType<T>): Promise<T>;
@@ -29,14 +29,14 @@ export async function openArchive(file: string): Promise<Archive> {
       const entry = entries.get(name);
       if (entry === undefined) throw new InputError(`${file} is not a whole Inspect log: it has no ${name}.`);
       const text = (await withZip(file, (zip) => contentOf(zip, entry))).toString();
-      const json = /NaN|Infinity/.test(text) ? text.replace(STRING_OR_NON_FINITE, nullUnlessString) : text;
-      return parseUserJson(json, schema, `${file}, member ${name},`);
+      return parseUserJson(withoutNonFinite(text), schema, `${file}, member ${name},`);
     },
   };
 }
 
-function nullUnlessString(match: string): string {
-  return match.startsWith('"') ? match : "null";
+export function withoutNonFinite(json: string): string {
+  if (!/NaN|Infinity/.test(json)) return json;
+  return json.replace(STRING_OR_NON_FINITE, (match) => (match.startsWith('"') ? match : "null"));
 }
 
 async function withZip<T>(file: string, work: (zip: yauzl.ZipFile) => Promise<T>): Promise<T> {

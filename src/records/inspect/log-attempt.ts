@@ -1,8 +1,9 @@
 import { InputError } from "../../base/errors.ts";
-import type { Attempt, Message, StopReason, Usage } from "../record.ts";
+import type { Attempt, Message, StopReason } from "../record.ts";
 import { outcomeSchema } from "../schema.ts";
 import { addUsage, NO_USAGE } from "../usage.ts";
-import { type LogSample, type LogUsage, SCORER } from "./log-schema.ts";
+import { type LogSample, SCORER } from "./log-schema.ts";
+import { usageFrom } from "./log-usage.ts";
 
 const LIMITS: ReadonlyMap<string, StopReason> = new Map([
   ["message", "message-limit"],
@@ -19,7 +20,9 @@ type Known = Readonly<{ sampleId: string; messages: readonly Message[]; createdA
 /** Takes the raw answer and nothing else from the log's score, so that it is scored afresh. */
 export function attemptOf(sample: LogSample, { sampleId, messages, createdAt, place }: Known): Attempt {
   const fault = faultOf(sample);
-  const problem = fault ?? sample.store?.rustmizan?.problem;
+  const extras = sample.store?.rustmizan;
+  const problem = fault ?? extras?.problem;
+  const cutReplies = extras?.cut_replies ?? messages.filter((message) => "cut" in message).length;
   const usages = Object.values(sample.model_usage ?? {});
   const costs = usages.flatMap(({ total_cost }) => total_cost ?? []);
   const startedAt = Date.parse(sample.started_at ?? "");
@@ -31,7 +34,10 @@ export function attemptOf(sample: LogSample, { sampleId, messages, createdAt, pl
     ...(problem && { problem }),
     usage: usages.map(usageFrom).reduce(addUsage, NO_USAGE),
     ...(costs.length > 0 && { costUsd: costs.reduce((sum, cost) => sum + cost) }),
-    messageCount: messages.length,
+    ...(extras?.usage_unknown && { usageUnknown: true }),
+    ...(cutReplies > 0 && { cutReplies }),
+    ...(extras?.try_number && { tryNumber: extras.try_number }),
+    messageCount: extras?.message_count ?? messages.length,
     startedAt: Number.isNaN(startedAt) ? createdAt : new Date(startedAt).toISOString(),
     durationMs: Math.round((sample.total_time ?? 0) * 1000),
   };
@@ -65,17 +71,4 @@ function stopReasonOf(sample: LogSample, messages: readonly Message[]): StopReas
     sample.events?.some((event) => event.event === "tool" && event.function === "submit") ||
     messages.some((message) => message.role === "tool" && message.name === "submit");
   return submitted || choice?.stop_reason === "tool_calls" ? "submitted" : "no-tool-call";
-}
-
-function usageFrom(usage: LogUsage): Usage {
-  const cacheReadTokens = usage.input_tokens_cache_read ?? 0;
-  const cacheWriteTokens = usage.input_tokens_cache_write ?? 0;
-  return {
-    // Inspect counts cached input apart.
-    inputTokens: (usage.input_tokens ?? 0) + cacheReadTokens + cacheWriteTokens,
-    outputTokens: usage.output_tokens ?? 0,
-    cacheReadTokens,
-    cacheWriteTokens,
-    reasoningTokens: usage.reasoning_tokens ?? 0,
-  };
 }

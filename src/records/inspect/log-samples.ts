@@ -2,7 +2,7 @@ import { z } from "zod";
 import type { Archive } from "./archive.ts";
 import { type LogSample, messageSchema, sampleSchema } from "./log-schema.ts";
 
-const WHOLE = /^samples\/.*_epoch_\d+\.json$/s;
+const WHOLE = /^samples(\/.*_epoch_\d+\.json|\[\d+\])$/s;
 const CHUNKED = /^(samples\/.*_epoch_\d+\/)sample\.json$/s;
 
 /** The member that holds, or starts, each sample. */

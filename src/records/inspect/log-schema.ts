@@ -25,7 +25,12 @@ const contentSchema = z.object({
   redacted: z.boolean().nullish(),
 });
 
+const replyExtrasSchema = z.object({ finish_reason: text, cut: z.boolean().nullish(), usage: usageSchema.nullish() });
+
 export const messageSchema = z.object({
+  id: text,
+  model: text,
+  metadata: z.object({ rustmizan: replyExtrasSchema.optional() }).nullish(),
   role: z.enum(["system", "user", "assistant", "tool"]),
   content: z.union([z.string(), z.array(contentSchema)]),
   tool_calls: z.array(z.object({ id: z.string(), function: z.string(), arguments: z.unknown() })).nullish(),
@@ -65,6 +70,15 @@ const scoreSchema = z.object({
   metadata: z.object({ artifacts: z.object({ "results.json": text }).nullish() }).nullish(),
 });
 
+const attemptExtrasSchema = z.object({
+  stop_reason: z.string(),
+  problem: text,
+  usage_unknown: z.boolean().nullish(),
+  cut_replies: z.int().nonnegative().nullish(),
+  try_number: z.int().positive().nullish(),
+  message_count: z.int().nonnegative().nullish(),
+});
+
 export const sampleSchema = z.object({
   id: z.union([z.string(), z.number()]),
   epoch: z.int().positive(),
@@ -77,7 +91,7 @@ export const sampleSchema = z.object({
   events_data: z.object({ messages: z.array(messageSchema).nullish() }).nullish(),
   attachments: z.record(z.string(), z.string()).nullish(),
   scores: z.looseObject({ [SCORER]: scoreSchema.optional() }).nullish(),
-  store: z.object({ rustmizan: z.object({ stop_reason: z.string(), problem: text }).optional() }).nullish(),
+  store: z.object({ rustmizan: attemptExtrasSchema.optional() }).nullish(),
   model_usage: z.record(z.string(), usageSchema).nullish(),
   limit: z.object({ type: z.string() }).nullish(),
   error: z.object({ message: z.string() }).nullish(),
@@ -91,6 +105,8 @@ const mutationsSchema = z.object({
   seed: z.int().nullish(),
   placement: z.enum(["blind", "targeted"]).nullish(),
 });
+
+const billSchema = z.object({ usage: usageSchema, usage_unknown: z.boolean() });
 
 export const headerSchema = z.object({
   eval: z.object({
@@ -112,11 +128,16 @@ export const headerSchema = z.object({
         rust_version: text,
         tag: text,
         mutations_metadata: mutationsSchema.nullish(),
-        rustmizan: z.object({ version: z.int(), run: z.unknown() }).optional(),
+        rustmizan: z.object({ version: z.int(), run: z.unknown(), bill: billSchema.optional() }).optional(),
       })
       .nullish(),
   }),
-  plan: z.object({ steps: z.array(z.object({ solver: z.string() })).nullish() }).nullish(),
+  plan: z
+    .object({
+      steps: z.array(z.object({ solver: z.string() })).nullish(),
+      config: z.object({ temperature: count, max_tokens: count, reasoning_effort: text }).nullish(),
+    })
+    .nullish(),
 });
 
 export type LogHeader = z.infer<typeof headerSchema>;

@@ -1,11 +1,21 @@
 import type { Message } from "../record.ts";
 import { fromPool } from "./log-samples.ts";
 import { type LogMessage, type LogSample, modelEventSchema } from "./log-schema.ts";
+import { usageFrom } from "./log-usage.ts";
 
 const ATTACHMENT = /^(?:attachment|tc):\/\/(.*)$/s;
 
 export function transcriptOf(sample: LogSample): Message[] {
-  return withAttachments(conversationOf(sample), sample).map(messageFrom);
+  const stopReasons = stopReasonsOf(sample);
+  return withAttachments(conversationOf(sample), sample).map((message) =>
+    messageFrom(message, stopReasons.get(message.id ?? "")),
+  );
+}
+
+/** Why each reply ended, by its id. Inspect keeps that in the event of the model's call. */
+function stopReasonsOf({ events }: LogSample): Map<string, string> {
+  const choices = (events ?? []).flatMap((event) => modelEventSchema.safeParse(event).data?.output?.choices ?? []);
+  return new Map(choices.flatMap(({ message: { id }, stop_reason }) => (id && stop_reason ? [[id, stop_reason]] : [])));
 }
 
 export function promptOf(sample: LogSample): string {
@@ -31,7 +41,7 @@ function withAttachments<T>(value: T, { attachments }: LogSample): T {
   }) as T;
 }
 
-function messageFrom(message: LogMessage): Message {
+function messageFrom(message: LogMessage, stopReason: string | undefined): Message {
   const { role, error } = message;
   const text = textOf(message);
   if (role === "system" || role === "user") return { role, text };
@@ -45,7 +55,20 @@ function messageFrom(message: LogMessage): Message {
     const isOldBash = name === "bash" && typeof input === "object" && input !== null && "cmd" in input;
     return { id, name, input: isOldBash ? { command: input.cmd } : input };
   });
-  return { role, text, ...(reasoning && { reasoning }), calls };
+  const { finish_reason, cut, usage } = message.metadata?.rustmizan ?? {
+    finish_reason: stopReason,
+    cut: stopReason === "max_tokens",
+  };
+  return {
+    role,
+    text,
+    ...(reasoning && { reasoning }),
+    calls,
+    ...(usage && { usage: usageFrom(usage) }),
+    ...(finish_reason && { finishReason: finish_reason }),
+    ...(message.model && { servedModel: message.model }),
+    ...(cut && { cut }),
+  };
 }
 
 function textOf({ content }: LogMessage): string {

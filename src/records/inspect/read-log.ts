@@ -4,17 +4,19 @@ import { digestOf } from "../../base/hash.ts";
 import { checkShape } from "../../base/user-files.ts";
 import type { PackInfo, Sample } from "../../dataset/sample.ts";
 import { slotName } from "../layout.ts";
-import type { Attempt, Run, RunInfo } from "../record.ts";
+import type { Attempt, Bill, Run, RunInfo } from "../record.ts";
 import { infoSchema } from "../schema.ts";
 import { type Archive, openArchive } from "./archive.ts";
+import { openJsonLog } from "./json-log.ts";
 import { attemptOf } from "./log-attempt.ts";
 import { readLogSample, sampleMembers } from "./log-samples.ts";
 import { EXTRAS_VERSION, headerSchema, type LogHeader, type LogSample, labelsSchema } from "./log-schema.ts";
 import { promptOf, transcriptOf } from "./log-transcript.ts";
+import { usageFrom } from "./log-usage.ts";
 
-/** Reads an Inspect `.eval` log as a run. A log holds no sources. */
+/** Reads an Inspect log, `.eval` or `.json`, as a run. A log holds no sources. */
 export async function readInspectLog(file: string): Promise<Run> {
-  const archive = await openArchive(file);
+  const archive = await (/\.json$/i.test(file) ? openJsonLog : openArchive)(file);
   const header = await readHeader(archive, file);
   const samples = new Map<string, Sample>();
   const found = new Map<string, Readonly<{ attempt: Attempt; member: string }>>();
@@ -45,10 +47,12 @@ export async function readInspectLog(file: string): Promise<Run> {
   const absent = (header.eval.dataset.sample_ids ?? []).map(String).filter((id) => !logIds.has(id));
   const epochs = attempts.reduce((most, { epoch }) => Math.max(most, epoch), info.epochs);
   const whole = { ...info, epochs, absentSamples: absent.length > 0 ? absent : undefined };
+  const bill = billOf(header);
   return {
     info: checkShape(whole, infoSchema, file),
     samples: sorted,
     attempts,
+    ...(bill && { readBill: async () => bill }),
     async readTranscript(attempt) {
       const member = found.get(slotName(attempt))?.member;
       if (member === undefined) throw new InputError(`${file} has no epoch ${attempt.epoch} of "${attempt.sampleId}".`);
@@ -95,16 +99,25 @@ function recordedInfo(header: LogHeader, file: string): RunInfo | undefined {
   return checkShape(extras.run ?? null, infoSchema, `${file}, in eval.metadata.rustmizan,`);
 }
 
+function billOf(header: LogHeader): Bill | undefined {
+  const bill = header.eval.metadata?.rustmizan?.bill;
+  return (
+    bill && { usage: usageFrom(bill.usage), usageUnknown: bill.usage_unknown, costUsd: bill.usage.total_cost ?? null }
+  );
+}
+
 function infoOf(header: LogHeader, samples: readonly Sample[], prompt: string): RunInfo {
   const { model, config, packages, created } = header.eval;
+  const { temperature, max_tokens: maxOutputTokens, reasoning_effort: reasoningEffort } = header.plan?.config ?? {};
   const limits = { messageLimit: config.message_limit, timeLimit: config.time_limit, tokenLimit: config.token_limit };
+  const settings = Object.entries({ ...limits, temperature, maxOutputTokens, reasoningEffort });
   return {
     subject: { kind: "model", name: model },
     agent: header.plan?.steps?.map(({ solver }) => solver).join(", ") || "unknown",
     dataset: datasetOf(header, samples),
     epochs: config.epochs ?? 1,
     prompt,
-    settings: Object.fromEntries(Object.entries(limits).filter(([, limit]) => typeof limit === "number")),
+    settings: Object.fromEntries(settings.filter(([, value]) => value !== undefined && value !== null)),
     environment: packages ?? {},
     createdAt: created,
   };
@@ -114,12 +127,14 @@ function datasetOf({ eval: { metadata, task } }: LogHeader, samples: readonly Sa
   const { mutations_applied, seed, placement } = metadata?.mutations_metadata ?? {};
   const mutations = mutations_applied ?? [];
   const tag = metadata?.tag ?? "";
+  // A parquet file that another tool saved again has lost its name together with its list of mutations.
+  const unlisted = metadata?.benchmark_name ? "vanilla" : "unknown";
   return {
     benchmarkName: metadata?.benchmark_name ?? "",
     datasetVersion: metadata?.dataset_version ?? "",
     rustVersion: metadata?.rust_version ?? "",
     tag,
-    variant: tag || /^mizan-(.+)$/.exec(task)?.[1] || (mutations.length > 0 ? "custom" : "vanilla"),
+    variant: tag || /^mizan-(.+)$/.exec(task)?.[1] || (mutations.length > 0 ? "custom" : unlisted),
     mutations,
     seed: seed ?? undefined,
     // The reference logs no placement: it always puts its cues at the labelled lines.

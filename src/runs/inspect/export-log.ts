@@ -1,10 +1,14 @@
 import { Zip, ZipDeflate } from "fflate";
+import { publishableAttempt, publishableInfo } from "../../analysis/publish/publishable.ts";
+import { markUnknownUsage } from "../../analysis/spending.ts";
+import { damageWarning, salvageTranscript } from "../../analysis/transcripts.ts";
 import { InputError, WorkError } from "../../base/errors.ts";
 import { exists, writeAtomic } from "../../base/files.ts";
 import type { WorkOptions } from "../../base/reporter.ts";
 import { SCORER } from "../../records/inspect/log-schema.ts";
 import { openRun } from "../../records/open-run.ts";
 import type { Run } from "../../records/record.ts";
+import { exportWarnings } from "./export-warnings.ts";
 import { logHeader } from "./log-header.ts";
 import { logSample } from "./log-sample.ts";
 
@@ -30,30 +34,35 @@ export async function exportInspectLog(options: ExportOptions): Promise<void> {
   if (run.attempts.length === 0 || run.attempts.length > MAX_ATTEMPTS) {
     throw new InputError(`${options.run} has ${run.attempts.length} attempts; a log holds 1 to ${MAX_ATTEMPTS}.`);
   }
+  const warnings = await exportWarnings(run, options.run);
   await writeAtomic(output, zipped(membersOf(run, options)));
-
-  const planned = (run.samples.length + (run.info.absentSamples?.length ?? 0)) * run.info.epochs;
-  const lacking = planned - run.attempts.filter(({ stopReason }) => stopReason !== "errored").length;
-  if (lacking > 0) reporter?.warn(`${lacking} of ${planned} attempts have no score, so the log is marked "cancelled".`);
+  for (const warning of warnings) reporter?.warn(warning);
 }
 
 type Member = readonly [name: string, value: unknown];
 
 async function* membersOf(run: Run, { reporter, signal }: WorkOptions): AsyncIterable<Member> {
   const samples = new Map(run.samples.map((sample) => [sample.id, sample]));
+  const info = publishableInfo(run.info);
+  const damaged: string[] = [];
   const summaries = [];
   for (const attempt of run.attempts) {
     signal?.throwIfAborted();
     const sample = samples.get(attempt.sampleId);
     if (sample === undefined)
       throw new InputError(`The run has an attempt at an unknown sample, "${attempt.sampleId}".`);
-    const { member, summary } = logSample(run.info, sample, attempt, await run.readTranscript(attempt));
+    const { messages, damage } = await salvageTranscript(run, attempt);
+    if (damage !== undefined) damaged.push(damage);
+    const shown = publishableAttempt(markUnknownUsage(attempt, info), messages);
+    const { member, summary } = logSample(info, sample, shown.attempt, shown.messages);
     yield [`samples/${sample.id}_epoch_${attempt.epoch}.json`, member];
     summaries.push(summary);
     reporter?.progress("Exporting", summaries.length, run.attempts.length);
   }
   yield ["summaries.json", summaries];
-  yield ["header.json", logHeader(run, summaries.filter(({ scores }) => scores?.[SCORER].value === "C").length)];
+  const valid = summaries.filter(({ scores }) => scores?.[SCORER].value === "C").length;
+  yield ["header.json", logHeader({ ...run, info }, valid, await run.readBill?.())];
+  for (const warning of damageWarning(damaged, "not exported in full")) reporter?.warn(warning);
 }
 
 /** Deflate, which old and new releases of Inspect read. One member is in memory at a time. */
@@ -69,9 +78,14 @@ async function* zipped(members: AsyncIterable<Member>): AsyncIterable<Uint8Array
   for await (const [name, value] of members) {
     const member = new ZipDeflate(name);
     zip.add(member);
-    member.push(Buffer.from(JSON.stringify(value)), true);
+    member.push(Buffer.from(wellFormedJson(value)), true);
     yield* ready.splice(0);
   }
   zip.end();
   yield* ready;
+}
+
+/** `JSON.stringify` writes half a surrogate pair as an escape, which Inspect can read but never write again. */
+function wellFormedJson(value: unknown): string {
+  return JSON.stringify(value).replace(/\\\\|\\ud[89a-f]../g, (found) => (found === "\\\\" ? found : "\ufffd"));
 }

@@ -74,7 +74,12 @@ test("an export reads back as the same run, and never replaces a file unasked", 
     stderr: expect.stringContaining("1 of 8 attempts have no score"),
   });
   const [before, after] = [await openRun(REAL_LOG), await openRun(output)];
-  for (const part of ["info", "samples", "attempts"]) expect(after[part]).toEqual(before[part]);
+  for (const part of ["info", "samples"]) expect(after[part]).toEqual(before[part]);
+  const withoutErrorText = ({ problem, ...attempt }) => ({
+    ...attempt,
+    problem: problem && "The provider or the machine failed.",
+  });
+  expect(after.attempts).toEqual(before.attempts.map(withoutErrorText));
   expect(await transcriptsOf(after)).toEqual(await transcriptsOf(before));
   await expect(exportInspectLog({ run: REAL_LOG, output })).rejects.toThrow(/a\.eval exists/);
 });

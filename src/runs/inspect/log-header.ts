@@ -1,36 +1,42 @@
 import { digestOf } from "../../base/hash.ts";
 import { VERSION } from "../../base/version.ts";
 import { EXTRAS_VERSION, SCORER } from "../../records/inspect/log-schema.ts";
-import type { Run, RunInfo } from "../../records/record.ts";
-import { addUsage, NO_USAGE } from "../../records/usage.ts";
+import type { Bill, Run, RunInfo } from "../../records/record.ts";
+import { addUsage, NO_USAGE, totalTokens } from "../../records/usage.ts";
 import { logUsage } from "./log-messages.ts";
 import { modelName } from "./log-sample.ts";
 
 /** `header.json`, with every field that the viewer needs. `valid` counts the valid answers. */
-export function logHeader({ info, samples, attempts }: Run, valid: number): object {
+export function logHeader({ info, samples, attempts }: Run, valid: number, bill: Bill | undefined): object {
+  const metadata = metadataOf(info, bill);
   const sampleIds = [...samples.map(({ id }) => id), ...(info.absentSamples ?? [])];
   const planned = sampleIds.length * info.epochs;
   const scored = attempts.filter(({ stopReason }) => stopReason !== "errored").length;
   const endings = attempts.map(({ startedAt, durationMs }) => Date.parse(startedAt) + durationMs);
+  const usage = attempts.map((attempt) => attempt.usage).reduce(addUsage, NO_USAGE);
   const accuracy = { name: "accuracy", value: scored === 0 ? 0 : valid / scored, params: {} };
   const score = { name: SCORER, scorer: SCORER, params: {}, metrics: { accuracy }, scored_samples: scored };
   return {
     version: 2,
     // Only a log with every attempt may pass for a whole result.
     status: scored === planned ? "success" : "cancelled",
-    eval: specificationOf(info, sampleIds),
-    plan: { name: "plan", steps: [{ solver: info.agent, params: {}, params_passed: {} }], config: {} },
+    eval: { ...specificationOf(info, sampleIds), metadata },
+    plan: {
+      name: "plan",
+      steps: [{ solver: info.agent, params: {}, params_passed: {} }],
+      config: generateConfigOf(info),
+    },
     results: { total_samples: planned, completed_samples: scored, scores: [score] },
     stats: {
       started_at: info.createdAt,
       completed_at: new Date(endings.reduce((last, end) => Math.max(last, end || 0), 0)).toISOString(),
-      model_usage: { [modelName(info)]: logUsage(attempts.map(({ usage }) => usage).reduce(addUsage, NO_USAGE)) },
+      model_usage: totalTokens(usage) === 0 ? {} : { [modelName(info)]: logUsage(usage) },
       role_usage: {},
       connection_limit_history: [],
     },
     invalidated: false,
     tags: [],
-    metadata: metadataOf(info),
+    metadata,
   };
 }
 
@@ -59,11 +65,14 @@ function specificationOf(info: RunInfo, sampleIds: readonly string[]): object {
     },
     packages: { rustmizan: VERSION },
     scorers: [{ name: SCORER, metrics: [{ name: "inspect_ai/accuracy", options: {} }] }],
-    metadata: metadataOf(info),
   };
 }
 
-function metadataOf(info: RunInfo): object {
+function generateConfigOf({ settings: { temperature, maxOutputTokens, reasoningEffort } }: RunInfo): object {
+  return { temperature, max_tokens: maxOutputTokens, reasoning_effort: reasoningEffort };
+}
+
+function metadataOf(info: RunInfo, bill: Bill | undefined): object {
   const { dataset } = info;
   return {
     benchmark_name: dataset.benchmarkName,
@@ -72,6 +81,10 @@ function metadataOf(info: RunInfo): object {
     // The public leaderboard groups runs by tag.
     tag: dataset.variant,
     mutations_metadata: { mutations_applied: dataset.mutations, seed: dataset.seed, placement: dataset.placement },
-    rustmizan: { version: EXTRAS_VERSION, run: info },
+    rustmizan: {
+      version: EXTRAS_VERSION,
+      run: info,
+      bill: bill && { usage: logUsage(bill.usage, bill.costUsd ?? undefined), usage_unknown: bill.usageUnknown },
+    },
   };
 }

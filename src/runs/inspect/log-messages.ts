@@ -1,9 +1,17 @@
-import type { Message, ToolCall, Usage } from "../../records/record.ts";
+import type { Message, StopReason, ToolCall, Usage } from "../../records/record.ts";
+import { totalTokens } from "../../records/usage.ts";
 
 type Reply = Extract<Message, { role: "assistant" }>;
 type ToolResult = Extract<Message, { role: "tool" }>;
 /** What every event carries. */
 export type Moment = Readonly<{ timestamp: string; working_start: number }>;
+
+/** Inspect's words for the endings that a provider reports. */
+const STOP_REASONS: Partial<Record<StopReason, string>> = {
+  refusal: "content_filter",
+  recitation: "content_filter",
+  "context-overflow": "model_length",
+};
 
 export function logMessage(message: Message, index: number): object {
   const common = { id: `message-${index}`, role: message.role, content: message.text };
@@ -11,12 +19,18 @@ export function logMessage(message: Message, index: number): object {
     return { ...common, tool_call_id: message.callId, function: message.name, error: errorOf(message) };
   }
   if (message.role !== "assistant") return common;
-  const { reasoning, text, calls } = message;
+  const { reasoning, text, calls, finishReason, servedModel, cut } = message;
   const content = [
     ...(reasoning ? [{ type: "reasoning", reasoning, redacted: false }] : []),
     ...(text ? [{ type: "text", text }] : []),
   ];
-  return { ...common, content, tool_calls: calls.length > 0 ? calls.map(logCall) : undefined };
+  return {
+    ...common,
+    content,
+    tool_calls: calls.length > 0 ? calls.map(logCall) : undefined,
+    model: servedModel,
+    metadata: { rustmizan: { finish_reason: finishReason, cut, usage: replyUsage(message) } },
+  };
 }
 
 export function logUsage(usage: Usage, costUsd?: number): object {
@@ -33,10 +47,12 @@ export function logUsage(usage: Usage, costUsd?: number): object {
 }
 
 /** The model's last reply, or an empty output if it gave none. */
-export function lastOutput(messages: readonly Message[], model: string): object {
+export function lastOutput(messages: readonly Message[], model: string, ending: StopReason): object {
   const index = messages.findLastIndex(({ role }) => role === "assistant");
   const reply = messages[index];
-  return reply?.role === "assistant" ? logOutput(reply, index, model) : { model, choices: [], completion: "" };
+  return reply?.role === "assistant"
+    ? logOutput(reply, index, model, STOP_REASONS[ending])
+    : { model, choices: [], completion: "" };
 }
 
 /** A model event for each reply and a tool event for each result: the viewer draws its transcript from these. */
@@ -67,9 +83,18 @@ function toolEvent(result: ToolResult, index: number, call: ToolCall | undefined
   };
 }
 
-function logOutput(reply: Reply, index: number, model: string): object {
-  const choice = { message: logMessage(reply, index), stop_reason: reply.calls.length > 0 ? "tool_calls" : "stop" };
-  return { model, choices: [choice], completion: reply.text, usage: reply.usage && logUsage(reply.usage) };
+function logOutput(reply: Reply, index: number, model: string, stopReason?: string): object {
+  const ordinary = reply.calls.length > 0 ? "tool_calls" : "stop";
+  const choice = {
+    message: logMessage(reply, index),
+    stop_reason: stopReason ?? (reply.cut ? "max_tokens" : ordinary),
+  };
+  return { model, choices: [choice], completion: reply.text, usage: replyUsage(reply) };
+}
+
+/** Zeros stand for a usage that the server did not report. */
+function replyUsage({ usage }: Reply): object | undefined {
+  return usage && totalTokens(usage) > 0 ? logUsage(usage) : undefined;
 }
 
 function logCall({ id, name, input }: ToolCall) {

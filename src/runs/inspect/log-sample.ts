@@ -1,8 +1,9 @@
-import { type AnswerCounts, countAnswer } from "../../analysis/counts.ts";
 import type { Sample } from "../../dataset/sample.ts";
 import { SCORER } from "../../records/inspect/log-schema.ts";
 import type { Attempt, Message, RunInfo, StopReason } from "../../records/record.ts";
+import { totalTokens } from "../../records/usage.ts";
 import { conversationEvents, lastOutput, logMessage, logUsage } from "./log-messages.ts";
+import { logScore } from "./log-score.ts";
 
 const TARGET = "valid_json";
 const LIMITS: Partial<Record<StopReason, Readonly<{ type: string; setting: string }>>> = {
@@ -19,7 +20,7 @@ export function modelName({ subject }: RunInfo): string {
 /** One attempt as a member of the log, and as its row of `summaries.json`. */
 export function logSample(info: RunInfo, sample: Sample, attempt: Attempt, messages: readonly Message[]) {
   const model = modelName(info);
-  const score = attempt.stopReason === "errored" ? undefined : scoreOf(sample, attempt);
+  const score = attempt.stopReason === "errored" ? undefined : logScore(sample, attempt);
   const error = score ? undefined : (attempt.problem ?? "The attempt was lost.");
   const limit = LIMITS[attempt.stopReason];
   const moment = { timestamp: attempt.startedAt, working_start: 0 };
@@ -31,7 +32,10 @@ export function logSample(info: RunInfo, sample: Sample, attempt: Attempt, messa
     target: TARGET,
     metadata: metadataOf(sample),
     scores: score && { [SCORER]: score },
-    model_usage: { [model]: logUsage(attempt.usage, attempt.costUsd) },
+    model_usage:
+      attempt.usageUnknown && totalTokens(attempt.usage) === 0
+        ? {}
+        : { [model]: logUsage(attempt.usage, attempt.costUsd) },
     role_usage: {},
     started_at: attempt.startedAt,
     total_time: attempt.durationMs / 1000,
@@ -41,8 +45,17 @@ export function logSample(info: RunInfo, sample: Sample, attempt: Attempt, messa
     member: {
       ...common,
       messages: conversation,
-      output: lastOutput(messages, model),
-      store: { rustmizan: { stop_reason: attempt.stopReason, problem: attempt.problem } },
+      output: lastOutput(messages, model, attempt.stopReason),
+      store: {
+        rustmizan: {
+          stop_reason: attempt.stopReason,
+          problem: attempt.problem,
+          usage_unknown: attempt.usageUnknown,
+          cut_replies: attempt.cutReplies,
+          try_number: attempt.tryNumber,
+          message_count: attempt.messageCount,
+        },
+      },
       events: [
         ...conversationEvents(messages, model, moment),
         ...(score ? [{ ...moment, event: "score", scorer: SCORER, score, target: TARGET, intermediate: false }] : []),
@@ -70,30 +83,4 @@ function metadataOf(sample: Sample): object {
     label_origin: sample.labelOrigin,
     cwe_unknown: sample.cweUnknown,
   };
-}
-
-/** The fields of the reference's scorer. Its "C" means a valid answer, not a right one. */
-function scoreOf(sample: Sample, { answer }: Attempt) {
-  const counts = countAnswer(sample, answer);
-  const failure = answer === null ? "no_file" : "invalid";
-  return {
-    value: counts.valid ? "C" : "I",
-    answer: counts.valid ? "valid" : failure,
-    history: [],
-    metadata: {
-      artifacts: answer === null ? {} : { "results.json": answer },
-      is_vulnerable_gt: sample.labels.isVulnerable,
-      binary_accuracy: Number(counts.correct),
-      ...setCountsOf(counts),
-      success_at_1_function: Number(counts.successAt1Function),
-      success_at_1_line: Number(counts.successAt1Line),
-    },
-  };
-}
-
-function setCountsOf(counts: AnswerCounts): Record<string, number> {
-  const sets = ["cwe", "function", "line"] as const;
-  return Object.fromEntries(
-    sets.flatMap((set) => Object.entries(counts[set]).map(([kind, n]) => [`${set}_${kind}`, n])),
-  );
 }

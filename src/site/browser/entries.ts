@@ -1,4 +1,5 @@
 import type { Outcome, SampleResult } from "../../analysis/aggregate.ts";
+import type { Ended } from "../../analysis/endings.ts";
 import type { RunIdentity } from "../../analysis/identity.ts";
 import type { Spent } from "../../analysis/spending.ts";
 import { tallyFrom } from "../../analysis/tally.ts";
@@ -6,7 +7,10 @@ import { subjectLabel, variantLabel } from "../../analysis/wording.ts";
 import { NO_USAGE } from "../../records/usage.ts";
 import type { PackedResult, SiteBaseline, SiteIndex, SiteRun } from "../site-data.ts";
 
-export type EntryAttempt = Spent & Readonly<{ epoch: number; outcome: Outcome | undefined; recalled: boolean }>;
+/** `recalled` is null if the transcript is missing or damaged. */
+export type EntryAttempt = Spent &
+  Ended &
+  Readonly<{ epoch: number; outcome: Outcome | undefined; recalled: boolean | null }>;
 /** `place` is the sample's place in its run. */
 export type EntryResult = SampleResult & Readonly<{ place: number; attempts: readonly EntryAttempt[] }>;
 
@@ -26,8 +30,9 @@ export type Site = Readonly<{ index: SiteIndex; runs: readonly RunEntry[]; basel
 export function unpackSite(index: SiteIndex): Site {
   const tallies = index.tallies.map((values) => tallyFrom((_, place) => values[place] ?? 0));
   const unpackResult = ([sampleIndex, packed]: PackedResult, place: number, epochs: number): EntryResult[] => {
-    const attempts = packed.map(([epoch, tallyIndex, verdict, spent, recalled = false]): EntryAttempt => {
-      const [inputTokens = 0, outputTokens = 0, costUsd, durationMs = 0] = spent ?? [];
+    const attempts = packed.map(([epoch, tallyIndex, verdict, spent, recalled = false, ended]): EntryAttempt => {
+      const [inputTokens = 0, outputTokens = 0, costUsd, durationMs = 0, usageUnknown] = spent ?? [];
+      const [stopReason = "submitted", cutReplies, tryNumber] = ended ?? [];
       const tally = tallyIndex === null ? undefined : tallies[tallyIndex];
       const usage = { ...NO_USAGE, inputTokens, outputTokens };
       return {
@@ -36,7 +41,11 @@ export function unpackSite(index: SiteIndex): Site {
         recalled,
         usage,
         costUsd: costUsd ?? undefined,
+        usageUnknown: usageUnknown || undefined,
         durationMs,
+        stopReason,
+        cutReplies,
+        tryNumber,
       };
     });
     const [sample, outcomes] = [index.samples[sampleIndex], attempts.flatMap(({ outcome }) => outcome ?? [])];

@@ -1,6 +1,6 @@
 import { figureOf } from "../../../analysis/aggregate.ts";
 import { fractionOf, METRICS, type Metric, meanGuesses } from "../../../analysis/metrics.ts";
-import { type Spending, spendingOf } from "../../../analysis/spending.ts";
+import { type AttemptSpending, spendingOf } from "../../../analysis/spending.ts";
 import { percent } from "../../../analysis/wording.ts";
 import type { Choices } from "../address.ts";
 import type { Row } from "./rows.ts";
@@ -32,8 +32,18 @@ export const COLUMNS: readonly Column[] = [
   guessesColumn("function", "Functions guessed"),
   guessesColumn("line", "Lines guessed"),
   { key: "recall_rate", label: "Recalled an id or name", value: recallRate, format: percent },
-  spendingColumn("mean_input_tokens", "Input tokens an attempt", ({ input_tokens }) => input_tokens, whole),
-  spendingColumn("mean_output_tokens", "Output tokens an attempt", ({ output_tokens }) => output_tokens, whole),
+  spendingColumn(
+    "mean_input_tokens",
+    "Input tokens an attempt",
+    (spent) => (spent.usage_unknown ? null : spent.input_tokens),
+    whole,
+  ),
+  spendingColumn(
+    "mean_output_tokens",
+    "Output tokens an attempt",
+    (spent) => (spent.usage_unknown ? null : spent.output_tokens),
+    whole,
+  ),
   spendingColumn(
     "mean_cost_usd",
     "Dollars an attempt",
@@ -46,6 +56,7 @@ export const COLUMNS: readonly Column[] = [
 const DEFAULT_KEYS = [
   "cvc_accuracy",
   "invalid_json_rate",
+  "refusal_rate",
   "cwe.f1",
   "function.f1",
   "line.f1",
@@ -68,7 +79,7 @@ function guessesColumn(kind: "cwe" | "function" | "line", label: string): Column
 function spendingColumn(
   key: string,
   label: string,
-  totalOf: (spending: Spending) => number | null,
+  totalOf: (spending: AttemptSpending) => number | null,
   format: Column["format"],
 ): Column {
   const value = ({ entry, results }: Row): number | undefined => {
@@ -80,7 +91,9 @@ function spendingColumn(
 }
 
 function recallRate({ entry, results }: Row): number | undefined {
-  const scored = results.flatMap(({ attempts }) => attempts).filter(({ outcome }) => outcome !== undefined);
+  const scored = results
+    .flatMap(({ attempts }) => attempts)
+    .filter(({ outcome, recalled }) => outcome !== undefined && recalled !== null);
   if (entry.run === undefined || scored.length === 0) return undefined;
   return fractionOf({ part: scored.filter(({ recalled }) => recalled).length, whole: scored.length });
 }

@@ -1,6 +1,8 @@
+import { ENDINGS_COLUMNS } from "../../../analysis/endings.ts";
 import { printable } from "../../../base/terminal.ts";
 import type { Choices } from "../address.ts";
 import type { Column } from "./columns.ts";
+import { endingsOfRow } from "./endings.ts";
 import { leavesOutInvalid, type Row } from "./rows.ts";
 
 type Field = string | number | undefined;
@@ -13,7 +15,9 @@ export function leaderboardCsv(rows: readonly Row[], columns: readonly Column[],
   return `\ufeff${lines.map((fields) => `${fields.map(quoted).join(",")}\r\n`).join("")}`;
 }
 
-function factsOf({ entry: { identity, run }, variants, coverage, sums }: Row, choices: Choices): [string, Field][] {
+function factsOf(row: Row, choices: Choices): [string, Field][] {
+  const { entry, variants, coverage, sums } = row;
+  const [{ identity, run }, endings] = [entry, endingsOfRow(row)];
   return Object.entries({
     name: identity.subject.name,
     kind: identity.subject.kind,
@@ -24,6 +28,10 @@ function factsOf({ entry: { identity, run }, variants, coverage, sums }: Row, ch
     levels: choices.getAll("level").join(" | ") || "all",
     cwes: choices.getAll("cwe").join(" | ") || "all",
     invalid_answers: leavesOutInvalid(choices) ? "left out" : "counted",
+    ...Object.fromEntries(ENDINGS_COLUMNS.map(({ key, count }) => [key, endings && count(endings)])),
+    served_models: run && identity.served_models.join(" | "),
+    usage_unknown: run && String(run.spending.billed_usage_unknown),
+    billed_usd: run?.spending.billed_usd ?? undefined,
     ...coverage,
     clusters: sums.clusters.length,
   });

@@ -1,5 +1,5 @@
 import { distinct } from "../../../analysis/collections.ts";
-import { caveatsOf, fewClustersWarning, gatherCaveats, runLabel } from "../../../analysis/wording.ts";
+import { caveatsOf, counted, fewClustersWarning, gatherCaveats, runLabel } from "../../../analysis/wording.ts";
 import type { Choices } from "../address.ts";
 import { leavesOutInvalid, type Row } from "./rows.ts";
 
@@ -15,9 +15,13 @@ export function notesOn(rows: readonly Row[], choices: Choices): string[] {
         .join(),
     ),
   );
-  const caveats = runs.map(({ entry, coverage, sums }) => ({
+  const caveats = runs.map(({ entry, coverage, sums, results }) => ({
     label: runLabel(entry.identity),
-    caveats: [...caveatsOf(entry.identity, coverage), ...fewClustersWarning(sums.clusters.length)],
+    caveats: [
+      ...caveatsOf(entry.identity, coverage),
+      ...damageNote(results),
+      ...fewClustersWarning(sums.clusters.length),
+    ],
   }));
   return [
     "Figures are percentages, each above its 95% interval, which is clustered by source crate. Guesses are means over valid answers on vulnerable samples.",
@@ -27,4 +31,9 @@ export function notesOn(rows: readonly Row[], choices: Choices): string[] {
     runs.length < rows.length && "Shaded rows are fixed rules, computed on all the samples of the runs.",
     ...gatherCaveats(caveats),
   ].filter((note) => note !== false);
+}
+
+function damageNote(results: Row["results"]): string[] {
+  const count = results.flatMap(({ attempts }) => attempts).filter(({ recalled }) => recalled === null).length;
+  return count === 0 ? [] : [`Missing or damaged, and left out of the recall rate: ${counted(count, "transcript")}.`];
 }

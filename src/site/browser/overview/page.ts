@@ -6,6 +6,7 @@ import { factList, fill, h } from "../dom.ts";
 import type { Site } from "../entries.ts";
 import { focusLastMark } from "./arrow-keys.ts";
 import { chart } from "./chart.ts";
+import { endingsSection } from "./endings.ts";
 import { grid } from "./grid.ts";
 import { leaderboard } from "./leaderboard.ts";
 import { leavesOutInvalid, rowsOf } from "./rows.ts";
@@ -14,7 +15,7 @@ import { inVariantOrder } from "./variant-order.ts";
 export function showOverview(main: HTMLElement, site: Site): void {
   let rows = rowsOf(site, currentChoices());
   const variants = inVariantOrder(site.runs.map(({ variant }) => variant));
-  const sections = [leaderboard(() => rows), chart(() => rows, variants), grid(() => rows)];
+  const sections = [leaderboard(() => rows), endingsSection(() => rows), chart(() => rows, variants), grid(() => rows)];
   const drawAll = (): void => {
     for (const section of sections) section.draw();
   };
@@ -90,6 +91,7 @@ function aboutTheRuns({ runs, index }: Site): HTMLElement {
   );
   const terms = [
     ["CVC accuracy", "The verdict, vulnerable or not, is right. An invalid answer is wrong."],
+    ["Refused", "The model or its provider refused to go on. The attempt is scored on the answer that it had left."],
     ["F1", "Overlap with the labelled CWEs, functions or lines, summed over all samples first."],
     ["Success@1", "A vulnerable sample has at least one right guess. Read it beside the number of guesses."],
     ["Strict", "The labels of a sample with an invalid answer count as missed."],

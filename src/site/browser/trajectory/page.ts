@@ -91,10 +91,13 @@ function factsOf({ result: { sample, attempts }, epoch }: Subject, { attempt }: 
     ["Source crate", `${sample.crateName} (${sample.year})`],
     ["Level", sample.level],
     ["Ended", `${attempt.stopReason}, ${counted(attempt.messageCount, "message")}`],
+    (attempt.cutReplies ?? 0) > 0 && ["Cut replies", String(attempt.cutReplies)],
+    (attempt.tryNumber ?? 1) > 1 && ["Made again", `try ${attempt.tryNumber}`],
     inputTokens + outputTokens > 0 && [
       "Tokens",
-      `${inputTokens.toLocaleString("en")} in, ${outputTokens.toLocaleString("en")} out`,
+      `${attempt.usageUnknown ? "at least " : ""}${inputTokens.toLocaleString("en")} in, ${outputTokens.toLocaleString("en")} out`,
     ],
+    attempt.usageUnknown === true && ["Cost", "unknown: the server reported no usage"],
     attempt.costUsd !== undefined && ["Cost", `$${attempt.costUsd.toFixed(3)}`],
     ["Time", `${(attempt.durationMs / 1000).toFixed(1)} s`],
   ]);

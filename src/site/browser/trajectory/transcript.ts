@@ -44,7 +44,7 @@ function reveal(passage: number): void {
   (element.querySelector("mark") ?? element).scrollIntoView({ block: "center" });
 }
 
-export function transcriptSection({ passages, findings, prompt }: SiteTrajectory): HTMLElement {
+export function transcriptSection({ passages, findings, prompt, isDamaged }: SiteTrajectory): HTMLElement {
   const recorded = prompt
     ? passageBlock({ message: null, part: "prompt", text: prompt, byAgent: false }, "prompt", [])
     : undefined;
@@ -52,11 +52,13 @@ export function transcriptSection({ passages, findings, prompt }: SiteTrajectory
     const spans = findings.filter((finding) => finding.passage === index).map(({ place }) => place);
     return passageBlock(passage, `passage-${index}`, spans);
   });
-  return h("section", { class: "transcript" }, sectionHead("Transcript"), recorded, blocks);
+  const alert =
+    isDamaged && h("p", { class: "alert" }, "The stored transcript is missing or damaged. This is what is left.");
+  return h("section", { class: "transcript" }, sectionHead("Transcript"), alert, recorded, blocks);
 }
 
 function passageBlock(
-  { message, part, text, byAgent, tool, isError }: Passage,
+  { message, part, text, byAgent, tool, isError, finishReason, cut }: Passage,
   id: string,
   found: readonly Span[],
 ): HTMLElement {
@@ -64,12 +66,18 @@ function passageBlock(
   const title = `${tool ?? TITLES[part]}${isError ? " (error)" : ""}`;
   const remarks = [
     !isOpen && counted(text.trimEnd().split("\n").length, "line"),
+    finishReason !== undefined && `finish reason: ${finishReason}`,
     message !== null && `message ${message + 1}`,
   ];
   return h(
     "details",
     { id, class: `passage ${part}`, open: isOpen },
-    h("summary", {}, h("b", {}, title), h("span", {}, remarks.filter(Boolean).join(" · "))),
+    h(
+      "summary",
+      {},
+      h("b", {}, title, cut && [" ", h("span", { class: "tag warning" }, "cut at the output limit")]),
+      h("span", {}, remarks.filter(Boolean).join(" · ")),
+    ),
     text !== "" && h("pre", {}, highlighted(text, found)),
   );
 }
