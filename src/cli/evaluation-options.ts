@@ -1,5 +1,5 @@
 import { type Command, InvalidArgumentError, Option } from "commander";
-import type { Prices } from "../evaluation/settings.ts";
+import type { Prices } from "../records/record.ts";
 import type { EvaluationOptions } from "../runs/options.ts";
 import { list, wholeNumber } from "./arguments.ts";
 
@@ -24,7 +24,7 @@ export function addEvaluationOptions(command: Command): Command {
     .option("--time-limit <seconds>", "for an attempt (default: 3600)", decimal)
     .option("--command-time-limit <seconds>", "for each command (default: 300)", decimal)
     .option("--token-limit <n>", "tokens for an attempt, input and output together", wholeNumber(1))
-    .option("--run-token-limit <n>", "start no attempt once the run has used this many tokens", wholeNumber(1))
+    .option("--run-token-limit <n>", "start no attempt once the command has used this many tokens", wholeNumber(1))
     .option("--temperature <t>", "the sampling temperature", decimal)
     .option("--reasoning-effort <effort>", "none, minimal, low, medium, high, xhigh or max")
     .option("--max-output-tokens <n>", "for each reply", wholeNumber(1))
@@ -34,9 +34,11 @@ export function addEvaluationOptions(command: Command): Command {
       "dollars a million tokens: input=3,output=15[,cache-read=0.3,cache-write=3.75]",
       prices,
     )
-    .option("--stream", "ask for streamed replies")
-    .option("--retries <n>", "for each request that fails in a way that may pass (default: 8)", wholeNumber(0))
-    .option("--request-time-limit <seconds>", "before an unanswered request is sent again (default: 900)", decimal)
+    .option("--stream", "ask for streamed replies (the default)")
+    .option("--no-stream", "ask for whole replies, for a server that cannot stream")
+    .option("--wait-limit <seconds>", "how long to wait out an outage or a quota (default: 86400)", decimal)
+    .option("--retries <n>", "give a request up after this many retries, even in an outage", wholeNumber(0))
+    .option("--request-time-limit <seconds>", "of silence before a request is sent again (default: 900)", decimal)
     .option("--concurrency <n>", "attempts at once (default: 8 with a model; 256 on a queue)", wholeNumber(1))
     .option("--queue <url>", "let workers make the attempts, through this Redis or Valkey server");
 }

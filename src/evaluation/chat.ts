@@ -9,7 +9,13 @@ type ToolResult = Readonly<{ text: string; isError?: true; submitted?: true }>;
 
 export function createChat({ system, tools = ["bash", "submit"] }: ChatOptions, workplace: Workplace): Chat {
   const { session, model } = workplace;
-  if (model === undefined) throw session.stop("errored", "This agent needs a model. Name one with --model.", "input");
+  if (model === undefined) {
+    throw session.end({
+      kind: "blocked",
+      blocker: "input",
+      problem: "This agent needs a model. Name one with --model.",
+    });
+  }
   const conversation = new Conversation(tools.map((tool) => (typeof tool === "string" ? BUILT_IN_TOOLS[tool] : tool)));
   let unanswered: ToolCall[] = [];
 
@@ -51,11 +57,10 @@ export function createChat({ system, tools = ["bash", "submit"] }: ChatOptions, 
 }
 
 async function askModel(model: Model, conversation: Conversation, { session }: Workplace): Promise<Reply> {
-  const turn = await session.awaitReply(() => model.ask(conversation, session));
-  if (turn.kind === "failed") throw session.stop(turn.stopReason, turn.problem, turn.blocker);
-  session.record(turn.reply);
-  if (turn.stopReason !== undefined) throw session.stop(turn.stopReason);
-  return turn.reply;
+  const { reply, ending } = await session.awaitReply(() => model.ask(conversation, session));
+  if (reply !== undefined) session.record(reply);
+  if (ending !== undefined) throw session.end(ending);
+  return reply;
 }
 
 async function runBuiltIn(

@@ -1,52 +1,68 @@
 const RECHECK_MS = 100;
 
-/** The time that an attempt has used. Time lost to a provider's failures or to our own preparations is given back. */
+type Interval = Readonly<{ from: number; until: number }>;
+
+/**
+ * The time that an attempt has used, in readings of `performance.now()`. It stands still for our own preparations and
+ * while a model is asked; a request is charged afterwards, and only if it gave a reply.
+ */
 export class Clock {
   private readonly startedAt = performance.now();
-  private excusedMs = 0;
-  private excusedUntil = 0;
   private pauses = 0;
+  private pausedAt = 0;
+  private pausedMs = 0;
+  /** In order, and apart: two conversations of one attempt may wait for replies at the same time. */
+  private charged: readonly Interval[] = [];
   private timer: NodeJS.Timeout;
 
   constructor(
     private readonly limitMs: number,
     private readonly onExpiry: () => void,
   ) {
-    this.timer = setTimeout(() => this.check(), limitMs);
+    this.timer = setTimeout(() => this.watch(), limitMs);
   }
 
-  /** Gives back the time between two readings of `performance.now()`. The second may lie in the future. */
-  excuse(from: number, until: number): void {
-    // Two conversations of one attempt may wait out the same outage.
-    this.excusedMs += Math.max(0, until - Math.max(from, this.excusedUntil));
-    this.excusedUntil = Math.max(this.excusedUntil, until);
-  }
-
-  /** Gives back the time that `work` takes. */
-  async pauseFor(work: Promise<void>): Promise<void> {
-    const from = performance.now();
-    this.pauses++;
+  async pauseFor<T>(work: () => Promise<T>): Promise<T> {
+    if (this.pauses++ === 0) this.pausedAt = performance.now();
     try {
-      await work;
+      return await work();
     } finally {
-      this.pauses--;
-      this.excuse(from, performance.now());
+      if (--this.pauses === 0) this.pausedMs += performance.now() - this.pausedAt;
     }
+  }
+
+  /** Counts the time since `from`, although the clock was paused. */
+  charge(from: number): void {
+    this.charged = this.chargedWith(from);
+    this.watch();
+  }
+
+  /** Whether the time would be up after `charge(from)`. */
+  wouldExpire(from: number): boolean {
+    return this.usedMs(this.chargedWith(from)) >= this.limitMs;
   }
 
   /** Stops the clock, and gives the time used. */
   stop(): number {
     clearTimeout(this.timer);
-    return Math.max(0, Math.round(this.usedMs()));
+    return Math.round(this.usedMs(this.charged));
   }
 
-  private usedMs(): number {
-    return Math.max(performance.now(), this.excusedUntil) - this.startedAt - this.excusedMs;
+  private chargedWith(from: number): Interval[] {
+    const overlapping = this.charged.find(({ until }) => until > from);
+    const merged = { from: Math.min(from, overlapping?.from ?? from), until: performance.now() };
+    return [...this.charged.filter(({ until }) => until <= from), merged];
   }
 
-  private check(): void {
-    const leftMs = this.pauses > 0 ? RECHECK_MS : this.limitMs - this.usedMs();
+  private usedMs(charged: readonly Interval[]): number {
+    const runningMs = (this.pauses > 0 ? this.pausedAt : performance.now()) - this.startedAt - this.pausedMs;
+    return charged.reduce((ms, { from, until }) => ms + until - from, runningMs);
+  }
+
+  private watch(): void {
+    clearTimeout(this.timer);
+    const leftMs = this.limitMs - this.usedMs(this.charged);
     if (leftMs <= 0) this.onExpiry();
-    else this.timer = setTimeout(() => this.check(), Math.max(leftMs, this.excusedUntil - performance.now()));
+    else this.timer = setTimeout(() => this.watch(), this.pauses > 0 ? Math.max(leftMs, RECHECK_MS) : leftMs);
   }
 }

@@ -12,7 +12,7 @@ import { mizan } from "../testing/cli.ts";
 import { temporaryFolder } from "../testing/folders.ts";
 import { inTurn } from "../testing/model-server.ts";
 import { numberedPack, runScript, sampleId } from "../testing/numbered-pack.ts";
-import { runAttempt } from "./run-attempt.ts";
+import { runTry } from "./run-attempt.ts";
 import { settingsSchema } from "./settings.ts";
 
 async function runAgent(agent, options = {}) {
@@ -141,17 +141,17 @@ test("a sandbox that cannot be opened is an error, and slow preparation is not c
     agent: (context) => context.writeAnswer("mine"),
     prompt: "",
     settings,
-    log() {},
+    log: { append() {} },
     signal: new AbortController().signal,
   };
-  const failed = await runAttempt({ ...options, openSandbox: () => Promise.reject(new Error("the disk is full")) });
+  const failed = await runTry({ ...options, openSandbox: () => Promise.reject(new Error("the disk is full")) });
   expect(failed.outcome).toMatchObject({ stopReason: "errored", problem: expect.stringContaining("the disk is full") });
 
   const workbench = await openWorkbench({ sandbox: "bubblewrap" });
   onTestFinished(() => workbench.close());
   const task = neutralTask(await (await openPack(await numberedPack(1))).readSource(sampleId(1)));
   const openSandbox = async () => ({ ...(await workbench.open(task)), prepareFor: () => sleep(4500) });
-  expect((await runAttempt({ ...options, openSandbox })).outcome).toMatchObject({
+  expect((await runTry({ ...options, openSandbox })).outcome).toMatchObject({
     stopReason: "submitted",
     answer: "mine",
   });

@@ -27,7 +27,7 @@ test("a model that submits leaves its answer, its reasoning and its cost", async
   expect(run.info.prompt).toBe(DEFAULT_PROMPT);
   expect(requests[0].body.messages[1]).toEqual({ role: "user", content: DEFAULT_PROMPT });
   expect(requests[0].body.tools.map((tool) => tool.function.name)).toEqual(["bash", "submit"]);
-  expect(requests[0].body.stream).toBeUndefined();
+  expect(requests[0].body.stream).toBe(true);
   expect(requests[0].headers.authorization).toBeUndefined();
 });
 
@@ -60,14 +60,9 @@ test("far from the limit there is no warning", async () => {
   expect(requests[1].outputs).toEqual(["hello\n"]);
 });
 
-test.each([
-  ["a command", inTurn(bash(`${answerCommand()}\nsleep 600`))],
-  ["a request", inTurn(writeAnswer(), () => new Promise(() => {}))],
-])("the time limit cuts %s short, and the answer is still read", async (_, script) => {
-  expect((await runScript(script, { timeLimit: 4 })).attempt).toMatchObject({
-    stopReason: "time-limit",
-    answer: ANSWER,
-  });
+test("the time limit cuts a command short, and the answer is still read", async () => {
+  const { attempt } = await runScript(inTurn(bash(`${answerCommand()}\nsleep 600`)), { timeLimit: 4 });
+  expect(attempt).toMatchObject({ stopReason: "time-limit", answer: ANSWER });
 });
 
 test("a command's time limit ends its children too, and the attempt goes on", async () => {
@@ -96,16 +91,8 @@ test.each([
 ])("the answer is read after %s (%#)", async (stopReason, reply) => {
   const { attempt, requests } = await runScript(inTurn(writeAnswer(), reply));
   expect(attempt).toMatchObject({ stopReason, answer: ANSWER });
-  expect(requests).toHaveLength(stopReason === "no-tool-call" ? 4 : 2);
-});
-
-test.each([
-  ["--max-output-tokens", failure(400, { code: "context_length_exceeded", message: "Too long." }), {}],
-  ["account's access", failure(400, { code: "cyber_policy", message: "Access is limited." }), {}],
-  ["no reply", new Promise(() => {}), { timeLimit: 0.2 }],
-])("a first request that fails is not held against the model: %s", async (problem, reply, options) => {
-  const { attempt } = await runScript(() => reply, options);
-  expect(attempt).toMatchObject({ stopReason: "errored", problem: expect.stringContaining(problem) });
+  // A refusal is followed by one harmless request.
+  expect(requests).toHaveLength({ "no-tool-call": 4, refusal: 3 }[stopReason] ?? 2);
 });
 
 test("a model that calls a tool again after a nudge starts with a clean slate", async () => {

@@ -1,35 +1,42 @@
 import { messageOf } from "../base/errors.ts";
-import type { Message, Usage } from "../records/record.ts";
-import { NO_USAGE } from "../records/usage.ts";
+import { costOf, NO_USAGE } from "../records/usage.ts";
 import type { Outcome } from "../records/write-run.ts";
 import type { FileResult, Sandbox } from "../sandbox/sandbox.ts";
 import type { Agent } from "./agent.ts";
 import { createContext } from "./context.ts";
 import type { Model } from "./models/model.ts";
 import { ANSWER_FILE } from "./prompt.ts";
-import { type Blocker, Session } from "./session.ts";
-import type { Prices, Settings } from "./settings.ts";
+import { type AttemptLog, type Blocker, Session } from "./session.ts";
+import type { Settings } from "./settings.ts";
 
-export interface AttemptOptions {
+interface TryOptions {
   readonly agent: Agent;
   readonly model: Model | undefined;
   readonly prompt: string;
   readonly settings: Settings;
   openSandbox(): Promise<Sandbox>;
-  log(message: Message): void;
+  readonly log: AttemptLog;
   readonly signal: AbortSignal;
 }
 
-export type AttemptResult = Readonly<{ outcome: Outcome; blocker?: Blocker }>;
+export interface TryResult {
+  readonly outcome: Outcome;
+  /** The run must stop, for the outcome's `problem`. The attempt stays unfinished. */
+  readonly blocker?: Blocker;
+  /** It errored because the sandbox failed. */
+  readonly isMachineFault?: boolean;
+  /** The sample was found not to build. */
+  readonly isUnbuildable?: boolean;
+}
 
-/** One agent in one new sandbox. Rejects only if the signal stops it or `log` throws; other faults are "errored". */
-export async function runAttempt(options: AttemptOptions): Promise<AttemptResult> {
+/** One agent in one new sandbox. Rejects only if the signal stops it or its log fails; other faults are "errored". */
+export async function runTry(options: TryOptions): Promise<TryResult> {
   let sandbox: Sandbox;
   try {
     sandbox = await options.openSandbox();
   } catch (error) {
     options.signal.throwIfAborted();
-    return { outcome: erroredOutcome(`The sandbox could not be prepared: ${messageOf(error)}`) };
+    return { outcome: erroredOutcome(`The sandbox could not be prepared: ${messageOf(error)}`), isMachineFault: true };
   }
   try {
     return await runInSandbox(sandbox, options);
@@ -45,7 +52,7 @@ export function erroredOutcome(problem: string): Outcome {
   return { stopReason: "errored", answer: null, problem, usage: NO_USAGE, messageCount: 0, startedAt, durationMs: 0 };
 }
 
-async function runInSandbox(sandbox: Sandbox, options: AttemptOptions): Promise<AttemptResult> {
+async function runInSandbox(sandbox: Sandbox, options: TryOptions): Promise<TryResult> {
   const { agent, model, prompt, settings, log, signal } = options;
   signal.throwIfAborted();
   const startedAt = new Date().toISOString();
@@ -63,32 +70,31 @@ async function runInSandbox(sandbox: Sandbox, options: AttemptOptions): Promise<
   if (ending.kind === "abandoned") throw ending.error;
 
   const file = await readAnswer(sandbox);
-  const stopReason = file.kind === "failed" ? "errored" : ending.stopReason;
-  const problem = ending.problem ?? ("reason" in file ? file.reason : undefined);
-  const { usage, messageCount } = session;
+  const problem = ("reason" in file && (file.kind === "failed" || !ending.problem) && file.reason) || ending.problem;
+  const { usage, usageUnknown, cutReplies, messageCount } = session;
   const outcome: Outcome = {
-    stopReason,
+    stopReason: file.kind === "failed" || ending.kind !== "stopped" ? "errored" : ending.stopReason,
     answer: file.kind === "text" ? file.text : null,
     problem: problem && (model?.redact(problem) ?? problem),
     usage,
-    costUsd: settings.prices && costOf(usage, settings.prices),
+    usageUnknown: usageUnknown || undefined,
+    costUsd: settings.prices && !usageUnknown ? costOf(usage, settings.prices) : undefined,
+    cutReplies: cutReplies || undefined,
     messageCount,
     startedAt,
     durationMs,
   };
-  return { outcome, blocker: ending.blocker };
+  if (ending.kind === "blocked") return { outcome: { ...outcome, problem: ending.problem }, blocker: ending.blocker };
+  return { outcome, isMachineFault: ending.kind === "machine-fault" || file.kind === "failed" };
 }
 
+/** A missing or broken answer is the agent's doing only if its sandbox was healthy. */
 async function readAnswer(sandbox: Sandbox): Promise<FileResult | Readonly<{ kind: "failed"; reason: string }>> {
   try {
-    return await sandbox.readFile(ANSWER_FILE);
+    const file = await sandbox.readFile(ANSWER_FILE);
+    await sandbox.checkHealth();
+    return file;
   } catch (error) {
     return { kind: "failed", reason: `The sandbox failed: ${messageOf(error)}` };
   }
-}
-
-function costOf(usage: Usage, { input, output, cacheRead = input, cacheWrite = input }: Prices): number {
-  const uncached = Math.max(0, usage.inputTokens - usage.cacheReadTokens - usage.cacheWriteTokens);
-  const cached = usage.cacheReadTokens * cacheRead + usage.cacheWriteTokens * cacheWrite;
-  return (uncached * input + cached + usage.outputTokens * output) / 1e6;
 }

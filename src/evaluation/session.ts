@@ -1,14 +1,26 @@
 import { setMaxListeners } from "node:events";
 import type { Message, StopReason } from "../records/record.ts";
-import { addUsage, NO_USAGE, totalTokens, usageOf } from "../records/usage.ts";
+import type { Charge } from "../records/schema.ts";
+import { addUsage, NO_USAGE, totalTokens } from "../records/usage.ts";
 import { Clock } from "./clock.ts";
 import type { Settings } from "./settings.ts";
 
 /** Why no further attempt should start: the user must mend their "input", or wait until the "work" can be done. */
 export type Blocker = "input" | "work";
 
+/** Where an attempt's messages and charges go as they happen. */
+export interface AttemptLog {
+  append(message: Message): void;
+  charge(charge: Charge): void;
+  /** Resolves once all so far is stored. Nothing more is spent until then. */
+  stored(): Promise<void>;
+}
+
 export type Ending =
-  | Readonly<{ kind: "stopped"; stopReason: StopReason; problem?: string; blocker?: Blocker }>
+  | Readonly<{ kind: "stopped"; stopReason: StopReason; problem?: string }>
+  /** The sandbox failed. Another try may well succeed. */
+  | Readonly<{ kind: "machine-fault"; problem: string }>
+  | Readonly<{ kind: "blocked"; blocker: Blocker; problem: string }>
   /** The run was stopped, or its log cannot be written. Nothing is recorded. */
   | Readonly<{ kind: "abandoned"; error: unknown }>;
 
@@ -16,6 +28,8 @@ export type Ending =
 export class Session {
   readonly clock: Clock;
   usage = NO_USAGE;
+  usageUnknown = false;
+  cutReplies = 0;
   messageCount = 0;
   /** Whether there has been a reply or a command. Until then nothing depends on the sample, or on the model's work. */
   hasBegun = false;
@@ -28,12 +42,12 @@ export class Session {
 
   constructor(
     readonly settings: Settings,
-    private readonly log: (message: Message) => void,
+    readonly log: AttemptLog,
   ) {
     this.ending = new Promise((resolve) => {
       this.settle = resolve;
     });
-    this.clock = new Clock(settings.timeLimit * 1000, () => this.expire());
+    this.clock = new Clock(settings.timeLimit * 1000, () => this.stop("time-limit"));
     setMaxListeners(0, this.signal);
   }
 
@@ -45,16 +59,15 @@ export class Session {
     return this.settings.messageLimit - this.messageCount - this.repliesAwaited;
   }
 
-  /** The first ending stands. */
-  end(ending: Ending): void {
+  /** Ends the attempt, and gives the error that unwinds the agent. The first ending stands. */
+  end(ending: Ending): unknown {
     this.settle(ending);
     this.controller.abort(new Error("The attempt has ended."));
+    return this.signal.reason;
   }
 
-  /** Ends the attempt, and gives the error that unwinds the agent. */
-  stop(stopReason: StopReason, problem?: string, blocker?: Blocker): unknown {
-    this.end({ kind: "stopped", stopReason, problem, blocker });
-    return this.signal.reason;
+  stop(stopReason: StopReason, problem?: string): unknown {
+    return this.end({ kind: "stopped", stopReason, problem });
   }
 
   /** Resolves once the attempt has ended and nothing of it still runs. */
@@ -66,16 +79,17 @@ export class Session {
 
   /** A message past the limit is never shown to the model, so it is not logged either. */
   record(message: Message): void {
-    if (this.signal.aborted) return;
-    this.usage = addUsage(this.usage, usageOf(message));
-    if (this.messagesLeft <= 0) return;
+    if (this.signal.aborted || this.messagesLeft <= 0) return;
     this.messageCount++;
     this.hasBegun ||= message.role === "assistant";
-    try {
-      this.log(message);
-    } catch (error) {
-      this.end({ kind: "abandoned", error });
-    }
+    if (message.role === "assistant" && message.cut) this.cutReplies++;
+    this.log.append(message);
+  }
+
+  /** Counts a reply towards the attempt's own usage. Failed requests are on the run's bill alone. */
+  use({ usage, gap }: Charge): void {
+    this.usage = addUsage(this.usage, usage);
+    this.usageUnknown ||= gap !== undefined;
   }
 
   requireMessage(): void {
@@ -106,10 +120,5 @@ export class Session {
       this.agentWasTold = this.signal.aborted;
     });
     return step;
-  }
-
-  private expire(): void {
-    if (this.hasBegun || this.repliesAwaited === 0) this.stop("time-limit");
-    else this.stop("errored", "The first request got no reply within the attempt's time limit.");
   }
 }

@@ -3,14 +3,6 @@ import { z } from "zod";
 export const REASONING_EFFORTS = ["none", "minimal", "low", "medium", "high", "xhigh", "max"] as const;
 export type ReasoningEffort = (typeof REASONING_EFFORTS)[number];
 
-/** US dollars for a million tokens. Cached tokens cost as much as other input unless they have a price. */
-export interface Prices {
-  readonly input: number;
-  readonly output: number;
-  readonly cacheRead?: number;
-  readonly cacheWrite?: number;
-}
-
 // Node's timers overflow at about 24 days.
 const seconds = z.number().positive().max(2_000_000);
 const price = z.number().nonnegative();
@@ -33,9 +25,10 @@ export const settingsSchema = z.object({
 /** How the model is reached. These may change when a run is resumed. */
 export const connectionSchema = z.object({
   baseUrl: z.string().optional(),
-  stream: z.boolean().default(false),
-  retries: z.int().nonnegative().default(8),
+  stream: z.boolean().default(true),
+  retries: z.int().nonnegative().optional(),
   requestTimeLimit: seconds.default(900),
+  waitLimit: seconds.default(24 * 3600),
 });
 
 /** All that is needed to make attempts, on this machine or another. It holds no key and no label. */
@@ -46,6 +39,8 @@ export const specSchema = z.object({
   prompt: z.string(),
   settings: settingsSchema,
   connection: connectionSchema,
+  /** Whether a limit counts tokens, so that a server that reports none must stop the run. */
+  needsUsage: z.boolean().optional(),
 });
 
 export type Settings = z.infer<typeof settingsSchema>;

@@ -14,9 +14,9 @@ export interface Workplace {
 export async function runCommand(command: string, { session, sandbox }: Workplace): Promise<CommandResult> {
   const { signal, clock, settings } = session;
   try {
-    if (sandbox.prepareFor) await clock.pauseFor(sandbox.prepareFor(command, { signal }));
+    await clock.pauseFor(async () => sandbox.prepareFor?.(command, { signal }));
     return await sandbox.run(command, { timeoutMs: settings.commandTimeLimit * 1000, signal });
   } catch (error) {
-    throw session.stop("errored", `The sandbox failed: ${messageOf(error)}`);
+    throw session.end({ kind: "machine-fault", problem: `The sandbox failed: ${messageOf(error)}` });
   }
 }

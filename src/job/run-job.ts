@@ -1,7 +1,8 @@
 import { join, parse, resolve } from "node:path";
 import { type Score, scoreRun } from "../analysis/score.ts";
 import { InputError } from "../base/errors.ts";
-import { checkEvaluation, type EvaluateOptions, evaluate } from "../runs/evaluate.ts";
+import { Budget } from "../runs/budget.ts";
+import { checkEvaluation, type EvaluateOptions, evaluateWithin } from "../runs/evaluate.ts";
 import { writeReport } from "../site/write-report.ts";
 import { openWorkbench } from "../task/workbench.ts";
 import { lockJobFolder } from "./job-folder.ts";
@@ -37,11 +38,15 @@ export async function runJob(options: JobOptions): Promise<JobResult> {
 
   const lock = await lockJobFolder(out);
   try {
+    const variants = await makeVariants(out, plans, { ...source, jobs, reporter, signal });
+    const folderOf = (folderName: string) => join(out, "runs", name, folderName);
+    const budget = new Budget(options.runTokenLimit);
+    for (const { folderName } of variants) await budget.include(folderOf(folderName));
     const runs = [];
-    for (const { folderName, parquet } of await makeVariants(out, plans, { ...source, jobs, reporter, signal })) {
+    for (const { folderName, parquet } of variants) {
       reporter?.info(`Evaluating the variant ${folderName}`);
-      const folder = join(out, "runs", name, folderName);
-      const run = await evaluate({ ...evaluation, dataset: parquet, out: folder });
+      const folder = folderOf(folderName);
+      const run = await evaluateWithin(budget, { ...evaluation, dataset: parquet, out: folder });
       runs.push({ folder, score: await scoreRun(run), unmutated: run.info.dataset.unmutated ?? [] });
     }
     const { page } = await writeReport({ runs: [join(out, "runs")], output: join(out, "site"), reporter, signal });

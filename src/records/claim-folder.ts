@@ -30,7 +30,7 @@ export async function claimFolder(folder: string, { info, samples, parquet }: Ru
   if (await exists(path)) {
     const stored = await readHeader(folder);
     const changes = differences(stored, header);
-    if (changes.length === 0) header = stored;
+    if (changes.length === 0) header = await upgraded(path, stored);
     else if (await isFalseStart(folder, stored, header)) await writeJsonAtomic(path, header);
     else {
       const advice = "Repeat its options to resume it, or choose another folder.";
@@ -45,6 +45,13 @@ export async function claimFolder(folder: string, { info, samples, parquet }: Ru
   return header;
 }
 
+/** Version 2 only adds to version 1. The number is raised so that an older mizan does not resume what it would misread. */
+async function upgraded(path: string, stored: RunHeader): Promise<RunHeader> {
+  const header = { ...stored, version: RUN_VERSION };
+  if (stored.version < RUN_VERSION) await writeJsonAtomic(path, header);
+  return header;
+}
+
 async function refuseOtherFiles(folder: string): Promise<void> {
   const other = (await readdir(folder)).find((name) => name !== LOCK_FOLDER && !PARTIAL_NAME.test(name));
   if (other !== undefined) {
@@ -52,15 +59,17 @@ async function refuseOtherFiles(folder: string): Promise<void> {
   }
 }
 
-/** A mistyped model leaves errored records and not one reply. The corrected command may take that folder over. */
+/** A mistyped model leaves not one reply. The corrected command may take that folder over. */
 async function isFalseStart(folder: string, stored: RunHeader, planned: RunHeader): Promise<boolean> {
   const slotsOf = ({ info, samples }: RunHeader) => [info.dataset.digest, info.epochs, samples];
   if (!isDeepStrictEqual(slotsOf(stored), slotsOf(planned))) return false;
   const attempts = await readAttempts(folder, stored);
-  if (attempts.length === 0 || attempts.some(({ stopReason }) => stopReason !== "errored")) return false;
-  for (const name of await listFiles(folder, TRANSCRIPTS_FOLDER, ".jsonl")) {
-    // A scaffold's own commands are logged as assistant messages too, but with no usage.
-    if ((await readMessages(folder, name)).some((message) => "usage" in message)) return false;
+  const transcripts = await listFiles(folder, TRANSCRIPTS_FOLDER, ".jsonl");
+  if (transcripts.length === 0 || attempts.some(({ stopReason }) => stopReason !== "errored")) return false;
+  for (const name of transcripts) {
+    // A scaffold's own commands are logged as assistant messages too, but with neither of these.
+    const messages = await readMessages(folder, name);
+    if (messages.some((message) => "usage" in message || "finishReason" in message)) return false;
   }
   return true;
 }

@@ -2,6 +2,7 @@ import { digestOf } from "../base/hash.ts";
 
 export const RUN_FILE = "run.json";
 export const DATASET_FILE = "dataset.parquet";
+export const BILL_FILE = "bill.jsonl";
 export const ATTEMPTS_FOLDER = "attempts";
 export const TRANSCRIPTS_FOLDER = "transcripts";
 /** The records of errored tries that a later try replaced. */

@@ -4,6 +4,7 @@ import { isDeepStrictEqual } from "node:util";
 import { InputError } from "../base/errors.ts";
 import { exists } from "../base/files.ts";
 import type { Pack, SourceEntry } from "../dataset/sample.ts";
+import { billOf, readCharges } from "./bill.ts";
 import { DATASET_FILE, RUN_FILE, slotName, transcriptFile } from "./layout.ts";
 import type { Run } from "./record.ts";
 import { ownFile, readAttempts, readHeader, readMessages } from "./stored-files.ts";
@@ -21,7 +22,8 @@ export async function readRun(folder: string): Promise<Run> {
   return {
     info: header.info,
     samples: header.samples,
-    attempts: stored.map(({ tryNumber: _, ...attempt }) => attempt),
+    attempts: stored,
+    readBill: async () => billOf(await readCharges(folder, header, stored)),
     async readTranscript(attempt) {
       const tryNumber = tryNumbers.get(slotName(attempt));
       if (tryNumber === undefined) {

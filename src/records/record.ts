@@ -10,6 +10,14 @@ export interface Usage {
   readonly reasoningTokens: number;
 }
 
+/** US dollars for a million tokens. Cached tokens cost as much as other input unless they have a price. */
+export interface Prices {
+  readonly input: number;
+  readonly output: number;
+  readonly cacheRead?: number;
+  readonly cacheWrite?: number;
+}
+
 /** `input` is what the model sent, well-formed or not. For `bash` it should be `{ command }`. */
 export type ToolCall = Readonly<{ id: string; name: string; input: unknown }>;
 
@@ -63,7 +71,7 @@ export interface Attempt {
   readonly costUsd?: number;
   /** How many replies reached the limit on output tokens. */
   readonly cutReplies?: number;
-  /** Above 1 if earlier tries errored or were interrupted. Left out for an attempt that was made elsewhere. */
+  /** Above 1 if earlier tries errored or were interrupted. */
   readonly tryNumber?: number;
   readonly messageCount: number;
   /** ISO 8601. */
@@ -98,6 +106,8 @@ export interface Bill {
   readonly usageUnknown: boolean;
   /** Null without prices, or if the usage is unknown. */
   readonly costUsd: number | null;
+  /** Replies that broke off, or were stopped with the run, before the server had reported their usage. */
+  readonly brokenReplies?: number;
 }
 
 /** A run as analysis reads it. A planned attempt (sample by epoch) with no record has not finished. */

@@ -8,7 +8,7 @@ import { numberedPack } from "../testing/numbered-pack.ts";
 import { attemptFile, retriedFile, slotName, transcriptFile } from "./layout.ts";
 import { readRun } from "./read-run.ts";
 import { readMessages } from "./stored-files.ts";
-import { NO_USAGE } from "./usage.ts";
+import { NO_USAGE, totalTokens } from "./usage.ts";
 import { RunWriter, writeRun } from "./write-run.ts";
 
 const labels = { isVulnerable: true, cweTypes: ["CWE-416"], functions: { "a.rs": ["fn f()"] }, lines: { "a.rs": [1] } };
@@ -78,7 +78,7 @@ test("a run reads back as it was written, in the order of its samples", async ()
   const attempts = [attemptAt("b/../2", 1), attemptAt("b/../2", 2), attempt];
   const run = await readRun(await folderWith(...attempts.toReversed()));
   expect(run).toMatchObject({ info, samples });
-  expect(run.attempts).toEqual(attempts);
+  expect(run.attempts).toEqual(attempts.map((stored) => ({ ...stored, tryNumber: 1 })));
   expect(await run.readTranscript(attempt)).toEqual(messages);
   expect(await run.readSources("a/1")).toBeUndefined();
 });
@@ -117,11 +117,11 @@ test("a retry keeps the errored try and the interrupted one, and their tokens co
   expect((await readRun(folder)).attempts).toMatchObject([{ stopReason: "errored" }]);
 
   await writer.write(attempt, []);
-  expect(await writer.tokensSpent()).toBe(33);
+  expect(totalTokens((await (await readRun(folder)).readBill()).usage)).toBe(33);
   await expect(writer.begin(attempt)).rejects.toThrow("already recorded");
   await writer.close();
   const run = await readRun(folder);
-  expect(run.attempts).toEqual([attempt]);
+  expect(run.attempts).toEqual([{ ...attempt, tryNumber: 3 }]);
   expect(await run.readTranscript(attempt)).toEqual([]);
   expect(await readMessages(folder, transcriptFile(attempt, 1))).toEqual(messages);
   expect(readFileSync(join(folder, retriedFile(attempt, 1)), "utf8")).toContain("errored");
@@ -161,7 +161,7 @@ const record = (folder) => join(folder, attemptFile(attempt));
 const transcript = (folder) => join(folder, transcriptFile(attempt, 1));
 
 test.each([
-  ["has format version 2", (folder) => editJson(join(folder, "run.json"), { version: 2, info: "new" })],
+  ["has format version 3", (folder) => editJson(join(folder, "run.json"), { version: 3, info: "new" })],
   ["two samples have one id", (folder) => editJson(join(folder, "run.json"), { samples: [samples[1], samples[1]] })],
   ["it has no run.json", (folder) => rmSync(join(folder, "run.json"))],
   ["which belongs in", (folder) => copyFileSync(record(folder), join(folder, "attempts/copy.json"))],

@@ -3,7 +3,7 @@ import type { PackInfo, Sample } from "../dataset/sample.ts";
 import type { Attempt, Message, RunInfo, Usage } from "./record.ts";
 
 export const RUN_FORMAT = "mizan-run";
-export const RUN_VERSION = 1;
+export const RUN_VERSION = 2;
 export const MAX_EPOCHS = 1000;
 
 const count = z.int().nonnegative();
@@ -36,6 +36,20 @@ export const messageSchema: z.ZodType<Message> = z.discriminatedUnion("role", [
     isError: z.boolean().optional(),
   }),
 ]);
+
+/** One line of the bill: what one request used, as far as the server said. */
+export const chargeSchema = z.object({
+  /** A worker's charge can be delivered twice. */
+  id: z.string().optional(),
+  usage: usageSchema,
+  costUsd: z.number().nonnegative().optional(),
+  /** Why `usage` is too low: a reply that counts came without it, or one that does not count broke off. */
+  gap: z.enum(["unreported", "broken"]).optional(),
+  finishReason: z.string().optional(),
+  servedModel: z.string().optional(),
+});
+
+export type Charge = z.infer<typeof chargeSchema>;
 
 /** How an attempt went, without saying whose it is. */
 export const outcomeSchema = z.object({

@@ -1,6 +1,7 @@
 import { readdir, readFile, realpath, stat } from "node:fs/promises";
 import { join } from "node:path";
 import pMap from "p-map";
+import type { z } from "zod";
 import { causeOf, codeOf, InputError } from "../base/errors.ts";
 import { exists, isInside } from "../base/files.ts";
 import { parseUserJson, readUserJson, readUserText } from "../base/user-files.ts";
@@ -16,7 +17,7 @@ import {
   versionSchema,
 } from "./schema.ts";
 
-const MAX_TRANSCRIPT_BYTES = 256 * 2 ** 20;
+const MAX_LOG_BYTES = 256 * 2 ** 20;
 
 /** The path of a file of the run. A submitted folder could hold a pipe, or a link to one of the reader's own files. */
 export async function ownFile(folder: string, name: string): Promise<string> {
@@ -66,21 +67,30 @@ export async function readAttempts(folder: string, { info, samples }: RunHeader)
   return records.sort((a, b) => a.place - b.place || a.attempt.epoch - b.attempt.epoch).map(({ attempt }) => attempt);
 }
 
+export function readMessages(folder: string, name: string, options?: { finished: boolean }): Promise<Message[]> {
+  return readLines(folder, name, messageSchema, options);
+}
+
 /**
- * The messages that can be read. A kill may have cut the last line short, and a crash of the machine leaves NUL bytes
- * where data never reached the disk. In the transcript of a `finished` try, any other broken line is an error.
+ * The JSON lines that can be read. A kill may have cut a line short, and a crash of the machine leaves NUL bytes where
+ * data never reached the disk. In a file that was `finished`, any other broken line is an error.
  */
-export async function readMessages(folder: string, name: string, { finished = false } = {}): Promise<Message[]> {
+export async function readLines<T>(
+  folder: string,
+  name: string,
+  schema: z.ZodType<T>,
+  { finished = false } = {},
+): Promise<T[]> {
   const path = await ownFile(folder, name);
   const { size } = await stat(path);
-  if (size > MAX_TRANSCRIPT_BYTES) {
-    throw new InputError(`Cannot read ${path}: it has ${size} bytes, and the limit is ${MAX_TRANSCRIPT_BYTES}.`);
+  if (size > MAX_LOG_BYTES) {
+    throw new InputError(`Cannot read ${path}: it has ${size} bytes, and the limit is ${MAX_LOG_BYTES}.`);
   }
   const lines = new TextDecoder().decode(await readFile(path)).split("\n");
   return lines.flatMap((line, index) =>
     line.split(/\0+/).flatMap((piece) => {
       try {
-        return piece.trim() === "" ? [] : [parseUserJson(piece, messageSchema, `${path}, line ${index + 1}`)];
+        return piece.trim() === "" ? [] : [parseUserJson(piece, schema, `${path}, line ${index + 1}`)];
       } catch (error) {
         if (finished && piece === line && index < lines.length - 1) throw error;
         return [];

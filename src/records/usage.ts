@@ -1,4 +1,4 @@
-import type { Message, Usage } from "./record.ts";
+import type { Message, Prices, Usage } from "./record.ts";
 
 export const NO_USAGE: Usage = {
   inputTokens: 0,
@@ -24,4 +24,10 @@ export function usageOf(message: Message): Usage {
 
 export function totalTokens({ inputTokens, outputTokens }: Usage): number {
   return inputTokens + outputTokens;
+}
+
+export function costOf(usage: Usage, { input, output, cacheRead = input, cacheWrite = input }: Prices): number {
+  const uncached = Math.max(0, usage.inputTokens - usage.cacheReadTokens - usage.cacheWriteTokens);
+  const cached = usage.cacheReadTokens * cacheRead + usage.cacheWriteTokens * cacheWrite;
+  return (uncached * input + cached + usage.outputTokens * output) / 1e6;
 }

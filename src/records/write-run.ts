@@ -1,12 +1,15 @@
-import { appendFileSync } from "node:fs";
-import { type FileHandle, mkdir, open, readFile } from "node:fs/promises";
+import { mkdir, readFile } from "node:fs/promises";
 import { join } from "node:path";
-import { causeOf, codeOf, InputError } from "../base/errors.ts";
-import { writeAtomic, writeJsonAtomic } from "../base/files.ts";
+import { causeOf, codeOf, InputError, WorkError } from "../base/errors.ts";
+import { exists, writeAtomic, writeJsonAtomic } from "../base/files.ts";
 import { acquireLock, type Lock } from "../base/lock.ts";
+import { keepTrying, type Patience } from "../base/waiting.ts";
+import { AppendLog } from "./append-log.ts";
+import { billOf, readCharges } from "./bill.ts";
 import { claimFolder, LOCK_FOLDER, type RunPlan } from "./claim-folder.ts";
 import {
   attemptFile,
+  BILL_FILE,
   RUN_FILE,
   retriedFile,
   type Slot,
@@ -14,41 +17,49 @@ import {
   TRANSCRIPTS_FOLDER,
   transcriptFile,
 } from "./layout.ts";
-import type { Attempt, Message } from "./record.ts";
-import { type RunHeader, type StoredAttempt, storedAttemptSchema } from "./schema.ts";
-import { listFiles, readAttempts, readMessages } from "./stored-files.ts";
-import { totalTokens, usageOf } from "./usage.ts";
+import type { Attempt, Message, RunInfo, StopReason } from "./record.ts";
+import { type Charge, type RunHeader, type StoredAttempt, storedAttemptSchema } from "./schema.ts";
+import { readAttempts } from "./stored-files.ts";
+import { totalTokens } from "./usage.ts";
 
-export type Outcome = Omit<Attempt, keyof Slot>;
+export type Outcome = Omit<Attempt, keyof Slot | "tryNumber">;
 
 /** One try at an attempt. If it is never finished, its transcript stays and the attempt is still to do. */
 export interface Try {
-  /** On disk when this returns, so that a kill loses nothing. */
+  /** On disk when this returns, unless the disk is full, so that a kill loses nothing. */
   append(message: Message): void;
+  /** Resolves once its messages and the run's charges are on disk. */
+  stored(): Promise<void>;
   finish(outcome: Outcome): Promise<void>;
   close(): Promise<void>;
 }
 
-type Recorded = Readonly<{ errored: boolean; tryNumber: number; tokens: number }>;
+type Recorded = Readonly<{ stopReason: StopReason; tryNumber: number }>;
 
-/** The one writer of a run folder. */
+const NO_PATIENCE: Patience = { limitMs: 0, onWait() {} };
+
+/** The one writer of a run folder. When the disk is full it waits for room, as what it holds has been paid for. */
 export class RunWriter {
+  /** All that the run has been billed for, once `openBill` has been called. */
+  tokensBilled = 0;
   private readonly recorded: Map<string, Recorded>;
   private readonly sampleIds: ReadonlySet<string>;
   private headerWritten: Promise<void> = Promise.resolve();
+  private bill: AppendLog | undefined;
 
   private constructor(
     readonly folder: string,
     private stored: RunHeader,
     attempts: readonly StoredAttempt[],
     private readonly lock: Lock,
+    private readonly patience: Patience,
   ) {
     this.sampleIds = new Set(stored.samples.map(({ id }) => id));
     this.recorded = new Map(attempts.map((attempt) => [slotName(attempt), summaryOf(attempt)]));
   }
 
   /** Starts or resumes the planned run. Refuses a folder that holds anything else, or that a live process has. */
-  static async open(folder: string, plan: RunPlan): Promise<RunWriter> {
+  static async open(folder: string, plan: RunPlan, patience = NO_PATIENCE): Promise<RunWriter> {
     await mkdir(folder, { recursive: true }).catch((cause: unknown) => {
       const why = codeOf(cause) === "EEXIST" ? "it is a file" : causeOf(cause);
       throw new InputError(`Cannot use ${folder} as a run folder: ${why}.`, { cause });
@@ -57,7 +68,7 @@ export class RunWriter {
     try {
       const header = await claimFolder(folder, plan);
       await mkdir(join(folder, TRANSCRIPTS_FOLDER), { recursive: true });
-      return new RunWriter(folder, header, await readAttempts(folder, header), lock);
+      return new RunWriter(folder, header, await readAttempts(folder, header), lock, patience);
     } catch (error) {
       await lock.release();
       throw error;
@@ -68,9 +79,14 @@ export class RunWriter {
     return this.stored;
   }
 
-  /** An errored attempt is not finished: it is tried again. */
+  /** How the attempt ended, if it is finished. An errored one is not: it is tried again. */
+  endingOf(slot: Slot): StopReason | undefined {
+    const stopReason = this.recorded.get(slotName(slot))?.stopReason;
+    return stopReason === "errored" ? undefined : stopReason;
+  }
+
   isFinished(slot: Slot): boolean {
-    return this.recorded.get(slotName(slot))?.errored === false;
+    return this.endingOf(slot) !== undefined;
   }
 
   /** The number of the try whose record stands, or 0 if there is none. */
@@ -78,15 +94,41 @@ export class RunWriter {
     return this.recorded.get(slotName(slot))?.tryNumber ?? 0;
   }
 
+  /** For a run that makes requests. One that began without a bill gets one for its tries so far. */
+  async openBill(): Promise<void> {
+    const path = join(this.folder, BILL_FILE);
+    const hasBill = await exists(path);
+    const charges = await readCharges(
+      this.folder,
+      this.stored,
+      hasBill ? [] : await readAttempts(this.folder, this.stored),
+    );
+    if (!hasBill) await writeAtomic(path, charges.map((charge) => `${JSON.stringify(charge)}\n`).join(""));
+    this.tokensBilled = totalTokens(billOf(charges).usage);
+    this.bill = new AppendLog(path, "a");
+  }
+
+  charge(charge: Charge): void {
+    this.tokensBilled += totalTokens(charge.usage);
+    this.bill?.append(charge);
+  }
+
+  /** Resolves once all charges so far are on disk. */
+  storeBill(): Promise<void> {
+    return this.withRoom(() => this.bill?.flush());
+  }
+
   async begin(slot: Slot): Promise<Try> {
-    const { file, tryNumber } = await this.newTranscript(slot);
+    const { transcript, tryNumber } = await this.withRoom(() => this.newTranscript(slot));
     return {
-      append: (message) => appendFileSync(file.fd, `${JSON.stringify(message)}\n`),
+      append: (message) => transcript.append(message),
+      stored: () => this.storeBill().then(() => this.withRoom(() => transcript.flush())),
       finish: async (outcome) => {
-        await file.datasync();
-        await this.record({ sampleId: slot.sampleId, epoch: slot.epoch, ...outcome, tryNumber });
+        await this.storeBill();
+        await this.withRoom(() => transcript.sync());
+        await this.withRoom(() => this.record({ sampleId: slot.sampleId, epoch: slot.epoch, ...outcome, tryNumber }));
       },
-      close: () => file.close(),
+      close: async () => transcript.close(),
     };
   }
 
@@ -107,32 +149,39 @@ export class RunWriter {
     const news = Object.entries(environment).filter(([name, value]) => !known[name]?.split(" | ").includes(value));
     if (news.length === 0) return [];
     const added = news.map(([name, value]) => [name, known[name] ? `${known[name]} | ${value}` : value]);
-    this.stored = {
-      ...this.stored,
-      info: { ...this.stored.info, environment: { ...known, ...Object.fromEntries(added) } },
-    };
-    this.headerWritten = this.headerWritten.then(() => writeJsonAtomic(join(this.folder, RUN_FILE), this.stored));
-    await this.headerWritten;
+    await this.changeInfo({ environment: { ...known, ...Object.fromEntries(added) } });
     return news.flatMap(([name, value]) => (known[name] ? [`${name} was ${known[name]}, and is now ${value}`] : []));
   }
 
-  /** Every token paid for so far, those of errored and interrupted tries included. */
-  async tokensSpent(): Promise<number> {
-    let tokens = 0;
-    for (const name of await listFiles(this.folder, TRANSCRIPTS_FOLDER, ".jsonl")) {
-      const [, slot = "", tryNumber] = /\/(.*)\.try(\d+)\.jsonl$/.exec(name) ?? [];
-      const record = this.recorded.get(slot);
-      if (record?.tryNumber === Number(tryNumber)) tokens += record.tokens;
-      else for (const message of await readMessages(this.folder, name)) tokens += totalTokens(usageOf(message));
+  async noteUnbuildable(sampleId: string): Promise<void> {
+    const { unbuildableSamples: known = [] } = this.stored.info;
+    if (!known.includes(sampleId)) await this.changeInfo({ unbuildableSamples: [...known, sampleId].sort() });
+  }
+
+  async close(): Promise<void> {
+    try {
+      await this.storeBill();
+    } finally {
+      this.bill?.close();
+      await this.lock.release();
     }
-    return tokens;
   }
 
-  close(): Promise<void> {
-    return this.lock.release();
+  private changeInfo(changes: Partial<RunInfo>): Promise<void> {
+    this.stored = { ...this.stored, info: { ...this.stored.info, ...changes } };
+    const write = () => writeJsonAtomic(join(this.folder, RUN_FILE), this.stored);
+    this.headerWritten = this.headerWritten.then(() => this.withRoom(write));
+    return this.headerWritten;
   }
 
-  private async newTranscript(slot: Slot): Promise<{ file: FileHandle; tryNumber: number }> {
+  private withRoom<T>(write: () => T | Promise<T>): Promise<T> {
+    const isDiskFull = (error: unknown) => codeOf(error) === "ENOSPC" || codeOf(error) === "EDQUOT";
+    return keepTrying(write, isDiskFull, this.patience).catch((cause: unknown) => {
+      throw isDiskFull(cause) ? new WorkError(`Cannot write to ${this.folder}: the disk is full.`, { cause }) : cause;
+    });
+  }
+
+  private newTranscript(slot: Slot): { transcript: AppendLog; tryNumber: number } {
     const name = `Epoch ${slot.epoch} of "${slot.sampleId}"`;
     if (slot.epoch < 1 || slot.epoch > this.stored.info.epochs || !this.sampleIds.has(slot.sampleId)) {
       throw new InputError(`${name} is not part of the run in ${this.folder}.`);
@@ -140,7 +189,7 @@ export class RunWriter {
     if (this.isFinished(slot)) throw new InputError(`${name} is already recorded in ${this.folder}.`);
     for (let tryNumber = this.recordedTry(slot) + 1; ; tryNumber++) {
       try {
-        return { file: await open(join(this.folder, transcriptFile(slot, tryNumber)), "ax"), tryNumber };
+        return { transcript: new AppendLog(join(this.folder, transcriptFile(slot, tryNumber)), "ax"), tryNumber };
       } catch (error) {
         if (codeOf(error) !== "EEXIST") throw error;
       }
@@ -157,8 +206,8 @@ export class RunWriter {
   }
 }
 
-function summaryOf({ stopReason, tryNumber, usage }: StoredAttempt): Recorded {
-  return { errored: stopReason === "errored", tryNumber, tokens: totalTokens(usage) };
+function summaryOf({ stopReason, tryNumber }: StoredAttempt): Recorded {
+  return { stopReason, tryNumber };
 }
 
 type Entry = Readonly<{ attempt: Attempt; messages: readonly Message[] }>;

@@ -67,7 +67,13 @@ test("four finished attempts survive Ctrl-C and a failed resume, and a changed d
   child.kill("SIGINT");
   expect(await once(child, "exit")).toEqual([130, null]);
   expect((await readRun(options.out)).attempts).toHaveLength(4);
-  expect(readdirSync(options.out).sort()).toEqual(["attempts", "dataset.parquet", "run.json", "transcripts"]);
+  expect(readdirSync(options.out).sort()).toEqual([
+    "attempts",
+    "bill.jsonl",
+    "dataset.parquet",
+    "run.json",
+    "transcripts",
+  ]);
 
   script = () => ({ status: 401 });
   await expect(evaluate(options)).rejects.toThrow("HTTP 401");

@@ -1,4 +1,5 @@
 import { silentReporter } from "../base/reporter.ts";
+import type { Patience } from "../base/waiting.ts";
 import { openPack } from "../dataset/open-pack.ts";
 import type { Pack } from "../dataset/sample.ts";
 import type { Spec } from "../evaluation/settings.ts";
@@ -6,6 +7,7 @@ import { openModel } from "../evaluation/setup.ts";
 import { openOwnPack, readRun } from "../records/read-run.ts";
 import type { Run, RunInfo } from "../records/record.ts";
 import { RunWriter } from "../records/write-run.ts";
+import { Budget } from "./budget.ts";
 import type { Executor } from "./executor.ts";
 import { Ledger } from "./ledger.ts";
 import { type EvaluationOptions, type Setup, setupOf } from "./options.ts";
@@ -22,7 +24,12 @@ export interface EvaluateOptions extends EvaluationOptions, Selection {
  * Runs an agent on a packed dataset. The run that it gives may hold errored attempts, and lacks those that the run's
  * token limit left unstarted. It rejects if it is stopped, or if no attempt can succeed, as with a wrong key.
  */
-export async function evaluate(options: EvaluateOptions): Promise<Run> {
+export function evaluate(options: EvaluateOptions): Promise<Run> {
+  return evaluateWithin(new Budget(options.runTokenLimit), options);
+}
+
+/** `evaluate`, for one of several runs that share a limit. */
+export async function evaluateWithin(budget: Budget, options: EvaluateOptions): Promise<Run> {
   const { out, reporter = silentReporter, signal } = options;
   const setup = await setupOf(options);
   const pack = await openPack(options.dataset);
@@ -31,11 +38,12 @@ export async function evaluate(options: EvaluateOptions): Promise<Run> {
   // Before the folder is touched, so that a missing key, sandbox or queue leaves nothing behind.
   const executor = await openExecutor(setup, options);
   try {
-    const writer = await RunWriter.open(out, { info, samples, parquet: pack.file });
+    const patience = waitingForRoom(out, setup, options);
+    const writer = await RunWriter.open(out, { info, samples, parquet: pack.file }, patience);
     try {
       // The run's own copy, since the user may pack another variant to the same path meanwhile.
       const ownPack = (await openOwnPack(out, writer.header)) ?? pack;
-      const ledger = await Ledger.open(writer, { runTokenLimit: setup.runTokenLimit, reporter, signal });
+      const ledger = await Ledger.open(writer, { budget, reporter, signal });
       await executor.execute(ownPack, ledger).catch((error: unknown) => ledger.stop(error));
       ledger.close();
     } finally {
@@ -52,6 +60,16 @@ export async function checkEvaluation(options: EvaluationOptions): Promise<void>
   const setup = await setupOf({ ...options, reporter: silentReporter });
   if (options.queue === undefined) await openModel(setup.spec, silentReporter, options.apiKey);
   else await (await openExecutor(setup, options)).close();
+}
+
+function waitingForRoom(out: string, { spec }: Setup, { reporter, signal }: EvaluationOptions): Patience {
+  let toldAt = 0;
+  const onWait = (): void => {
+    if (Date.now() - toldAt > 60_000)
+      reporter?.warn(`The disk of ${out} is full. Waiting for room. No attempt is lost.`);
+    toldAt = Date.now();
+  };
+  return { limitMs: spec.connection.waitLimit * 1000, signal, onWait };
 }
 
 async function openExecutor(setup: Setup, options: EvaluationOptions): Promise<Executor> {

@@ -1,17 +1,22 @@
 import { setMaxListeners } from "node:events";
 import { InputError, WorkError } from "../base/errors.ts";
 import type { Reporter } from "../base/reporter.ts";
-import type { AttemptResult } from "../evaluation/run-attempt.ts";
+import type { TryLog } from "../evaluation/attempter.ts";
+import type { TryResult } from "../evaluation/run-attempt.ts";
 import type { Slot } from "../records/layout.ts";
-import type { Usage } from "../records/record.ts";
-import { totalTokens } from "../records/usage.ts";
+import type { StopReason } from "../records/record.ts";
+import type { Charge } from "../records/schema.ts";
 import type { RunWriter } from "../records/write-run.ts";
+import type { Budget } from "./budget.ts";
 
 interface LedgerOptions {
-  readonly runTokenLimit: number | undefined;
+  readonly budget: Budget;
   readonly reporter: Reporter;
   readonly signal: AbortSignal | undefined;
 }
+
+export const STOPPED = "The run has stopped. Its finished attempts are kept, and the same command resumes it.";
+const TOKEN_FORMAT = new Intl.NumberFormat("en");
 
 /** What a run has left to do, what it has spent, and whether it must stop: the same for a local pool and a queue. */
 export class Ledger {
@@ -20,13 +25,12 @@ export class Ledger {
   readonly reporter: Reporter;
   private readonly controller = new AbortController();
   private readonly total: number;
-  private done: number;
-  private errored = 0;
+  private done = 0;
+  private readonly endings = new Map<StopReason, number>();
   private readonly forwardAbort = () => this.stop(this.options.signal?.reason);
 
   private constructor(
     readonly writer: RunWriter,
-    private tokens: number,
     private readonly options: LedgerOptions,
   ) {
     const { info, samples } = writer.header;
@@ -34,7 +38,8 @@ export class Ledger {
     const slots = epochs.flatMap((epoch) => samples.map(({ id }) => ({ sampleId: id, epoch })));
     this.pending = slots.filter((slot) => !writer.isFinished(slot));
     this.total = slots.length;
-    this.done = slots.length - this.pending.length;
+    for (const ending of slots.flatMap((slot) => writer.endingOf(slot) ?? [])) this.addEnding(ending);
+    options.budget.update(writer.folder, writer.tokensBilled);
     this.reporter = options.reporter;
     setMaxListeners(0, this.signal);
     options.signal?.addEventListener("abort", this.forwardAbort);
@@ -42,7 +47,8 @@ export class Ledger {
   }
 
   static async open(writer: RunWriter, options: LedgerOptions): Promise<Ledger> {
-    const ledger = new Ledger(writer, await writer.tokensSpent(), options);
+    await writer.openBill();
+    const ledger = new Ledger(writer, options);
     if (ledger.done > 0)
       options.reporter.info(`Resuming ${writer.folder}: ${ledger.done} of ${ledger.total} attempts are finished.`);
     ledger.showProgress();
@@ -56,28 +62,48 @@ export class Ledger {
 
   /** Attempts that are under way when the run's tokens are spent may finish: they are partly paid for. */
   get mayStartMore(): boolean {
-    return !this.signal.aborted && this.tokens < (this.options.runTokenLimit ?? Infinity);
+    return !this.signal.aborted && !this.options.budget.isSpent;
   }
 
   stop(reason: unknown): void {
     this.controller.abort(reason);
   }
 
-  spend(usage: Usage): void {
-    this.tokens += totalTokens(usage);
-    if (totalTokens(usage) > 0) this.showProgress();
+  charge(charge: Charge): void {
+    this.writer.charge(charge);
+    this.options.budget.update(this.writer.folder, this.writer.tokensBilled);
+    this.showProgress();
   }
 
-  /** Counts an attempt whose record is written. */
-  count({ sampleId, epoch }: Slot, { outcome, blocker }: AttemptResult): void {
-    this.done++;
-    if (outcome.stopReason === "errored") this.errored++;
+  /** Begins a try's transcript. A try that stops the run gets no record, so that its attempt stays unfinished. */
+  async beginTry(slot: Slot): Promise<TryLog> {
+    const current = await this.writer.begin(slot);
+    const servedModels = new Set<string>();
+    return {
+      ...current,
+      append(message) {
+        if (message.role === "assistant" && message.servedModel) servedModels.add(message.servedModel);
+        current.append(message);
+      },
+      charge: (charge) => this.charge(charge),
+      finish: async ({ outcome, blocker, isUnbuildable }) => {
+        if (isUnbuildable) await this.writer.noteUnbuildable(slot.sampleId);
+        for (const servedModel of servedModels) await this.noteEnvironment({ servedModel });
+        await (blocker === undefined ? current.finish(outcome) : current.stored());
+      },
+    };
+  }
+
+  /** Counts an attempt's last try. */
+  count({ sampleId, epoch }: Slot, { outcome, blocker }: TryResult): void {
     if (blocker !== undefined) {
       const Fault = blocker === "input" ? InputError : WorkError;
-      this.stop(new Fault(`${outcome.problem}\nThe run has stopped. Its finished attempts are kept.`));
-    } else if (outcome.stopReason === "errored") {
-      this.reporter.warn(`${sampleId}, epoch ${epoch}, errored: ${outcome.problem}`);
+      this.stop(new Fault(`${outcome.problem}\n${STOPPED}`));
+      return;
     }
+    this.addEnding(outcome.stopReason);
+    if (outcome.stopReason === "errored")
+      this.reporter.warn(`${sampleId}, epoch ${epoch}, errored: ${outcome.problem}`);
     this.showProgress();
   }
 
@@ -92,14 +118,25 @@ export class Ledger {
     this.options.signal?.removeEventListener("abort", this.forwardAbort);
     this.signal.throwIfAborted();
     if (this.done === this.total) return;
+    const { tokens, tokenLimit } = this.options.budget;
     this.reporter.warn(
-      `The run has used ${this.tokens} tokens, and its limit is ${this.options.runTokenLimit}. ` +
+      `${tokens} tokens have been used, and the limit is ${tokenLimit}. ` +
         `${this.total - this.done} attempts were not started. Raise --run-token-limit to go on.`,
     );
   }
 
+  private addEnding(stopReason: StopReason): void {
+    this.done++;
+    this.endings.set(stopReason, (this.endings.get(stopReason) ?? 0) + 1);
+  }
+
   private showProgress(): void {
-    const detail = `${this.errored} errored, ${this.tokens.toLocaleString("en")} tokens`;
+    const unusual = [...this.endings].filter(([ending]) => ending !== "submitted" && ending !== "errored");
+    const detail = [
+      ...unusual.map(([ending, count]) => `${count} ${ending}`),
+      `${this.endings.get("errored") ?? 0} errored`,
+      `${TOKEN_FORMAT.format(this.writer.tokensBilled)} tokens`,
+    ].join(", ");
     this.reporter.progress("Evaluating", this.done, this.total, detail);
   }
 }

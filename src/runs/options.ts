@@ -7,13 +7,8 @@ import { type LoadedAgent, loadAgent } from "../evaluation/load-agent.ts";
 import { cleanBaseUrl } from "../evaluation/models/access.ts";
 import { findProvider } from "../evaluation/models/providers.ts";
 import { ANSWER_FILE, DEFAULT_PROMPT } from "../evaluation/prompt.ts";
-import {
-  connectionSchema,
-  type Prices,
-  type ReasoningEffort,
-  type Spec,
-  settingsSchema,
-} from "../evaluation/settings.ts";
+import { connectionSchema, type ReasoningEffort, type Spec, settingsSchema } from "../evaluation/settings.ts";
+import type { Prices } from "../records/record.ts";
 import { MAX_EPOCHS } from "../records/schema.ts";
 import type { SandboxChoice } from "../sandbox/sandbox.ts";
 
@@ -37,7 +32,7 @@ export interface EvaluationOptions extends WorkOptions {
   readonly commandTimeLimit?: number;
   /** For each attempt, input and output together. */
   readonly tokenLimit?: number;
-  /** No attempt starts once the run has used this many. */
+  /** No attempt starts once the run, or all the runs of a job, have used this many. */
   readonly runTokenLimit?: number;
   readonly temperature?: number;
   readonly reasoningEffort?: ReasoningEffort;
@@ -45,9 +40,13 @@ export interface EvaluationOptions extends WorkOptions {
   /** The AI SDK's options for this provider. They override ours. */
   readonly providerOptions?: Readonly<Record<string, unknown>>;
   readonly prices?: Prices;
+  /** True if left out. */
   readonly stream?: boolean;
-  /** For each request. */
+  /** How long an outage or a quota is waited out before the run stops. */
+  readonly waitLimit?: number;
+  /** Gives a request up after this many retries, even in an outage. */
   readonly retries?: number;
+  /** How long a request may go without output before it is sent again. */
   readonly requestTimeLimit?: number;
   /** How many attempts are under way at once. */
   readonly concurrency?: number;
@@ -85,7 +84,8 @@ export async function setupOf(options: EvaluationOptions): Promise<Setup> {
     throw new InputError("An agent that runs on a queue must be a file, so that workers can load their own copy.");
   }
   const [agent, prompt] = await Promise.all([loadAgent(choice), promptOf(options)]);
-  const spec = { model, agent: { name: agent.name, digest: agent.digest }, prompt, settings, connection };
+  const needsUsage = (settings.tokenLimit ?? schedule.runTokenLimit) !== undefined;
+  const spec = { model, agent: { name: agent.name, digest: agent.digest }, prompt, settings, connection, needsUsage };
   return { ...schedule, spec, agent };
 }
 

@@ -4,6 +4,7 @@ import { codeOf, messageOf } from "../../base/errors.ts";
 export type FailureKind =
   | "context-overflow"
   | "refusal"
+  | "recitation"
   /** A key, model name or option that no attempt will get past. */
   | "bad-setup"
   | "no-credit"
@@ -23,7 +24,7 @@ export type FailureKind =
   /** The server refuses this request, and would again. */
   | "rejected";
 
-export type Failure = Readonly<{ kind: FailureKind; description: string; retryAfterMs?: number }>;
+export type Failure = Readonly<{ kind: FailureKind; description: string; status?: number; retryAfterMs?: number }>;
 
 const anyOf = (...patterns: string[]): RegExp => new RegExp(patterns.join("|"), "i");
 

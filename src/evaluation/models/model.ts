@@ -1,105 +1,160 @@
-import { setTimeout as sleep } from "node:timers/promises";
-import type { StopReason } from "../../records/record.ts";
+import { WorkError } from "../../base/errors.ts";
+import { digestOf } from "../../base/hash.ts";
+import type { Usage } from "../../records/record.ts";
+import type { Charge } from "../../records/schema.ts";
+import { costOf, NO_USAGE } from "../../records/usage.ts";
 import type { Reply } from "../agent.ts";
-import type { Blocker, Session } from "../session.ts";
-import type { Conversation } from "./conversation.ts";
+import type { Ending, Session } from "../session.ts";
+import { Conversation } from "./conversation.ts";
+import { type Delivery, deliver, type Sent } from "./deliver.ts";
 import type { Failure } from "./failures.ts";
-import { Client, type ClientOptions } from "./request.ts";
+import { Gate } from "./gate.ts";
+import { Client, type ClientOptions, type Exchange } from "./request.ts";
 
-export type Turn =
-  /** With a `stopReason`, this reply is the attempt's last. */
-  | Readonly<{ kind: "replied"; reply: Reply; stopReason?: StopReason }>
-  | Readonly<{ kind: "failed"; stopReason: StopReason; problem?: string; blocker?: Blocker }>;
+/** With an `ending`, the attempt is over once the reply, if any, is logged. */
+export type Turn = Readonly<{ reply: Reply; ending?: undefined } | { reply?: Reply; ending: Ending }>;
 
-export type ModelOptions = ClientOptions;
+type ModelOptions = ClientOptions & Readonly<{ needsUsage?: boolean }>;
+/** A reply, with its charge and the moment at which it was asked for. */
+type Received = Extract<Exchange, { kind: "reply" }> & Readonly<{ charge: Charge; sentAt: number }>;
 
-const LONGEST_BACK_OFF_MS = 30_000;
-const LONGEST_RETRY_AFTER_MS = 3_600_000;
 const LONGEST_DESCRIPTION = 1000;
+const HARMLESS_QUESTION = 'Reply with the one word "ready".';
 
-/** A model behind its provider's API, shared by a run's attempts. */
+/** A model as attempts use it: its requests go through the endpoint's gate, onto the bill and onto the clock. */
 export class Model {
-  private readonly warnings = new Set<string>();
-  private hasReplied = false;
-
   readonly server: string;
   readonly redact: (text: string) => string;
+  private readonly name: string;
+  private readonly gate: Gate;
 
   private constructor(
-    private readonly id: string,
+    id: string,
     private readonly client: Client,
     private readonly options: ModelOptions,
   ) {
     this.server = client.server;
     this.redact = client.redact;
+    this.name = `${id} at ${client.server}`;
+    this.gate = Gate.of(this.name, digestOf(options.apiKey ?? ""));
+    this.gate.forgetTroubleIfIdle();
   }
 
   /** Sends nothing yet. */
   static async open(id: string, options: ModelOptions): Promise<Model> {
-    return new Model(id, await Client.open(id, options), options);
+    // Silence that would use up a whole attempt is a hang, whatever else is allowed.
+    const requestTimeLimit = Math.min(options.connection.requestTimeLimit, options.settings.timeLimit);
+    const connection = { ...options.connection, requestTimeLimit };
+    return new Model(id, await Client.open(id, { ...options, connection }), options);
   }
 
-  /** Gets the next reply and adds it to the conversation, waiting out failures that may pass. */
-  async ask(conversation: Conversation, { signal, clock, hasBegun }: Session): Promise<Turn> {
-    const { connection, reporter } = this.options;
-    for (let retries = 0; ; retries++) {
-      const sentAt = performance.now();
-      const exchange = await this.client.request(conversation, { signal });
-      if (exchange.kind === "reply") {
-        this.hasReplied = true;
-        conversation.addReply(exchange.message);
-        return { kind: "replied", reply: exchange.reply, stopReason: exchange.ending };
+  /** Gets the next reply and adds it to the conversation. Only the request that gave it takes the attempt's time. */
+  ask(conversation: Conversation, session: Session): Promise<Turn> {
+    return session.clock.pauseFor(async () => {
+      const delivery = await this.deliver(conversation, session).catch((error: unknown) => {
+        if (error instanceof WorkError) throw session.end({ kind: "blocked", blocker: "work", problem: error.message });
+        throw error;
+      });
+      if (delivery.kind === "failed") return { ending: this.endingOf(delivery) };
+      if (delivery.reply !== undefined) {
+        session.use(delivery.reply.charge);
+        session.clock.charge(delivery.reply.sentAt);
+        session.signal.throwIfAborted();
       }
-      const result = exchange.failure;
-      const description = this.redact(result.description).replace(/\s+/g, " ").slice(0, LONGEST_DESCRIPTION);
-      const waitMs = retries < connection.retries ? waitBeforeRetry(result, retries) : undefined;
-      clock.excuse(sentAt, performance.now() + (waitMs ?? 0));
-      if (waitMs === undefined) return this.giveUp({ ...result, description }, retries + 1, hasBegun);
-      const notice = `${description} (trying again in ${(waitMs / 1000).toFixed(1)} s)`;
-      reporter[waitMs > LONGEST_BACK_OFF_MS ? "info" : "debug"](notice);
-      if (retries === 3)
-        this.warnOnce(`${this.server} keeps failing, and is being retried: ${description}`, result.kind);
-      await sleep(waitMs, undefined, { signal });
-    }
-  }
-
-  private giveUp({ kind, description }: Failure, tries: number, hasBegun: boolean): Turn {
-    if (hasBegun && (kind === "context-overflow" || kind === "refusal")) return { kind: "failed", stopReason: kind };
-    const errored = (problem: string, blocker?: Blocker): Turn => ({
-      kind: "failed",
-      stopReason: "errored",
-      problem,
-      blocker,
+      if (delivery.kind === "ended") {
+        return { reply: delivery.reply?.reply, ending: { kind: "stopped", stopReason: delivery.stopReason } };
+      }
+      const { reply, message, charge } = delivery.reply;
+      conversation.addReply(message);
+      if (charge.gap === undefined || !this.options.needsUsage) return { reply };
+      const problem = `${this.name} reports no usage, so a limit on tokens cannot hold. Make it report usage, or drop the limit.`;
+      return { ending: { kind: "blocked", blocker: "input", problem } };
     });
-    const said = `${this.id} at ${this.server}: ${description}`;
-    // The first request is the same for every sample, so the fault lies in the run's set-up or the account.
-    if (kind === "context-overflow") {
-      return errored(`${said}\nNot even the first request fits. Check the server's context and --max-output-tokens.`);
-    }
-    if (kind === "refusal") return errored(`${said}\nThe first request was blocked. Check the account's access.`);
-    if (kind === "bad-setup") {
-      return errored(
-        `${said}\nCheck the model's name, its options, the base URL and ${this.client.keyVariable}.`,
-        "input",
-      );
-    }
-    // A server that has never answered is more likely a wrong address than an outage.
-    const isBlocked = kind === "no-credit" || (kind === "unreachable" && !this.hasReplied);
-    return errored(tries > 1 ? `${said} (tried ${tries} times)` : said, isBlocked ? "work" : undefined);
   }
 
-  private warnOnce(text: string, topic = text): void {
-    if (!this.warnings.has(topic)) this.options.reporter.warn(text);
-    this.warnings.add(topic);
+  private deliver(conversation: Conversation, session: Session): Promise<Delivery<Received>> {
+    const { connection, reporter } = this.options;
+    return deliver(this.gate, {
+      signal: session.signal,
+      waitLimitMs: connection.waitLimit * 1000,
+      retries: connection.retries,
+      isFirst: !session.hasBegun,
+      notify: (text) => reporter.warn(text),
+      onRetry: ({ description }) => reporter.debug(`A request failed, and is sent again: ${description}`),
+      send: () => this.send(conversation, session, true),
+      probe: async () => {
+        const question = new Conversation([]);
+        question.add({ role: "user", text: HARMLESS_QUESTION });
+        return (await this.send(question, session, false)).failure;
+      },
+    });
   }
-}
 
-/** Undefined if asking again is of no use. */
-function waitBeforeRetry({ kind, retryAfterMs }: Failure, retries: number): number | undefined {
-  if (kind !== "transient" && kind !== "rate-limit" && kind !== "unreachable") return undefined;
-  if (retryAfterMs !== undefined) return retryAfterMs <= LONGEST_RETRY_AFTER_MS ? retryAfterMs : undefined;
-  // Rate limits are counted by the minute, so their waits must add up to more than one.
-  const backOffMs = Math.min(LONGEST_BACK_OFF_MS, (kind === "rate-limit" ? 2000 : 250) * 2 ** retries);
-  // The jitter keeps attempts that failed together from coming back together.
-  return backOffMs * (0.5 + Math.random() / 2);
+  /** One request. Whatever comes of it goes onto the bill. */
+  private async send(conversation: Conversation, session: Session, isOnTheClock: boolean): Promise<Sent<Received>> {
+    const { signal, clock, log } = session;
+    await log.stored().catch((error: unknown) => Promise.reject(session.end({ kind: "abandoned", error })));
+    const sentAt = performance.now();
+    const seen: { usage?: Usage; tokens?: true; timeIsUp?: true } = {};
+    const onTokens = (): void => {
+      seen.tokens = true;
+      if (!isOnTheClock || !clock.wouldExpire(sentAt)) return;
+      seen.timeIsUp = true;
+      clock.charge(sentAt);
+    };
+    const onUsage = (usage: Usage): void => {
+      seen.usage = usage;
+    };
+    const bill = (usage: Usage | undefined, details: Pick<Charge, "gap" | "finishReason" | "servedModel">): Charge => {
+      const { prices } = this.options.settings;
+      const charge = { usage: usage ?? NO_USAGE, costUsd: prices && costOf(usage ?? NO_USAGE, prices), ...details };
+      if (usage !== undefined || details.gap !== undefined) log.charge(charge);
+      return charge;
+    };
+
+    const exchange = await this.client.request(conversation, { signal, onTokens, onUsage }).catch((error: unknown) => {
+      if (seen.timeIsUp) session.use(bill(seen.usage, { gap: "unreported" }));
+      else bill(seen.usage, { gap: seen.tokens && "broken" });
+      throw error;
+    });
+    if (exchange.kind === "failure") {
+      bill(exchange.usage ?? seen.usage, { gap: exchange.usage === undefined ? seen.tokens && "broken" : undefined });
+      return { failure: this.tidy(exchange.failure) };
+    }
+    const { usage, finishReason, servedModel } = exchange.reply;
+    const gap = usage === undefined && !exchange.unbilled ? "unreported" : undefined;
+    const reply = { ...exchange, sentAt, charge: bill(usage, { gap, finishReason, servedModel }) };
+    if (exchange.ending === undefined) return { reply };
+    const description = `The reply ended with "${finishReason}"${exchange.category ? ` (${exchange.category})` : ""}.`;
+    return { reply, failure: this.tidy({ kind: exchange.ending, description }) };
+  }
+
+  private tidy(failure: Failure): Failure {
+    const description = this.redact(failure.description).replace(/\s+/g, " ").slice(0, LONGEST_DESCRIPTION);
+    return { ...failure, description };
+  }
+
+  private endingOf({ failure, tries, stopsRun }: Extract<Delivery<unknown>, { kind: "failed" }>): Ending {
+    const said = `${this.name}: ${failure.description}${tries > 1 ? ` (tried ${tries} times)` : ""}`;
+    if (!stopsRun) return { kind: "stopped", stopReason: "errored", problem: said };
+    switch (failure.kind) {
+      case "refusal":
+      case "recitation": {
+        const advice = "The provider blocks the task: it refused the first request, which is the same for all samples.";
+        return { kind: "blocked", blocker: "work", problem: `${said}\n${advice} Check the account's access.` };
+      }
+      case "context-overflow": {
+        const advice = "Not even the first request fits. Check the server's context and --max-output-tokens.";
+        return { kind: "blocked", blocker: "input", problem: `${said}\n${advice}` };
+      }
+      case "bad-setup":
+      case "not-found":
+      case "rejected": {
+        const advice = `Check the model's name, its options, the base URL and ${this.client.keyVariable}.`;
+        return { kind: "blocked", blocker: "input", problem: `${said}\n${advice}` };
+      }
+      default:
+        return { kind: "blocked", blocker: "work", problem: said };
+    }
+  }
 }

@@ -8,7 +8,7 @@ import { specSchema } from "../../evaluation/settings.ts";
 import { messageSchema, outcomeSchema } from "../../records/schema.ts";
 import type { NeutralTask } from "../../task/neutral-task.ts";
 
-const PROTOCOL_VERSION = 1;
+const PROTOCOL_VERSION = 2;
 const MAX_PAYLOAD_BYTES = 400 * 2 ** 20;
 
 export const QUEUE_NAME = "mizan";
@@ -19,10 +19,11 @@ export const KEEP_SECONDS = 30 * 24 * 3600;
 /**
  * Results are kept beside the queue, not in it: BullMQ refuses the result of a worker whose lock ran out while the server
  * was down, and that attempt has been paid for. `results` holds those not yet collected. `done` outlives them, so that a
- * job that is handed out again is not run again.
+ * job that is handed out again is not run again. `charges` has each reply's usage at once, so that a worker's death
+ * loses none.
  */
-export function keysOf(runId: string): Readonly<{ results: string; done: string }> {
-  return { results: `mizan:${runId}:results`, done: `mizan:${runId}:done` };
+export function keysOf(runId: string): Readonly<{ results: string; done: string; charges: string }> {
+  return { results: `mizan:${runId}:results`, done: `mizan:${runId}:done`, charges: `mizan:${runId}:charges` };
 }
 
 /** A job's data. Only `payload` changes between versions, so that any worker can say that it is too old. */
@@ -57,15 +58,22 @@ export const orderSchema = z.object({
   task: taskSchema,
 });
 
-export const reportSchema = z.object({
-  /** Which start of the submitter asked for this. */
-  submission: z.string(),
+const trySchema = z.object({
   outcome: outcomeSchema,
   blocker: z.enum(["input", "work"]).optional(),
+  isUnbuildable: z.boolean().optional(),
   messages: z.array(messageSchema),
+});
+
+export const reportSchema = trySchema.extend({
+  /** Which start of the submitter asked for this. */
+  submission: z.string(),
+  /** Tries that the worker's machine spoiled. A result that version 1 left on the server has none, and no charges. */
+  earlierTries: z.array(trySchema).optional(),
   environment: z.record(z.string(), z.string()),
 });
 
+export type ReportedTry = z.infer<typeof trySchema>;
 export type Order = z.infer<typeof orderSchema>;
 export type Report = z.infer<typeof reportSchema>;
 

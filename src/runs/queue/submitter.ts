@@ -5,11 +5,13 @@ import { unlessAborted } from "../../base/abort.ts";
 import { messageOf } from "../../base/errors.ts";
 import { digestOf } from "../../base/hash.ts";
 import type { Reporter } from "../../base/reporter.ts";
+import { parseUserJson } from "../../base/user-files.ts";
 import type { Pack } from "../../dataset/sample.ts";
 import { serverFor } from "../../evaluation/models/access.ts";
 import { erroredOutcome } from "../../evaluation/run-attempt.ts";
 import type { Spec } from "../../evaluation/settings.ts";
 import { type Slot, slotName } from "../../records/layout.ts";
+import { chargeSchema } from "../../records/schema.ts";
 import { type NeutralTask, neutralTask } from "../../task/neutral-task.ts";
 import type { Executor } from "../executor.ts";
 import type { Ledger } from "../ledger.ts";
@@ -129,7 +131,10 @@ class Submission {
 
   private async collect(): Promise<void> {
     const { redis, address } = this.parts;
-    for (const jobId of await this.wait(redis.hkeys(this.keys.results))) {
+    const jobIds = await this.wait(redis.hkeys(this.keys.results));
+    // After that list, so that no attempt is recorded before its charges.
+    await this.collectCharges();
+    for (const jobId of jobIds) {
       const slot = this.wanted.get(jobId);
       const payload = slot && (await this.wait(redis.hget(this.keys.results, jobId)));
       if (slot && payload)
@@ -139,24 +144,36 @@ class Submission {
     }
   }
 
+  private async collectCharges(): Promise<void> {
+    const { redis, address, ledger } = this.parts;
+    const charges = await this.wait(redis.hgetall(this.keys.charges));
+    const ids = Object.keys(charges);
+    if (ids.length === 0) return;
+    for (const text of Object.values(charges))
+      ledger.charge(parseUserJson(text, chargeSchema, `A charge on ${address}`));
+    await ledger.writer.storeBill();
+    await this.wait(redis.hdel(this.keys.charges, ...ids));
+  }
+
   private async record(jobId: string, slot: Slot, report: Report): Promise<void> {
     const { ledger } = this.parts;
+    const { earlierTries, outcome } = report;
     await ledger.noteEnvironment(report.environment);
-    await ledger.writer.write({ ...report.outcome, ...slot }, report.messages);
+    if (earlierTries === undefined) ledger.charge({ id: jobId, usage: outcome.usage, costUsd: outcome.costUsd });
+    for (const tried of [...(earlierTries ?? []), report]) {
+      const log = await ledger.beginTry(slot);
+      for (const message of tried.messages) log.append(message);
+      await log.finish(tried).finally(log.close);
+    }
     for (const jobs of [this.wanted, this.unsent, this.sent]) jobs.delete(jobId);
-    ledger.spend(report.outcome.usage);
     // An error from before this start is retried, like every errored attempt of a resumed run.
-    if (report.outcome.stopReason === "errored" && report.submission !== this.id) this.want(slot);
+    if (outcome.stopReason === "errored" && report.submission !== this.id) this.want(slot);
     else ledger.count(slot, report);
   }
 
   private recordError(jobId: string, slot: Slot, problem: string): Promise<void> {
-    return this.record(jobId, slot, {
-      submission: this.id,
-      outcome: erroredOutcome(problem),
-      messages: [],
-      environment: {},
-    });
+    const outcome = erroredOutcome(problem);
+    return this.record(jobId, slot, { submission: this.id, outcome, messages: [], earlierTries: [], environment: {} });
   }
 
   /** Takes back the jobs that no worker has begun. */

@@ -1,3 +1,4 @@
+import { randomUUID } from "node:crypto";
 import { once, setMaxListeners } from "node:events";
 import { hostname } from "node:os";
 import { type Job, WaitingError, Worker } from "bullmq";
@@ -6,10 +7,10 @@ import { unlessAborted } from "../../base/abort.ts";
 import { InputError, messageOf } from "../../base/errors.ts";
 import { type Reporter, silentReporter, type WorkOptions } from "../../base/reporter.ts";
 import type { Agent } from "../../evaluation/agent.ts";
-import type { Model } from "../../evaluation/models/model.ts";
-import { erroredOutcome, runAttempt } from "../../evaluation/run-attempt.ts";
+import { Attempter, MachineDown, type TryLog } from "../../evaluation/attempter.ts";
+import { erroredOutcome } from "../../evaluation/run-attempt.ts";
 import type { Spec } from "../../evaluation/settings.ts";
-import { environmentOf, openModel } from "../../evaluation/setup.ts";
+import { openModel } from "../../evaluation/setup.ts";
 import type { Message } from "../../records/record.ts";
 import type { SandboxChoice } from "../../sandbox/sandbox.ts";
 import { openWorkbench, type Workbench } from "../../task/workbench.ts";
@@ -24,10 +25,10 @@ import {
   envelopeSchema,
   KEEP_SECONDS,
   keysOf,
-  type Order,
   orderSchema,
   QUEUE_NAME,
   type Report,
+  type ReportedTry,
   reportSchema,
 } from "./protocol.ts";
 
@@ -53,9 +54,16 @@ if redis.call("SADD", KEYS[2], ARGV[1]) == 1 then redis.call("HSET", KEYS[1], AR
 redis.call("EXPIRE", KEYS[1], ARGV[3])
 redis.call("EXPIRE", KEYS[2], ARGV[3])`;
 
-/** Makes attempts from the queue until the signal is aborted, and then hands the unfinished ones back. */
+const STORE_CHARGE = `redis.call("HSET", KEYS[1], ARGV[1], ARGV[2]) redis.call("EXPIRE", KEYS[1], ARGV[3])`;
+
+/**
+ * Makes attempts from the queue until the signal is aborted, and then hands the unfinished ones back. It does the same,
+ * and rejects, if its machine can no longer make attempts.
+ */
 export async function runWorker(options: WorkerOptions): Promise<void> {
-  const { reporter = silentReporter, signal = new AbortController().signal } = options;
+  const { reporter = silentReporter } = options;
+  const breakdown = new AbortController();
+  const signal = AbortSignal.any([breakdown.signal, ...(options.signal ? [options.signal] : [])]);
   const { concurrency } = parseOptions(
     z.object({ concurrency: z.int().positive().default(MODEL_CONCURRENCY) }),
     options,
@@ -65,7 +73,7 @@ export async function runWorker(options: WorkerOptions): Promise<void> {
   try {
     const connection = await connect(options.queue, reporter);
     setMaxListeners(0, signal);
-    const desk = new Desk({ ...connection, permit, workbench, reporter, signal });
+    const desk = new Desk({ ...connection, permit, workbench, reporter, signal, breakdown });
     const worker = new Worker(QUEUE_NAME, (job) => desk.take(job), {
       ...LIVENESS,
       connection: connection.redis,
@@ -79,20 +87,27 @@ export async function runWorker(options: WorkerOptions): Promise<void> {
     await desk.idle();
     await briefly(worker.close(connection.redis.status !== "ready"));
     connection.redis.disconnect();
+    breakdown.signal.throwIfAborted();
   } finally {
     await workbench.close();
   }
 }
 
 type Parts = Connection &
-  Readonly<{ permit: (spec: Spec) => Agent; workbench: Workbench; reporter: Reporter; signal: AbortSignal }>;
+  Readonly<{
+    permit: (spec: Spec) => Agent;
+    workbench: Workbench;
+    reporter: Reporter;
+    signal: AbortSignal;
+    breakdown: AbortController;
+  }>;
 
 /** Turns jobs into stored results. */
 class Desk {
   /** By job id. After an outage the server may hand us a job that we are still making. */
   private readonly underWay = new Map<string, Promise<void>>();
-  /** The latest run's model, which remembers the warnings that it has given. */
-  private latest: Readonly<{ submission: string; model: Model | undefined }> | undefined;
+  /** The latest run's, which remembers the warnings that it has given. */
+  private latest: Readonly<{ submission: string; attempter: Attempter }> | undefined;
 
   constructor(private readonly parts: Parts) {}
 
@@ -103,6 +118,7 @@ class Desk {
     try {
       await work;
     } catch (error) {
+      if (error instanceof MachineDown) this.parts.breakdown.abort(error);
       if (!this.parts.signal.aborted) throw error;
       await briefly(job.moveToWait(job.token));
       throw new WaitingError();
@@ -119,7 +135,7 @@ class Desk {
     const { redis, reporter, signal } = this.parts;
     const keys = keysOf(runId);
     if (await unlessAborted(redis.sismember(keys.done, jobId), signal)) return;
-    const report = { submission, ...(await this.attempt(submission, payload)) };
+    const report = { submission, ...(await this.attempt({ runId, submission, payload })) };
     const stored = redis.eval(
       STORE_RESULT,
       2,
@@ -138,39 +154,51 @@ class Desk {
     else reporter.info(`${jobId}: ${stopReason}`);
   }
 
-  private async attempt(submission: string, payload: string): Promise<Omit<Report, "submission">> {
-    const { workbench, signal } = this.parts;
-    const messages: Message[] = [];
+  private async attempt({ runId, submission, payload }: Envelope): Promise<Omit<Report, "submission">> {
+    const { signal } = this.parts;
+    const tries: ReportedTry[] = [];
     try {
-      const { spec, task, agent, model } = await this.accept(submission, payload);
-      const result = await runAttempt({
-        agent,
-        model,
-        prompt: spec.prompt,
-        settings: spec.settings,
-        signal,
-        openSandbox: () => workbench.open(task, { signal, checksFirst: model === undefined }),
-        log: (message) => messages.push(message),
-      });
-      return { ...result, messages, environment: environmentOf(workbench.environment, model) };
+      const { spec, task } = await decode(orderSchema, payload, "The job");
+      const attempter = await this.attempterFor(submission, spec);
+      const beginTry = async () => this.logTo(tries, runId);
+      const result = await attempter.attempt({ signal, loadTask: async () => task, beginTry });
+      return {
+        ...result,
+        messages: tries.pop()?.messages ?? [],
+        earlierTries: tries,
+        environment: attempter.environment,
+      };
     } catch (error) {
       if (!(error instanceof InputError) || signal.aborted) throw error;
       const outcome = erroredOutcome(`The worker on ${hostname()} refused the run. ${messageOf(error)}`);
-      return { outcome, blocker: "input", messages, environment: {} };
+      return { outcome, blocker: "input", messages: [], earlierTries: [], environment: {} };
     }
   }
 
-  private async accept(
-    submission: string,
-    payload: string,
-  ): Promise<Order & { agent: Agent; model: Model | undefined }> {
-    const order = await decode(orderSchema, payload, "The job");
-    const agent = this.parts.permit(order.spec);
-    const latest =
-      this.latest?.submission === submission
-        ? this.latest
-        : { submission, model: await openModel(order.spec, this.parts.reporter) };
-    this.latest = latest;
-    return { ...order, agent, model: latest.model };
+  private async attempterFor(submission: string, spec: Spec): Promise<Attempter> {
+    const { permit, workbench, reporter } = this.parts;
+    const agent = permit(spec);
+    if (this.latest?.submission === submission) return this.latest.attempter;
+    const attempter = new Attempter({ spec, agent, model: await openModel(spec, reporter), workbench, reporter });
+    this.latest = { submission, attempter };
+    return attempter;
+  }
+
+  /** Commands wait in order while the server is down, so the attempt goes on, and its charges precede its result. */
+  private logTo(tries: ReportedTry[], runId: string): TryLog {
+    const { redis, reporter } = this.parts;
+    const messages: Message[] = [];
+    return {
+      append: (message) => messages.push(message),
+      charge(charge) {
+        const id = randomUUID();
+        redis
+          .eval(STORE_CHARGE, 1, keysOf(runId).charges, id, JSON.stringify({ ...charge, id }), KEEP_SECONDS)
+          .catch((error: unknown) => reporter.warn(`A reply's usage could not be stored: ${messageOf(error)}`));
+      },
+      stored: async () => {},
+      finish: async (result) => void tries.push({ ...result, messages }),
+      close: async () => {},
+    };
   }
 }
