@@ -5,19 +5,21 @@ import { expect, test } from "vitest";
 import { scoreRun } from "../../analysis/score.ts";
 import { packagePath } from "../../base/paths.ts";
 import { silentReporter } from "../../base/reporter.ts";
+import { openPack } from "../../dataset/open-pack.ts";
 import { openRun } from "../../records/open-run.ts";
 import { findRuns } from "../../site/find-runs.ts";
 import { eventfulRun, PRIVATE } from "../../testing/eventful-run.ts";
 import { temporaryFolder } from "../../testing/folders.ts";
 import { answerText, madeUpRun, pairsOfTwins, saveRun, says } from "../../testing/made-up-runs.ts";
+import { numberedPack } from "../../testing/numbered-pack.ts";
 import { exportInspectLog } from "./export-log.ts";
 import { DATASET_SIZES } from "./export-warnings.ts";
 import { importInspectLog } from "./import-log.ts";
 
-async function exported(run) {
+async function exported(run, parquet) {
   const [folder, warnings] = [temporaryFolder(), []];
   const [output, reporter] = [join(folder, "a.eval"), { ...silentReporter, warn: (text) => warnings.push(text) }];
-  await exportInspectLog({ run: await saveRun(join(folder, "run"), run), output, reporter });
+  await exportInspectLog({ run: await saveRun(join(folder, "run"), run, parquet), output, reporter });
   const texts = Object.values(unzipSync(readFileSync(output))).map((bytes) => strFromU8(bytes));
   const members = texts.map((text) => JSON.parse(text));
   return { output, warnings, text: texts.join(), header: members.at(-1), samples: members.slice(0, -2) };
@@ -82,6 +84,18 @@ test.each([
   const { warnings, header } = await exported(madeUpRun(pairsOfTwins(1), undefined, { dataset }));
   expect(warnings).toEqual(expected.map((pattern) => expect.stringMatching(pattern)));
   expect(header.eval.metadata.tag).toBe(dataset.variant);
+});
+
+test("a run on some of its parquet file's samples is a part, whatever the dataset", async () => {
+  const { info: dataset, samples, file } = await openPack(await numberedPack(3));
+  const warningsOn = async (chosen) => (await exported(madeUpRun(chosen, undefined, { dataset }), file)).warnings;
+  expect(await warningsOn(samples.slice(1))).toEqual([expect.stringMatching(/tagged "vanilla".*2 of 3 samples/)]);
+  expect(await warningsOn(samples)).toEqual([]);
+});
+
+test("an effort that older releases of Inspect lack stays out of the plan", async () => {
+  const { header } = await exported(eventfulRun({ settings: { reasoningEffort: "max" } }));
+  expect([header.plan.config, header.eval.metadata.rustmizan.run.settings]).toEqual([{}, { reasoningEffort: "max" }]);
 });
 
 test("the starter's size is the one that the export knows", () => {

@@ -69,7 +69,9 @@ function specificationOf(info: RunInfo, sampleIds: readonly string[]): object {
 }
 
 function generateConfigOf({ settings: { temperature, maxOutputTokens, reasoningEffort } }: RunInfo): object {
-  return { temperature, max_tokens: maxOutputTokens, reasoning_effort: reasoningEffort };
+  // The reference's release of Inspect has no effort "max", and would refuse the whole log.
+  const effort = reasoningEffort === "max" ? undefined : reasoningEffort;
+  return { temperature, max_tokens: maxOutputTokens, reasoning_effort: effort };
 }
 
 function metadataOf(info: RunInfo, bill: Bill | undefined): object {
