@@ -112,9 +112,14 @@ async function hasOwnLock(workspace: Workspace, folder: string): Promise<boolean
 
 function packagesOf(workspace: Workspace, manifests: ReadonlyMap<string, Table | undefined>): LocalPackage[] {
   const isWorkspaceRoot = (folder: string): boolean => manifests.get(folder)?.workspace !== undefined;
+  const names = new Set<unknown>();
   return [...manifests].map(([folder, manifest]) => {
     const { name } = tableOf(manifest?.package ?? manifest?.project);
-    const isApart = isExcluded(workspace, folder) || [...foldersAbove(folder), folder].some(isWorkspaceRoot);
+    // A workspace cannot hold two packages of one name, such as a crate and an older release that it depends on.
+    const isNamesake = name !== undefined && names.has(name);
+    names.add(name);
+    const isApart =
+      isNamesake || isExcluded(workspace, folder) || [...foldersAbove(folder), folder].some(isWorkspaceRoot);
     return { folder, name: typeof name === "string" ? name : undefined, isApart };
   });
 }

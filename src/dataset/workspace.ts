@@ -1,4 +1,4 @@
-import { join } from "node:path";
+import { join, posix } from "node:path";
 import { stringify } from "smol-toml";
 import { parseCargoManifest, readDatasetText, stringsOf, type Table, tableOf } from "./cargo-manifest.ts";
 import { type LockFile, parseLockFile } from "./lock-file.ts";
@@ -44,7 +44,7 @@ export function narrowWorkspace(workspace: Workspace, part: WorkspacePart): Map<
     workspace: {
       resolver: impliedResolver(workspace.manifest),
       ...settings,
-      members: [...new Set(part.members)].sort(compareText),
+      members: [...new Set(part.members)].sort(compareText).map((folder) => memberEntry(folder, part.exclude)),
       exclude: part.exclude.length > 0 ? [...new Set(part.exclude)].sort(compareText) : undefined,
     },
     ...usedOverrides(workspace, part.packageNames),
@@ -65,6 +65,12 @@ export function usedOverrides({ manifest, lock }: Workspace, packageNames: Reado
   const keepUsed = (table: unknown) => nonEmptyTable(Object.entries(tableOf(table)).filter(isUsed));
   const patches = Object.entries(tableOf(manifest?.patch)).map(([source, table]) => [source, keepUsed(table)] as const);
   return { patch: nonEmptyTable(patches.filter(([, table]) => table)), replace: keepUsed(manifest?.replace) };
+}
+
+/** Cargo ignores `exclude` below a folder that `members` names plainly, so one that holds such a folder takes a detour. */
+function memberEntry(folder: string, exclude: readonly string[]): string {
+  const holdsExcluded = exclude.some((inner) => foldersAbove(inner).includes(folder));
+  return holdsExcluded ? `${folder}/../${posix.basename(folder)}` : folder;
 }
 
 function withOneFolderPerLine(
