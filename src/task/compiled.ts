@@ -101,17 +101,18 @@ function stageScript(stage: Stage, { packageNames }: Dependencies, builder: Buil
     earlier === undefined ? "" : seedCommand(earlier, builder),
     // What fails here fails for the agent too, and all else is still worth keeping. But a kill may not happen again.
     ...COMMANDS[stage].flatMap((command) => [
-      `cargo ${command} --keep-going --quiet 2>&1 | grep -aE '${MACHINE_FAULT.source}'`,
+      `cargo ${command} --keep-going --quiet --message-format=json-render-diagnostics 2>&1 >>/tmp/messages | grep -aE '${MACHINE_FAULT.source}'`,
       `case "\${PIPESTATUS[*]}" in "0 "* | "101 1") ;; *) exit 1 ;; esac`,
     ]),
     "set -e",
     // Cargo trusts timestamps, and would take the skeleton's result for the sample's.
     `cargo clean --quiet ${packageNames.map((name) => `--package ${name}`).join(" ")}`,
-    "rm -rf target/debug/incremental target/.rustc_info.json stage",
+    "rm -rf target/*/incremental target/.rustc_info.json stage",
     "mkdir -p stage/libraries target",
-    "for file in target/debug/deps/*.{rlib,rmeta,so}; do",
-    '  if [ -f "$file" ] && [ ! -L "$file" ]; then',
-    `    mv "$file" stage/libraries/; ln -s "${store}/\${file##*/}" "$file"`,
+    // Cargo's messages say where it put each library.
+    `for file in $(grep -aoE '"/[^" ]*\\.(rlib|rmeta|so)"' /tmp/messages | tr -d '"'); do`,
+    '  if [[ $file == "$PWD"/target/* && -f $file && ! -L $file ]]; then',
+    `    mv "$file" "stage/libraries/\${file//\\//_}"; ln -s "${store}/\${file//\\//_}" "$file"`,
     "  fi",
     "done",
     "mv target stage/",
