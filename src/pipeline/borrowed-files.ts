@@ -17,14 +17,18 @@ export function includedFiles(folder: string, texts: Texts): string[] {
   return filesNamedBy(READ_AS_CODE, folder, texts);
 }
 
-/** The files and folders that it may compile through a link. One that nothing names, as for a manual, does not count. */
+/** The files and folders that it may compile through a link. */
 export function linkedSources(folder: string, texts: Texts): string[] {
+  return compiledLinks(folder, texts).map((path) => realpathSync(join(folder, path)));
+}
+
+/** Those links, by their path in the package. One that nothing names, as for a manual, does not count. */
+export function compiledLinks(folder: string, texts: Texts): string[] {
   const isNamed = (name: string): boolean =>
     [readFileSync(join(folder, "Cargo.toml"), "utf8"), ...texts.values()].some((text) =>
       [`mod ${name}`, `mod r#${name}`, `"${name}/`, `/${name}/`, `${name}"`].some((use) => text.includes(use)),
     );
-  const links = listLinks(folder).filter((path) => FOUND_BY_CARGO.test(path) || isNamed(basename(path)));
-  return links.map((path) => realpathSync(join(folder, path)));
+  return listLinks(folder).filter((path) => FOUND_BY_CARGO.test(path) || isNamed(basename(path)));
 }
 
 function filesNamedBy(pattern: RegExp, folder: string, texts: Texts): string[] {

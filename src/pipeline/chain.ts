@@ -3,7 +3,7 @@ import type { Mutation } from "../mutations/mutation.ts";
 import type { Texts } from "../rust/cargo/package-files.ts";
 import type { Unit } from "../rust/cargo/unit.ts";
 import type { Rename } from "../rust/mir.ts";
-import { Checks, type Finding, MIR_DIFFERS, type MirFiles } from "./checks.ts";
+import { Checks, type Finding, MIR_DIFFERS, type MirFiles, MirLost } from "./checks.ts";
 import { CrateView } from "./crate-view.ts";
 import { type Draft, firstDraft, textsOf } from "./draft.ts";
 import type { Recipe } from "./recipe.ts";
@@ -48,26 +48,18 @@ class Chain {
       targets.member,
       targets.units().find((unit) => targets.owns(unit)),
       targets.workshop.scratch.inUserTerms(targets.member.folder),
+      targets.workshop.scratch.layout.readable,
     );
   }
 
   async run(): Promise<ChainResult> {
-    const { targets } = this.#checks;
     await this.#survey();
     this.#updateCoverage();
     while (this.#verified < this.#recipe.mutations.length) {
-      while (!this.#isAtCheckpoint()) await this.#extend();
-      // Trees are large, and the next step, if there is one, needs new ones anyway.
-      this.#view.dispose();
-      const faults = await this.#faultsAfter(this.#steps.length, targets.units());
-      const failing = unitsOf(faults);
-      if (failing.length === 0) {
-        this.#verified = this.#steps.length;
-        if (this.#updateCoverage()) this.#rewind();
-      } else if (await targets.dropBroken(failing)) {
-        this.#updateCoverage();
+      await this.#advance().catch((error) => {
+        if (!(error instanceof MirLost)) throw error;
         this.#rewind();
-      } else if (!this.#distrustProbes(faults)) await this.#repair(await this.#firstBadStep(failing), failing);
+      });
     }
     return { steps: this.#steps, draft: this.#draftAfter(this.#steps.length) };
   }
@@ -75,6 +67,23 @@ class Chain {
   dispose(): void {
     this.#view.dispose();
     this.#checks.dispose();
+  }
+
+  /** Goes on to the next checkpoint, and verifies the steps so far or mends one. */
+  async #advance(): Promise<void> {
+    const { targets } = this.#checks;
+    while (!this.#isAtCheckpoint()) await this.#extend();
+    // Trees are large, and the next step, if there is one, needs new ones anyway.
+    this.#view.dispose();
+    const faults = await this.#faultsAfter(this.#steps.length, targets.units());
+    const failing = unitsOf(faults);
+    if (failing.length === 0) {
+      this.#verified = this.#steps.length;
+      if (this.#updateCoverage()) this.#rewind();
+    } else if (await targets.dropBroken(failing)) {
+      this.#updateCoverage();
+      this.#rewind();
+    } else if (!this.#distrustProbes(faults)) await this.#repair(await this.#firstBadStep(failing), failing);
   }
 
   /** Checks the doubtful targets unmutated, which is cheaper than finding out at the end and starting again. */
@@ -157,7 +166,7 @@ class Chain {
     if (!this.#needsProof(index) || !isChanged) return (await this.#checks.run({ texts, units })).faults;
 
     const known = this.#mirByDraft.get(before) ?? new Map<Unit, string>();
-    const unknown = units.filter((unit) => this.#checks.targets.owns(unit) && !known.has(unit));
+    const unknown = units.filter((unit) => this.#checks.hasMir(unit) && !known.has(unit));
     const earlier = await this.#checks.run({ texts: textsOf(before), units: unknown, withMir: true });
     const mir = new Map([...known, ...earlier.mir]);
     this.#mirByDraft.set(before, mir);
@@ -182,8 +191,11 @@ class Chain {
   async #repair(index: number, units: readonly Unit[]): Promise<void> {
     const step = this.#steps[index];
     const proposal = step?.sites ? { ...step, sites: step.sites } : await this.#propose(index);
-    const dropped = await sift(proposal.before, proposal.sites, (sites, rendering) =>
-      this.#faultsOf(index, textsOf(proposal.before, rendering), renamesOf(sites), units),
+    const dropped = await sift(
+      proposal.before,
+      proposal.sites,
+      (sites, rendering) => this.#faultsOf(index, textsOf(proposal.before, rendering), renamesOf(sites), units),
+      ({ unit }, site) => this.#checks.isAffectedBy(unit, site),
     );
     if (dropped.size === 0) throw unsteady();
     this.#debug(`${proposal.mutation.name} loses ${dropped.size} of ${proposal.sites.length} sites`);

@@ -1,8 +1,9 @@
 import { readFileSync, rmSync, writeFileSync } from "node:fs";
 import { relative } from "node:path";
-import { PROGRAM_FILE } from "../mutations/mutation.ts";
+import { WorkError } from "../base/errors.ts";
+import { PROGRAM_FILE, type Site } from "../mutations/mutation.ts";
 import { fromByteOffsets } from "../rust/cargo/byte-offsets.ts";
-import { isError, type Message } from "../rust/cargo/messages.ts";
+import { isError, isOverLimit, type Message } from "../rust/cargo/messages.ts";
 import type { Texts } from "../rust/cargo/package-files.ts";
 import { programUnit, type Unit } from "../rust/cargo/unit.ts";
 import { compareMir, type Rename } from "../rust/mir.ts";
@@ -40,11 +41,16 @@ export type CheckResult = Readonly<{ findings: Finding[]; faults: Finding[]; mir
 
 export const MIR_DIFFERS = "mir-differs";
 
+/** The MIR of a unit turned out to be beyond the limits, so the sites that were chosen before that must be chosen again. */
+export class MirLost extends WorkError {}
+
 /** Compiles drafts of one package, and says what the compiler found in terms of their texts. */
 export class Checks {
   readonly targets: Targets;
   readonly coverage: Coverage;
   readonly #mirFiles: string[] = [];
+  /** The units that only get a plain check, because a dump of their MIR passed a limit. */
+  readonly #withoutMir = new Map<Unit, string>();
 
   constructor(targets: Targets) {
     this.targets = targets;
@@ -58,7 +64,7 @@ export class Checks {
     withMir,
     program,
   }: CheckRequest): Promise<CheckResult> {
-    const { checker } = this.targets.workshop;
+    const { checker, scratch } = this.targets.workshop;
     checker.write(this.targets.member.folder, texts);
     const extra = program === undefined ? undefined : this.#unitFor(program);
     const watched = new Set([...this.targets.units(), extra]);
@@ -67,8 +73,13 @@ export class Checks {
     const locate = this.#locator(new Map([...texts, [PROGRAM_FILE, program ?? ""]]), extra?.root);
 
     const findingsOf = async (unit: Unit): Promise<Finding[]> => {
-      const mirFile = withMir && unit !== extra && this.targets.owns(unit) ? this.#newMirFile() : undefined;
+      const mirFile = withMir && unit !== extra && this.hasMir(unit) ? this.#newMirFile() : undefined;
       const verdict = await checker.check(unit, { ...options, mirFile });
+      const limit = mirFile && verdict.kind === "failed" ? verdict.messages.find(isOverLimit) : undefined;
+      if (limit) {
+        this.#withoutMir.set(unit, limit.text);
+        throw new MirLost(limit.text);
+      }
       if (verdict.kind === "passed") this.coverage.learn(unit, verdict.files);
       if (verdict.kind === "passed" && mirFile) mir.set(unit, mirFile);
       if (verdict.kind === "blocked" && units.includes(verdict.by)) return [];
@@ -76,12 +87,28 @@ export class Checks {
         unit,
         level: isError(message) ? "error" : message.level,
         code: message.code,
-        message: message.text.replaceAll(`${this.targets.member.folder}/`, ""),
+        message: scratch.withoutBuildPaths(message.text).replaceAll(`${this.targets.member.folder}/`, ""),
         places: locate(message),
       }));
     };
     const findings = (await settled([...units, ...(extra ? [extra] : [])].map(findingsOf))).flat();
     return { findings, faults: findings.filter(({ unit, level }) => level === "error" && unit !== extra), mir };
+  }
+
+  hasMir(unit: Unit): boolean {
+    return this.targets.owns(unit) && !this.#withoutMir.has(unit);
+  }
+
+  /** Why the MIR cannot vouch for `site`, if it cannot. No other target can see a site that `isLocal`. */
+  missingMirFor(site: Site, isLocal: boolean): string | undefined {
+    const isNeeded = (unit: Unit): boolean => (isLocal ? this.#reads(unit, site) : this.isAffectedBy(unit, site));
+    return [...this.#withoutMir].find(([unit]) => isNeeded(unit))?.[1];
+  }
+
+  /** Whether `site` edits a file of `unit`, or of a unit that it imports. */
+  isAffectedBy(unit: Unit, site: Site): boolean {
+    const upstream = this.targets.workshop.checker.upstreamOf(unit);
+    return this.#reads(unit, site) || upstream.some((other) => this.isAffectedBy(other, site));
   }
 
   /** How the MIR of each unit in `after` differs from that in `before`, beyond `renames`. */
@@ -97,6 +124,10 @@ export class Checks {
 
   dispose(): void {
     for (const file of this.#mirFiles) rmSync(file, { force: true });
+  }
+
+  #reads(unit: Unit, { edits }: Site): boolean {
+    return edits.some(({ file }) => this.coverage.reads(unit, file));
   }
 
   #newMirFile(): string {

@@ -42,6 +42,10 @@ export class Coverage {
     this.#filesRead.set(unit, new Set(files));
   }
 
+  reads(unit: Unit, path: string): boolean {
+    return this.#filesRead.get(unit)?.has(join(this.#folder, path)) ?? true;
+  }
+
   /** Lets what was learned about `units` take effect. True if that changes anything for the files at `paths`. */
   settle(units: readonly Unit[], paths: Iterable<string>): boolean {
     const readers = new Map([...paths].map((path) => [path, new Set<Configuration>()]));

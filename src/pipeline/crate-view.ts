@@ -12,7 +12,7 @@ export class CrateView {
   #crate: Crate;
 
   /** Cargo passes the manifest's lints, inherited ones too, to any `unit` of the package. */
-  constructor(member: Package, unit: Unit | undefined, userFolder: string) {
+  constructor(member: Package, unit: Unit | undefined, userFolder: string, readable: readonly string[]) {
     const levels = (unit?.args ?? []).map((arg) => /^--(allow|warn|deny|forbid)=(\w+)$/.exec(arg) ?? []);
     this.#crate = {
       // A target may have its own, and the forms of an older edition keep their meaning in a newer one.
@@ -24,7 +24,7 @@ export class CrateView {
       })),
       libraryName: libraryOf(member)?.name.replaceAll("-", "_"),
       files: [],
-      readText: (path) => textInside(userFolder, path),
+      readText: (path) => textInside(readable, join(userFolder, path)),
     };
   }
 
@@ -47,10 +47,10 @@ export class CrateView {
 }
 
 /** The scratch copy is of no use here: its other files are all links that leave it. */
-function textInside(folder: string, path: string): string | undefined {
+function textInside(readable: readonly string[], path: string): string | undefined {
   try {
-    const file = realpathSync(join(folder, path));
-    return isInside(realpathSync(folder), file) ? readFileSync(file, "utf8") : undefined;
+    const file = realpathSync(path);
+    return readable.some((place) => isInside(place, file)) ? readFileSync(file, "utf8") : undefined;
   } catch {
     return undefined;
   }

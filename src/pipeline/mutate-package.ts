@@ -4,6 +4,7 @@ import { WorkError } from "../base/errors.ts";
 import { buildScriptOf } from "../rust/cargo/metadata.ts";
 import { readRustFiles, type Texts } from "../rust/cargo/package-files.ts";
 import type { Workshop } from "../rust/cargo/workshop.ts";
+import { tellsOfLimit } from "../sandbox/build-limits.ts";
 import { differingFrom, rerunBuildScript } from "./build-script.ts";
 import { type ChainResult, runChain } from "./chain.ts";
 import type { Draft } from "./draft.ts";
@@ -35,7 +36,13 @@ export async function mutatePackage(
   const result = buildScriptOf(member)
     ? await runChainAndBuildScript(targets, original, recipe, vetoes, differingFrom(userFolder, original))
     : await runChain(targets, original, recipe, vetoes);
+  warnOfLimit(targets, result);
   return { ...result, features: targets.features, brokenTargets: targets.broken };
+}
+
+function warnOfLimit({ workshop, member, overLimit }: Targets, { steps }: ChainResult): void {
+  const reason = overLimit ?? steps.flatMap(({ dropped }) => dropped).find((note) => tellsOfLimit(note.reason))?.reason;
+  if (reason) workshop.machine.reporter?.warn(`${member.name}: ${reason}. The sites that needed that run are dropped.`);
 }
 
 /** Starts again for as long as the build script turns out to write a file that was mutated. */
@@ -48,8 +55,9 @@ async function runChainAndBuildScript(
 ): Promise<ChainResult> {
   const keepGenerated = keepFiles((path) => generated.includes(path), "the build script writes the file");
   const result = await runChain(targets, original, recipe, anyOf(keepGenerated, veto));
-  const overwritten = await rerunBuildScript(targets, result.draft);
-  if (overwritten.length === 0) return result;
+  const { overwritten, overLimit } = await rerunBuildScript(targets, result.draft);
+  if (overLimit) targets.refuseAll(`${overLimit} when the build script ran on the mutated sources`);
+  else if (overwritten.length === 0) return result;
   return runChainAndBuildScript(targets, original, recipe, veto, [...generated, ...overwritten]);
 }
 

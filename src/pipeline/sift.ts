@@ -1,5 +1,6 @@
 import { WorkError } from "../base/errors.ts";
 import type { Site } from "../mutations/mutation.ts";
+import { isOverLimit } from "../rust/cargo/messages.ts";
 import type { Edit, Span } from "../text/edit.ts";
 import { traceBack } from "../text/position-map.ts";
 import { type Finding, MIR_DIFFERS, type Place } from "./checks.ts";
@@ -19,9 +20,15 @@ const PATIENCE = 40;
 
 /**
  * Finds the sites that break a draft, each with its reason. A site is dropped only when a fault goes away with it:
- * first the nearest site to each fault is tried, all at once; then ever more sites around one fault.
+ * first the nearest site to each fault is tried, all at once; then ever more sites around one fault. A run that passes
+ * a limit is too slow to search with, so all the sites that `isAffected` ties to it go.
  */
-export async function sift(draft: Draft, sites: readonly Site[], trial: Trial): Promise<Map<Site, string>> {
+export async function sift(
+  draft: Draft,
+  sites: readonly Site[],
+  trial: Trial,
+  isAffected: (fault: Finding, site: Site) => boolean,
+): Promise<Map<Site, string>> {
   const dropped = new Map<Site, string>();
   let trials = 0;
   const outcomeWithout = async (absent: Iterable<Site>): Promise<Outcome> => {
@@ -35,6 +42,13 @@ export async function sift(draft: Draft, sites: readonly Site[], trial: Trial): 
 
   for (let outcome = await outcomeWithout([]); outcome.faults.size > 0; ) {
     const kept = sites.filter((site) => !dropped.has(site));
+    const limit = [...outcome.faults.values()].find(isOverLimit);
+    if (limit && kept.length > 0) {
+      const affected = kept.filter((site) => isAffected(limit, site));
+      for (const site of affected.length > 0 ? affected : kept) dropped.set(site, limit.message);
+      outcome = await outcomeWithout([]);
+      continue;
+    }
     const rank = ranking(kept, outcome.rendering);
     const cases = [...outcome.faults].map(([key, fault]) => ({ key, fault, suspect: rank(fault)[0] }));
     const suspects = new Set(cases.flatMap(({ suspect }) => suspect ?? []));

@@ -7,6 +7,7 @@ import {
   PROGRAM_FILE,
   type Site,
 } from "../mutations/mutation.ts";
+import { isOverLimit } from "../rust/cargo/messages.ts";
 import type { Crate } from "../rust/crate.ts";
 import type { Rename } from "../rust/mir.ts";
 import { EditConflict } from "../text/apply-edits.ts";
@@ -59,6 +60,8 @@ export async function propose(mutation: Mutation, before: Draft, setting: Settin
   const { crate, checks, random, veto } = setting;
   const [dropped, leftAlone, sites]: [Note[], Note[], Site[]] = [[], [], []];
   let mir: MirFiles | undefined;
+  let hasProbed = false;
+  let probeOverLimit: string | undefined;
   let dependsOnChecks = mutation.proof !== undefined;
 
   const context: MutationContext = {
@@ -75,6 +78,8 @@ export async function propose(mutation: Mutation, before: Draft, setting: Settin
         const withMir = mutation.probeKeepsMir === true && mir === undefined;
         const result = await checks.run({ texts: textsOf(before, rendering), forceWarn, withMir, program });
         if (withMir) mir = result.mir;
+        probeOverLimit ??= result.findings.find(isOverLimit)?.message;
+        hasProbed = true;
         dependsOnChecks = true;
         return diagnosticsOf(result.findings, rendering);
       },
@@ -82,14 +87,26 @@ export async function propose(mutation: Mutation, before: Draft, setting: Settin
   };
 
   const isUnchecked = uncheckedTest(crate, checks);
+  const { refusal, overLimit } = checks.targets;
+  const whyUnchecked = (site: Site): string | undefined => {
+    if (!site.cannotFail && isUnchecked(site)) return overLimit ? `${UNCHECKED} (${overLimit})` : UNCHECKED;
+    if (mutation.proof === undefined) return undefined;
+    return checks.missingMirFor(site, site.rename !== undefined && !renamesFunction(site, before));
+  };
   for (const site of await sitesOf(mutation, context)) {
     if (site.edits.length === 0) continue;
     const stray = site.edits.find(({ file }) => !before.has(file));
     const vetoed = stray ? `${stray.file} is not a source file of the crate` : veto(site, mutation, before);
     dependsOnChecks ||= !site.cannotFail;
+    const unchecked = refusal ?? probeOverLimit ?? whyUnchecked(site);
     if (vetoed !== undefined) leftAlone.push(noteOn(site, before, vetoed));
-    else if (!site.cannotFail && isUnchecked(site)) dropped.push(noteOn(site, before, UNCHECKED));
+    else if (unchecked !== undefined) dropped.push(noteOn(site, before, unchecked));
     else sites.push(site);
+  }
+  // Without the compiler's answers a mutation may find no site, and the log must still say why.
+  const unanswered = probeOverLimit ?? (hasProbed ? overLimit : undefined);
+  if (unanswered && sites.length + dropped.length === 0) {
+    dropped.push(...leftAlone.splice(0).map((note) => ({ ...note, reason: unanswered })));
   }
   return { mutation, before, sites, dropped, leftAlone, dependsOnChecks, mir };
 }

@@ -2,7 +2,7 @@ import { relative } from "node:path";
 import { WorkError } from "../base/errors.ts";
 import type { Verdict } from "../rust/cargo/checker.ts";
 import { optionalFeatures, workingFeatures } from "../rust/cargo/features.ts";
-import { isError, type Message } from "../rust/cargo/messages.ts";
+import { isError, isOverLimit, type Message } from "../rust/cargo/messages.ts";
 import { libraryOf, type Package } from "../rust/cargo/metadata.ts";
 import type { Texts } from "../rust/cargo/package-files.ts";
 import { type Unit, valuesOf } from "../rust/cargo/unit.ts";
@@ -22,6 +22,10 @@ export class Targets {
   readonly #original: Texts;
   readonly #broken = new Map<Unit, string>();
   readonly #mayHaveTests = new Map<Unit, boolean>();
+  /** The broken units that passed a limit. Nothing is known against their code. */
+  readonly #limited = new Set<Unit>();
+  #overLimit: string | undefined;
+  #refusal: string | undefined;
   #features: readonly string[] = [];
   #featureUnits: readonly Unit[] = [];
 
@@ -34,8 +38,11 @@ export class Targets {
   static async open(workshop: Workshop, member: Package, original: Texts): Promise<Targets> {
     const targets = new Targets(workshop, member, original);
     workshop.checker.write(member.folder, original);
-    if (targets.#mainOf(workshop.plan.units).length === 0)
-      throw neverCompiled(workshop.plan.problem ?? "it has no target");
+    const { problem, overLimit } = workshop.plan;
+    if (!targets.isPlanned) {
+      if (overLimit === undefined) throw neverCompiled(problem ?? "it has no target");
+      return targets;
+    }
     await targets.#useFeatures(await workshop.buildableFeatures(member, optionalFeatures(member, original)));
     return targets;
   }
@@ -43,6 +50,28 @@ export class Targets {
   /** Those that are checked beside the default ones. */
   get features(): readonly string[] {
     return this.#features;
+  }
+
+  /** A limit that keeps some of the package's code from being checked. */
+  get overLimit(): string | undefined {
+    const { overLimit } = this.workshop.plan;
+    const inPlan = overLimit && this.#unplanned().length > 0 ? overLimit : undefined;
+    return this.#overLimit ?? inPlan ?? this.workshop.featuresOverLimit(this.member);
+  }
+
+  /** Why no site at all may be applied, if that is so. */
+  get refusal(): string | undefined {
+    return this.#refusal;
+  }
+
+  /** Gives up all checks, and with them all sites. */
+  refuseAll(reason: string): void {
+    this.#refusal = reason;
+  }
+
+  /** Whether cargo got as far as the package's library or programs. */
+  get isPlanned(): boolean {
+    return this.#mainOf(this.workshop.plan.units).length > 0;
   }
 
   get broken(): BrokenTarget[] {
@@ -55,6 +84,8 @@ export class Targets {
 
   /** In an order that does not depend on cargo's schedule. */
   units(): Unit[] {
+    // A build script that compiles, but has not run to its end, vouches for no edit.
+    if (this.#refusal !== undefined || !this.isPlanned) return [];
     const all = new Set([...this.workshop.plan.units, ...this.#featureUnits]);
     const order = (unit: Unit): string => [unit.root, unit.kind, ...valuesOf(unit.args, "--cfg")].join("\0");
     return [...all]
@@ -82,9 +113,20 @@ export class Targets {
     const verdicts = await settled(failing.map(async (unit) => ({ unit, verdict: await checker.check(unit) })));
     const broken = verdicts.filter(({ verdict }) => verdict.kind !== "passed");
     for (const { unit, verdict } of broken) this.#broken.set(unit, this.#reasonOf(verdict));
+    for (const { unit, verdict } of broken) {
+      const limit = verdict.messages.find(isOverLimit);
+      if (limit === undefined) continue;
+      this.#limited.add(unit);
+      this.#overLimit ??= `${limit.text} for ${this.#nameOf(unit)}`;
+    }
 
     const reasons = this.#mainOf(plan.units).map((unit) => this.#broken.get(unit));
-    if (!reasons.includes(undefined)) throw neverCompiled(reasons.join("; "));
+    if (this.isPlanned && !reasons.includes(undefined)) {
+      if (!this.#mainOf(plan.units).some((unit) => this.#limited.has(unit))) throw neverCompiled(reasons.join("; "));
+      // With more features it would only pass the limit again.
+      await this.#useFeatures([]);
+      return broken.length > 0;
+    }
     const withFeatures = broken.filter(({ unit }) => this.#mainOf(this.#featureUnits).includes(unit));
     if (withFeatures.length > 0) await this.#narrowFeatures(withFeatures.flatMap(({ verdict }) => verdict.messages));
     return broken.length > 0;
@@ -115,12 +157,10 @@ export class Targets {
 
   /** The targets for which cargo made no call at all. */
   #unplanned(): BrokenTarget[] {
-    const { units, unbuilt = [] } = this.workshop.plan;
+    const { units, unbuilt = [], overLimit } = this.workshop.plan;
     const planned = [...units, ...this.#featureUnits];
-    const reason =
-      unbuilt.length > 0
-        ? `it needs ${unbuilt.join(" or ")}, which does not build`
-        : "cargo leaves it out with these features";
+    const needs = unbuilt.length > 0 ? `it needs ${unbuilt.join(" or ")}, which does not build` : undefined;
+    const reason = [needs, overLimit].filter(Boolean).join(": ") || "cargo leaves it out with these features";
     return this.member.targets.flatMap(({ src_path, test }) => {
       const [own, target] = [planned.filter(({ root }) => root === src_path), relative(this.member.folder, src_path)];
       if (own.length === 0) return { target, reason };
@@ -161,8 +201,10 @@ export class Targets {
   #reasonOf({ messages }: Verdict): string {
     const error = messages.find(isError);
     const [span] = error?.spans ?? [];
-    const place = span ? `${relative(this.member.folder, span.path)}:${span.line}: ` : "";
-    return `${place}${error?.text.replaceAll(`${this.workshop.scratch.pathOf(".")}/`, "")}`;
+    const { scratch } = this.workshop;
+    const path = span && scratch.withoutBuildPaths(span.path);
+    const place = span ? `${path === span.path ? relative(this.member.folder, path) : path}:${span.line}: ` : "";
+    return `${place}${scratch.withoutBuildPaths(error?.text ?? "").replaceAll(`${scratch.pathOf(".")}/`, "")}`;
   }
 }
 

@@ -1,14 +1,15 @@
 import { dirname, join, relative, resolve } from "node:path";
 import { InputError } from "../base/errors.ts";
 import { exists, isInside } from "../base/files.ts";
-import { runProgram } from "../base/process.ts";
 import { readUserText } from "../base/user-files.ts";
 import { dependenciesOf, overridesOf, parseCargoManifest, type Table, tableOf } from "../dataset/cargo-manifest.ts";
 import { cargoError } from "../rust/cargo/cargo-failures.ts";
 import { METADATA_ARGUMENTS, type Metadata, parseMetadata } from "../rust/cargo/metadata.ts";
 import type { Layout } from "../rust/cargo/scratch.ts";
 import type { Machine } from "../rust/cargo/workshop.ts";
+import { runLimited } from "../sandbox/run-limited.ts";
 import { folderWith } from "./folder-with.ts";
+import { outsideFiles } from "./outside-files.ts";
 
 export function cargoFolder(folder: string): Promise<string> {
   return folderWith("Cargo.toml", folder, "Name the folder of a cargo crate or workspace.");
@@ -18,7 +19,7 @@ export async function describeWorkspace(root: string, { tools, signal }: Machine
   const manifest = join(root, "Cargo.toml");
   // From `/`, so that the project's own cargo settings can start no program.
   const options = { cwd: "/", env: { ...process.env, RUSTC: tools.rustc }, signal };
-  const result = await runProgram(
+  const result = await runLimited(
     tools.cargo,
     [...METADATA_ARGUMENTS, "--color=never", "--manifest-path", manifest],
     options,
@@ -46,11 +47,13 @@ export async function layoutOf(
     }
     if (!members.has(folder)) reached.add((await workspaceAround(folder)) ?? folder);
   }
+  const folders = [...reached].filter((folder) => folder === root || !isInside(root, folder));
+  const readable = [...folders, ...outsideFiles(folders, [...reached], packages)];
   let top = root;
-  while (![...reached].every((folder) => isInside(top, folder))) top = dirname(top);
+  while (!readable.every((path) => isInside(top, path))) top = dirname(top);
   return {
     top,
-    readable: [...reached].filter((folder) => folder === root || !isInside(root, folder)),
+    readable,
     workspaceFolder: relative(top, root) || ".",
     packageFolders: subjects.map((folder) => relative(top, folder) || "."),
     replaced: new Map(),

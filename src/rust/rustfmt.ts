@@ -2,7 +2,9 @@ import { mkdtemp, readFile, rm, writeFile } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { WorkError } from "../base/errors.ts";
-import { runProgram } from "../base/process.ts";
+import { type BuildLimits, buildLimits, describeLimit } from "../sandbox/build-limits.ts";
+import { runLimited } from "../sandbox/run-limited.ts";
+import { NoVerdict } from "./cargo/cargo-failures.ts";
 import type { Edition } from "./crate.ts";
 import { findRustfmt } from "./toolchain.ts";
 
@@ -27,6 +29,9 @@ const LAYOUT_ONLY: RustfmtOptions = {
 /** Keeps a command line well below the system's limit. */
 const FILES_PER_PROCESS = 2000;
 
+/** The exit codes for SIGKILL and SIGTERM. They come from outside, and say nothing of the file. */
+const KILLED = [null, 137, 143];
+
 /** Formats each text as a file of its own. No `rustfmt.toml` is read, and `mod x;` is not followed. */
 export async function rustfmt(texts: readonly string[], edition: Edition, options: RustfmtOptions) {
   const folder = await mkdtemp(join(tmpdir(), "mizan-rustfmt-"));
@@ -48,12 +53,18 @@ export async function rustfmt(texts: readonly string[], edition: Edition, option
 async function formatBatch(texts: readonly string[], folder: string, args: readonly string[]): Promise<Formatted[]> {
   const names = texts.map((_, index) => `${index}.rs`);
   for (const [index, text] of texts.entries()) await writeFile(join(folder, `${index}.rs`), text);
-  const command = [await findRustfmt(), ...args, ...names];
-  const { exitCode, stderr } = await runProgram("sh", ["-c", cpuLimitFor(texts), "sh", ...command], { cwd: folder });
+  const { exitCode, stderr, exceeded } = await runLimited(
+    await findRustfmt(),
+    [...args, ...names],
+    { cwd: folder },
+    limitsFor(texts),
+  );
+  if (!exceeded && KILLED.includes(exitCode)) throw new NoVerdict(`rustfmt was killed (${exitCode}).`);
 
   if (exitCode !== 0 && exitCode !== 1) {
     // A crash on one file also ends the work on those after it.
-    if (texts.length === 1) return [{ kind: "refused", reason: "rustfmt crashed on the file, or took too long" }];
+    const reason = exceeded ? describeLimit("rustfmt", exceeded) : "rustfmt crashed on the file";
+    if (texts.length === 1) return [{ kind: "refused", reason }];
     const half = texts.length >> 1;
     const first = await formatBatch(texts.slice(0, half), folder, args);
     return [...first, ...(await formatBatch(texts.slice(half), folder, args))];
@@ -76,9 +87,9 @@ async function formatBatch(texts: readonly string[], folder: string, args: reado
  * rustfmt takes exponential time on deeply nested calls. The limit is some thirty times what ordinary code needs, and
  * is on CPU time, so that a busy machine gives the same result.
  */
-function cpuLimitFor(texts: readonly string[]): string {
+function limitsFor(texts: readonly string[]): BuildLimits {
   const megabytes = texts.reduce((sum, { length }) => sum + length, 0) / 1e6;
-  return `ulimit -t ${Math.round(3 + 15 * megabytes)} 2>/dev/null; exec "$@"`;
+  return { ...buildLimits(), cpuSeconds: Math.round(3 + 15 * megabytes) };
 }
 
 /** By file name. An `error[internal]`, such as a line that is still too long, does not stop the formatting. */

@@ -1,7 +1,8 @@
 import { existsSync } from "node:fs";
+import { symlink } from "node:fs/promises";
 import { homedir } from "node:os";
 import { delimiter, dirname, join, resolve } from "node:path";
-import { InputError, messageOf } from "../base/errors.ts";
+import { codeOf, InputError, messageOf } from "../base/errors.ts";
 import { exists, isInside, writeAtomic } from "../base/files.ts";
 import { digestOf } from "../base/hash.ts";
 import { cachePath } from "../base/paths.ts";
@@ -38,7 +39,13 @@ type Confinement = Readonly<{ bwrap: string; args: readonly string[] }> | Readon
 
 const SYSTEM = ["/usr", "/bin", "/sbin", "/lib", "/lib64", "/nix/store", "/etc/alternatives", "/etc/ld.so.cache"];
 
+const DOWNLOADS = ["registry", "git"];
+
 const LAUNCHER = ["bash", "--norc", "-c", `${CLOSE_INHERITED}; exec "$@"`, "build"];
+
+/** Variables that change what compiles. A sandbox hides them, and a result must not depend on having one. */
+const BUILD_SETTINGS =
+  /^(RUST(DOC)?FLAGS|RUSTC_\w+|CARGO_(ENCODED|BUILD|PROFILE|TERM)_\w+|CARGO_TARGET_\w+_RUSTFLAGS)$/;
 
 let confinement: Promise<Confinement> | undefined;
 const warned = new WeakSet<Reporter>();
@@ -55,9 +62,9 @@ export async function confineBuild(command: BuildCommand, reporter?: Reporter): 
   const tools = { RUSTC: toolchain.rustc, RUSTDOC: toolchain.rustdoc, CARGO_NET_OFFLINE: "true", ...command.env };
   if ("problem" in prepared) {
     warnOnce(reporter, prepared.problem);
-    return { program, args, cwd, env: { ...process.env, ...tools }, confined: false };
+    return { program, args, cwd, env: { ...(await hostEnvironment()), ...tools }, confined: false };
   }
-  const downloads = ["registry", "git"].map((name) => join(cargoHome(), name));
+  const downloads = DOWNLOADS.map((name) => join(cargoHome(), name));
   const mounts = [
     ...[...downloads, ...readable].map((path) => ({ path, option: "--ro-bind-try" })),
     ...writable.map((path) => ({ path, option: "--bind" })),
@@ -84,6 +91,20 @@ function cargoHome(): string {
   return resolve(process.env.CARGO_HOME || join(homedir(), ".cargo"));
 }
 
+/** Ours, less the user's build settings: those in variables, and those in the configuration in cargo's home. */
+async function hostEnvironment(): Promise<NodeJS.ProcessEnv> {
+  const env = Object.fromEntries(Object.entries(process.env).filter(([name]) => !BUILD_SETTINGS.test(name)));
+  const sources = await sourceSettings();
+  if (sources === undefined) return env;
+  const home = dirname(sources.file);
+  for (const name of DOWNLOADS) {
+    await symlink(join(cargoHome(), name), join(home, name)).catch((error) => {
+      if (codeOf(error) !== "EEXIST") throw error;
+    });
+  }
+  return { ...env, CARGO_HOME: home };
+}
+
 function confinedEnvironment({ cargo }: Toolchain): NodeJS.ProcessEnv {
   const indexes = Object.entries(process.env).filter(([name]) => /^CARGO_REGISTRIES_\w+_(INDEX|PROTOCOL)$/.test(name));
   const path = [dirname(cargo), "/usr/local/bin", "/usr/bin", "/bin"].join(delimiter);
@@ -104,7 +125,7 @@ async function prepareConfinement(toolchain: Toolchain): Promise<Confinement> {
     ...mirrored(SYSTEM),
     ...["--tmpfs", "/tmp"],
     ...tools.flatMap((path) => ["--ro-bind", path, path]),
-    ...(await sourceSettings()),
+    ...(await sourceMounts()),
   ];
   const { exitCode, stderr } = await runProgram(bwrap, [...args, "--", ...LAUNCHER, cargo, "-V"], {
     env: confinedEnvironment(toolchain),
@@ -112,10 +133,17 @@ async function prepareConfinement(toolchain: Toolchain): Promise<Confinement> {
   return exitCode === 0 ? { bwrap, args } : { problem: `bubblewrap does not start (${stderr.trim()})` };
 }
 
-/** Mounts the part of the user's cargo configuration that says where crates come from. The rest may hold tokens. */
-async function sourceSettings(): Promise<string[]> {
+async function sourceMounts(): Promise<string[]> {
+  const sources = await sourceSettings();
+  if (sources === undefined) return [];
+  const { file, folders } = sources;
+  return ["--ro-bind", file, join(cargoHome(), "config.toml"), ...folders.flatMap((at) => ["--ro-bind-try", at, at])];
+}
+
+/** A copy of the part of the user's cargo configuration that says where crates come from. The rest may hold tokens. */
+async function sourceSettings(): Promise<Readonly<{ file: string; folders: string[] }> | undefined> {
   const path = ["config", "config.toml"].map((name) => join(cargoHome(), name)).find(existsSync);
-  if (path === undefined) return [];
+  if (path === undefined) return undefined;
   const { parse, stringify } = await import("smol-toml");
   const { source = {}, registries = {} } = await readUserText(path)
     .then((text) => parse(text) as Record<string, Record<string, Record<string, string>>>)
@@ -124,11 +152,15 @@ async function sourceSettings(): Promise<string[]> {
       throw new InputError(`Cannot use ${path}: ${messageOf(cause).split("\n", 1).join("")}`);
     });
   const indexes = Object.entries(registries).map(([name, { index, protocol }]) => [name, { index, protocol }]);
+  const folders: string[] = [];
+  for (const place of Object.values(source)) {
+    for (const key of ["directory", "local-registry"].filter((name) => typeof place[name] === "string")) {
+      place[key] = resolve(cargoHome(), "..", `${place[key]}`);
+      folders.push(place[key]);
+    }
+  }
   const settings = stringify({ source, registries: Object.fromEntries(indexes) });
-  const file = cachePath("cargo-sources", `${digestOf(settings).slice(0, 16)}.toml`);
+  const file = cachePath("cargo-sources", digestOf(cargoHome(), settings).slice(0, 16), "config.toml");
   if (!(await exists(file))) await writeAtomic(file, settings);
-  const folders = Object.values(source)
-    .flatMap((place) => place.directory ?? place["local-registry"] ?? [])
-    .map((folder) => resolve(cargoHome(), "..", folder));
-  return ["--ro-bind", file, join(cargoHome(), "config.toml"), ...folders.flatMap((at) => ["--ro-bind-try", at, at])];
+  return { file, folders };
 }

@@ -17,6 +17,7 @@ test("all is found, even in a folder that pins a toolchain which is not installe
   const { exitCode, needs } = await doctor({ cwd });
   expect(Object.values(needs).filter(({ ok }) => !ok)).toEqual([]);
   expect(Object.keys(needs)).toEqual(["Node.js", "cargo", "rustfmt", "C linker", "git", "sandbox"]);
+  expect(needs.cargo.detail).toMatch(/^cargo .*\nSupported: Rust 1\.74 and later\. Tried: 1\.\d+/);
   expect(exitCode).toBe(0);
 });
 

@@ -28,6 +28,7 @@ interface Need {
 const OLDEST_NODE = 20;
 /** The first release with `cargo --keep-going`. */
 const OLDEST_RUST_MINOR = 74;
+const RUST_RELEASES = `Supported: Rust 1.${OLDEST_RUST_MINOR} and later. Tried: 1.95 and a nightly 1.97, each with both of Cargo's build layouts.`;
 
 const NEEDS: readonly Need[] = [
   {
@@ -44,8 +45,9 @@ const NEEDS: readonly Need[] = [
     purpose: "mutating and evaluating",
     async check() {
       const { cargo, version } = await installedToolchain();
-      if (Number(version.split(".")[1]) >= OLDEST_RUST_MINOR) return firstLine(cargo, ["-V"]);
-      throw new WorkError(`Rust ${version} is older than 1.${OLDEST_RUST_MINOR}`);
+      if (Number(version.split(".")[1]) >= OLDEST_RUST_MINOR)
+        return `${await firstLine(cargo, ["-V"])}\n${RUST_RELEASES}`;
+      throw new WorkError(`Rust ${version} is older than 1.${OLDEST_RUST_MINOR}\n${RUST_RELEASES}`);
     },
     fix: () => (findProgram("rustup") ? "rustup update stable && rustup default stable" : INSTALL_RUST),
   },

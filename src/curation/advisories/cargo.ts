@@ -1,12 +1,13 @@
 import { mkdir, mkdtemp, readFile, rm, writeFile } from "node:fs/promises";
-import { tmpdir } from "node:os";
+import { availableParallelism, tmpdir } from "node:os";
 import { dirname, join } from "node:path";
 import { WorkError } from "../../base/errors.ts";
 import { type ProgramResult, runProgram } from "../../base/process.ts";
 import type { WorkOptions } from "../../base/reporter.ts";
 import type { SourceEntry } from "../../dataset/sample.ts";
 import { cargoError } from "../../rust/cargo/cargo-failures.ts";
-import { confineBuild } from "../../sandbox/confined-build.ts";
+import { buildLimits, describeLimit } from "../../sandbox/build-limits.ts";
+import { runBuild } from "../../sandbox/run-limited.ts";
 import { installedToolchain } from "../../sandbox/toolchain.ts";
 
 export function entriesOf(files: Readonly<Record<string, string>>): SourceEntry[] {
@@ -56,11 +57,12 @@ async function requireBuild(folder: string, what: string, work: WorkOptions): Pr
   if (fetched.exitCode !== 0) throw cargoFailure(`Cannot fetch the dependencies of ${what}`, fetched);
   // Twins share a name and a version, so in a shared target folder one would get the other's verdict.
   const ownTarget = { CARGO_TARGET_DIR: join(folder, "target") };
-  const { program, args, cwd, env } = await confineBuild(
+  const checked = await runBuild(
     { program: cargo, args: ["check", "--lib", "--color=never"], cwd: folder, env: ownTarget, writable: [folder] },
-    work.reporter,
+    work,
+    buildLimits(availableParallelism()),
   );
-  const checked = await runProgram(program, args, { cwd, env, signal: work.signal });
+  if (checked.exceeded) throw new WorkError(`${what} does not build: ${describeLimit("the build", checked.exceeded)}`);
   if (checked.exitCode !== 0) throw cargoFailure(`${what} does not build`, checked);
 }
 

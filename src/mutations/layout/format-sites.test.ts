@@ -37,7 +37,7 @@ test("a file that rustfmt cannot read is reported, and the others are still form
 test("a file on which rustfmt would never finish is given up, alone", async () => {
   const endless = `fn a() { ${"some_function(1, |x| ".repeat(100)}1${", 2)".repeat(100)} }`;
   expect(await rustfmt([endless, "fn  b() {}\n"], 2021, {})).toEqual([
-    { kind: "refused", reason: expect.stringContaining("took too long") },
+    { kind: "refused", reason: expect.stringContaining("rustfmt passed its limit on time") },
     { kind: "formatted", text: "fn b() {}\n" },
   ]);
 });

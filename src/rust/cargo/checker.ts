@@ -2,8 +2,10 @@ import { existsSync, mkdirSync, readFileSync, rmSync, writeFileSync } from "node
 import { join, relative, resolve } from "node:path";
 import type { LimitFunction } from "p-limit";
 import { digestOf } from "../../base/hash.ts";
+import { buildLimits, describeLimit } from "../../sandbox/build-limits.ts";
+import { MIB } from "../../sandbox/limits.ts";
 import { NoVerdict } from "./cargo-failures.ts";
-import { isError, type Message, parseDependencyFile, parseMessages } from "./messages.ts";
+import { isError, type Message, OVER_LIMIT, parseDependencyFile, parseMessages } from "./messages.ts";
 import { readRustFiles, type Texts } from "./package-files.ts";
 import { type Inputs, readPass, writePass } from "./pass-cache.ts";
 import type { Scratch } from "./scratch.ts";
@@ -12,6 +14,7 @@ import type { Unit } from "./unit.ts";
 export type Verdict =
   /** `files` are those that the unit read. `stamp` changes whenever one of them does. */
   | Readonly<{ kind: "passed"; messages: readonly Message[]; files: readonly string[]; stamp: string }>
+  /** A run that passed a limit has one error, with the code `OVER_LIMIT`. */
   | Readonly<{ kind: "failed"; messages: readonly Message[] }>
   /** A unit that it needs failed. */
   | Readonly<{ kind: "blocked"; by: Unit; messages: readonly Message[] }>;
@@ -27,12 +30,18 @@ export interface CheckOptions {
 const MIR_OPTIONS = [
   "-Zunpretty=mir",
   "-Ztrim-diagnostic-paths=no",
+  // Optimising turns values into constants, which are printed element by element: `[(); 1 << 40]` would never end.
+  "-Zmir-opt-level=1",
+  "-Zmir-enable-passes=-RemoveZsts",
   // A plain check never gets as far as these, and both kinds of run must accept the same code.
   "--force-warn=arithmetic_overflow",
   "--force-warn=unconditional_panic",
 ];
 /** Unlocking those options must not unlock the language. */
 const STABLE_LANGUAGE = "-Zallow-features=";
+
+/** Two dumps are compared in our own memory. */
+const MIR_BYTES = 256 * MIB;
 
 /** Checks the units of a scratch copy by calling rustc. A verdict depends on content alone, never on a timestamp. */
 export class Checker {
@@ -43,6 +52,8 @@ export class Checker {
   readonly #digests = new Map<string, ReadonlyMap<string, string>>();
   /** The last run that wrote each unit's metadata, which the units downstream read. */
   readonly #built = new Map<Unit, { key: string; verdict: Promise<Verdict> }>();
+  /** By key. Such a run is slow, and one close to a limit might end otherwise a second time. */
+  readonly #overLimit = new Map<string, Verdict>();
   #filesMade = 0;
 
   /** `limit` bounds the number of compilers that run at once. */
@@ -85,6 +96,8 @@ export class Checker {
     const { forceWarn, mirFile } = options;
     const key = await this.#keyOf(unit, { forceWarn });
     if (typeof key !== "string") return key;
+    const overLimit = this.#overLimit.get(key);
+    if (overLimit) return overLimit;
     if (mirFile !== undefined) return this.#compile(unit, key, options);
     const built = this.#built.get(unit);
     if (built?.key === key) return built.verdict;
@@ -103,7 +116,7 @@ export class Checker {
     }
     const call = JSON.stringify([
       unit.root,
-      unit.args.filter((arg) => !arg.startsWith("metadata=")),
+      unit.args.filter((arg) => !/^(metadata|dependency)=/.test(arg)),
       unit.externs.map(({ name, id }) => [name, this.scratch.units.has(id) || id]),
       Object.entries(unit.env).sort(),
       options.forceWarn?.(unit) ?? [],
@@ -142,17 +155,28 @@ export class Checker {
   }
 
   async #compile(unit: Unit, key: string, options: CheckOptions): Promise<Verdict> {
-    await this.#buildUpstream(unit, options);
+    const blocked = await this.#buildUpstream(unit, options);
+    if (blocked) return blocked;
     const dependencyFile = this.newFile("d");
-    const { exitCode, stderr } = await this.#limit(() =>
-      this.scratch.run({
-        program: this.scratch.options.tools.rustc,
-        args: this.#argumentsOf(unit, dependencyFile, options),
-        cwd: unit.cwd,
-        env: options.mirFile ? { ...unit.env, RUSTC_BOOTSTRAP: "1" } : unit.env,
-        writable: [this.#outputs],
-      }),
+    const limits = options.mirFile ? { ...buildLimits(), fileBytes: MIR_BYTES } : undefined;
+    const { exitCode, stderr, exceeded } = await this.#limit(() =>
+      this.scratch.run(
+        {
+          program: this.scratch.options.tools.rustc,
+          args: this.#argumentsOf(unit, dependencyFile, options),
+          cwd: unit.cwd,
+          env: options.mirFile ? { ...unit.env, RUSTC_BOOTSTRAP: "1" } : unit.env,
+          writable: [this.#outputs],
+        },
+        limits,
+      ),
     );
+    if (exceeded) {
+      const text = describeLimit(options.mirFile ? "the MIR dump" : "the compiler", exceeded);
+      const verdict: Verdict = { kind: "failed", messages: [{ level: "error", code: OVER_LIMIT, text, spans: [] }] };
+      if (!options.mirFile) this.#overLimit.set(key, verdict);
+      return verdict;
+    }
     const messages = parseMessages(stderr, unit.cwd);
     if (exitCode !== 0 && messages.some(isError)) return { kind: "failed", messages };
     // Being killed, say for lack of memory, is no verdict on the code.
@@ -167,11 +191,13 @@ export class Checker {
   }
 
   /** A remembered pass leaves no metadata behind. */
-  async #buildUpstream(unit: Unit, { forceWarn }: CheckOptions): Promise<void> {
+  async #buildUpstream(unit: Unit, { forceWarn }: CheckOptions): Promise<Verdict | undefined> {
     for (const upstream of this.upstreamOf(unit)) {
       const key = await this.#keyOf(upstream, { forceWarn });
-      if (typeof key === "string") await this.#build(upstream, key, { forceWarn });
+      const verdict = typeof key === "string" ? await this.#build(upstream, key, { forceWarn }) : key;
+      if (verdict.kind !== "passed") return { by: upstream, ...verdict, kind: "blocked" };
     }
+    return undefined;
   }
 
   #argumentsOf(unit: Unit, dependencyFile: string, { forceWarn, mirFile }: CheckOptions): string[] {

@@ -55,6 +55,13 @@ export function parseMessages(stderr: string, cwd: string): Message[] {
   });
 }
 
+/** The code of the error that stands for a run which passed a limit. */
+export const OVER_LIMIT = "over-limit";
+
+export function isOverLimit({ code }: Pick<Message, "code">): boolean {
+  return code === OVER_LIMIT;
+}
+
 export function isError({ level }: Message): boolean {
   return level.startsWith("error");
 }

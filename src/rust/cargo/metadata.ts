@@ -1,4 +1,4 @@
-import { dirname } from "node:path";
+import { dirname, normalize } from "node:path";
 import { z } from "zod";
 import { parseUserJson } from "../../base/user-files.ts";
 
@@ -12,7 +12,7 @@ const packageSchema = z
       z.object({
         kind: z.array(z.string()),
         name: z.string(),
-        src_path: z.string(),
+        src_path: z.string().transform((path) => normalize(path)),
         edition: z.string(),
         test: z.boolean(),
       }),

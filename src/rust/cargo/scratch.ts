@@ -1,17 +1,20 @@
 import { mkdirSync, mkdtempSync, readdirSync, readFileSync, realpathSync, rmSync, writeFileSync } from "node:fs";
-import { rm } from "node:fs/promises";
-import { basename, dirname, join, posix } from "node:path";
+import { join, posix } from "node:path";
 import { WorkError } from "../../base/errors.ts";
+import { isInside } from "../../base/files.ts";
 import { cachePath } from "../../base/paths.ts";
 import { type ProgramResult, runProgram } from "../../base/process.ts";
 import type { WorkOptions } from "../../base/reporter.ts";
-import { type BuildCommand, confineBuild } from "../../sandbox/confined-build.ts";
+import { type BuildLimits, buildLimits, describeLimit } from "../../sandbox/build-limits.ts";
+import type { BuildCommand } from "../../sandbox/confined-build.ts";
+import { type LimitedResult, runBuild } from "../../sandbox/run-limited.ts";
 import type { BuildTools } from "../toolchain.ts";
+import { type Output, outputsIn, removeOutputs, withoutBuildPaths } from "./build-outputs.ts";
 import { cargoError, machineFaultIn, NoVerdict, needsNetwork, unbuiltPackages } from "./cargo-failures.ts";
 import { METADATA_ARGUMENTS, type Package, parseMetadata } from "./metadata.ts";
 import { mirror } from "./mirror.ts";
 import { listRustFiles } from "./package-files.ts";
-import { usesOnlyRegistries } from "./sources.ts";
+import { setsCompilerFlags, usesOnlyRegistries } from "./sources.ts";
 import { openTemporaryFolder, type TemporaryFolder } from "./temporary-folder.ts";
 import { parseCall, RECORDER, settingsOf, type Unit } from "./unit.ts";
 
@@ -39,6 +42,8 @@ export interface Plan {
   readonly units: readonly Unit[];
   /** Why cargo left some units out. */
   readonly problem?: string;
+  /** The limit that a part of the build passed, in words. */
+  readonly overLimit?: string;
   /** The names of the packages that failed. */
   readonly unbuilt?: readonly string[];
   /** The units that an earlier plan gave other settings. They keep those. */
@@ -47,7 +52,12 @@ export interface Plan {
 
 const CARGO_FAILED = 101;
 /** Nothing that we build is kept for debugging, and a project's compiler cache is not in the sandbox. */
-const CARGO_SETTINGS = { CARGO_INCREMENTAL: "0", CARGO_PROFILE_DEV_DEBUG: "0", RUSTC_WRAPPER: "" };
+const CARGO_SETTINGS = {
+  CARGO_INCREMENTAL: "0",
+  CARGO_PROFILE_DEV_DEBUG: "0",
+  RUSTC_WRAPPER: "",
+  CARGO_TERM_QUIET: "false",
+};
 
 /** A private copy of a workspace, in which cargo builds the dependencies and tells how to check the members. */
 export class Scratch {
@@ -57,6 +67,7 @@ export class Scratch {
   /** Every unit planned so far, by id. */
   readonly units = new Map<string, Unit>();
   readonly #temporary: TemporaryFolder;
+  readonly #outputs: Output[] = [];
   #members: readonly Package[] = [];
   #mayUseCache = false;
   #buildFolder: string;
@@ -100,6 +111,11 @@ export class Scratch {
     return text.replaceAll(this.pathOf("."), this.layout.top);
   }
 
+  /** `text` without the paths of cargo's outputs, which differ from run to run. */
+  withoutBuildPaths(text: string): string {
+    return withoutBuildPaths(text, this.#buildFolder);
+  }
+
   /** Builds the dependencies of every target of `packages`. With `features` it gives up at the first failure. */
   async plan(packages: readonly Package[], features?: readonly string[]): Promise<Plan> {
     const [first] = packages;
@@ -109,7 +125,7 @@ export class Scratch {
         : ["--keep-going", ...packages.map(({ id, name }) => `--package=${id.startsWith("path+") ? id : name}`)];
     const args = ["check", "--all-targets", "--message-format=json-render-diagnostics", ...selection];
     let plan = await this.#record(args);
-    if (!plan.started) {
+    if (!plan.started && plan.overLimit === undefined) {
       const fetched = await this.#fetch();
       // Features are planned only once the versions are resolved, so then nothing but a download can fail.
       if (fetched.exitCode !== 0 && (features !== undefined || needsNetwork(fetched.stderr))) {
@@ -122,27 +138,32 @@ export class Scratch {
     return plan;
   }
 
-  /** Runs a tool of the toolchain, in a sandbox if there is one. */
-  async run(command: Omit<BuildCommand, "readable">): Promise<ProgramResult> {
-    const { tools, reporter, signal } = this.options;
+  /** Runs a tool of the toolchain within limits, in a sandbox if there is one. */
+  run(command: Omit<BuildCommand, "readable">, limits?: BuildLimits): Promise<LimitedResult> {
+    const { tools } = this.options;
     const readable = [...this.layout.readable, tools.sysroot, this.folder, this.#buildFolder].filter(
       (path) => !command.writable.includes(path),
     );
-    const env = { RUSTC: tools.rustc, ...command.env };
-    const confined = await confineBuild({ ...command, env, readable }, reporter);
-    return runProgram(confined.program, confined.args, { cwd: confined.cwd, env: confined.env, signal });
+    return runBuild({ ...command, env: { RUSTC: tools.rustc, ...command.env }, readable }, this.options, limits);
   }
 
   /** Makes cargo run the build script of `member` again, in an empty output folder. */
-  removeScriptOutputs({ folder }: Package): Promise<void> {
-    const own = [...this.units.values()].filter(({ packageFolder }) => packageFolder === folder);
-    return removeAll(own.flatMap((unit) => this.#scriptOutputsOf(unit)));
+  removeScriptOutputs({ id }: Package): Promise<void> {
+    const outDirs = this.#outputs.flatMap(({ packageId, path, isOutDir }) =>
+      isOutDir && packageId === id ? path : [],
+    );
+    return removeOutputs(this.#buildFolder, outDirs);
   }
 
   async close(): Promise<void> {
-    await removeAll(
-      [...this.units.values()].flatMap((unit) => [...this.#tracesOf(unit), ...this.#scriptOutputsOf(unit)]),
-    );
+    // Nobody can use again what cargo left for a member in the shared build folder.
+    if (!isInside(this.folder, this.#buildFolder)) {
+      await removeOutputs(
+        this.#buildFolder,
+        this.#outputs.map(({ path }) => path),
+        [...this.units.keys()],
+      );
+    }
     await this.#temporary.remove();
   }
 
@@ -175,8 +196,11 @@ export class Scratch {
       RUSTC_WORKSPACE_WRAPPER: join(this.folder, "rustc-recorder"),
       MIZAN_CALLS: calls,
     });
+    const memberIds = new Set(this.#members.map(({ id }) => id));
+    this.#outputs.push(...outputsIn(result.stdout).filter(({ packageId }) => memberIds.has(packageId)));
     // Being killed must not pass for a dependency that does not build.
-    const fault = result.exitCode === CARGO_FAILED ? machineFaultIn(result.stderr) : `exit code ${result.exitCode}`;
+    const hasEnded = result.exitCode === CARGO_FAILED || result.exceeded !== undefined;
+    const fault = hasEnded ? machineFaultIn(result.stderr) : `exit code ${result.exitCode}`;
     if (result.exitCode !== 0 && fault !== undefined) {
       throw new NoVerdict(`cargo ended without a verdict (${fault}). ${this.#explain(result)}`);
     }
@@ -184,20 +208,26 @@ export class Scratch {
     rmSync(calls, { recursive: true });
     for (const unit of recorded) if (!this.units.has(unit.id)) this.units.set(unit.id, unit);
     const units = recorded.flatMap(({ id }) => this.units.get(id) ?? []);
-    const problem = result.exitCode === 0 ? undefined : this.#explain(result);
+    const overLimit = result.exceeded && describeLimit("the build", result.exceeded);
+    const problem = result.exitCode === 0 ? undefined : (overLimit ?? this.#explain(result));
     const started = result.stdout.includes('"build-finished"');
     const reconfigured = units.filter((unit, index) => settingsOf(unit) !== settingsOf(recorded[index] ?? unit));
-    return { units, problem, unbuilt: unbuiltPackages(result.stderr), reconfigured, started };
+    return { units, problem, overLimit, unbuilt: unbuiltPackages(result.stderr), reconfigured, started };
   }
 
-  #cargo(args: readonly string[], env = {}): Promise<ProgramResult> {
-    return this.run({
+  #cargo(args: readonly string[], env = {}): Promise<LimitedResult> {
+    const { top, workspaceFolder, readable } = this.layout;
+    const folders = { CARGO_TARGET_DIR: this.#buildFolder, CARGO_BUILD_BUILD_DIR: this.#buildFolder };
+    // Without a sandbox, cargo also reads the settings in each folder above the copy.
+    const flags = setsCompilerFlags(join(top, workspaceFolder), readable) ? undefined : { CARGO_ENCODED_RUSTFLAGS: "" };
+    const command = {
       program: this.options.tools.cargo,
       args: [...args, "--color=never"],
-      cwd: this.pathOf(this.layout.workspaceFolder),
-      env: { ...CARGO_SETTINGS, CARGO_TARGET_DIR: this.#buildFolder, ...env },
+      cwd: this.pathOf(workspaceFolder),
+      env: { ...CARGO_SETTINGS, ...folders, ...flags, ...env },
       writable: [this.folder, this.#buildFolder],
-    });
+    };
+    return this.run(command, buildLimits(this.options.jobs));
   }
 
   /** Needs the network, so it runs outside the sandbox: from `/`, where the project's cargo settings do not apply. */
@@ -215,31 +245,7 @@ export class Scratch {
 
   /** Without what differs from run to run, since it may end up in a log. */
   #explain({ stderr }: ProgramResult): string {
-    const steady = this.inUserTerms(stderr)
-      .replaceAll(this.#buildFolder, "target")
-      .replace(/(?<=\w)-[0-9a-f]{16}\b|(?<=thread '[^']*') \(\d+\)/g, "");
-    return cargoError(steady);
+    const steady = this.inUserTerms(this.withoutBuildPaths(stderr));
+    return cargoError(steady.replace(/(?<=\w)-[0-9a-f]{16}\b|(?<=thread '[^']*') \(\d+\)/g, ""));
   }
-
-  /** What cargo left for a member in the shared build folder, where nobody can use it again. */
-  #tracesOf({ id, crateName, env }: Unit): string[] {
-    const outputs = [`${crateName}-${id}.d`, ...["rmeta", "rlib", "so"].map((end) => `lib${crateName}-${id}.${end}`)];
-    return [
-      ...this.#foldersNamed(`${env.CARGO_PKG_NAME}-${id}`),
-      ...outputs.map((name) => join(this.#buildFolder, "debug", "deps", basename(name))),
-    ];
-  }
-
-  #scriptOutputsOf({ env }: Unit): string[] {
-    return env.OUT_DIR ? this.#foldersNamed(dirname(env.OUT_DIR)) : [];
-  }
-
-  /** Only the last part of `name` counts, since a build script can write to the record of calls. */
-  #foldersNamed(name: string): string[] {
-    return [".fingerprint", "build"].map((kind) => join(this.#buildFolder, "debug", kind, basename(name)));
-  }
-}
-
-async function removeAll(paths: readonly string[]): Promise<void> {
-  await Promise.all([...new Set(paths)].map((path) => rm(path, { recursive: true, force: true, maxRetries: 3 })));
 }

@@ -19,6 +19,14 @@ export function usesOnlyRegistries(top: string, folder: string, members: readonl
   return true;
 }
 
+/** Whether the settings of the workspace in `folder` may give rustc flags. Only those in `readable` folders count. */
+export function setsCompilerFlags(folder: string, readable: readonly string[]): boolean {
+  if (!readable.some((top) => isInside(top, folder))) return false;
+  if (["config", "config.toml"].some((name) => mentions(/\b(rustflags|include)\b/, folder, ".cargo", name)))
+    return true;
+  return dirname(folder) !== folder && setsCompilerFlags(dirname(folder), readable);
+}
+
 function mentions(pattern: RegExp, ...path: string[]): boolean {
   return existsSync(join(...path)) && pattern.test(readFileSync(join(...path), "utf8"));
 }

@@ -95,7 +95,9 @@ export function programUnit(root: string, library: Unit, units: readonly Unit[])
   const tested = units.find(
     (unit) => unit.root === library.root && unit.kind === "test" && features(unit) === features(library),
   );
-  const kept = ["--cfg", "-L"].flatMap((option) => valuesOf(library.args, option).flatMap((value) => [option, value]));
+  const given = (option: string, { args }: Unit) => valuesOf(args, option).flatMap((value) => [option, value]);
+  // Each dependency may lie in a folder of its own, and the test build has more of them.
+  const kept = [...given("--cfg", library), ...given("-L", library), ...(tested ? given("-L", tested) : [])];
   const edition = library.args.filter((arg) => arg.startsWith("--edition"));
   return {
     ...library,

@@ -1,6 +1,7 @@
 import pLimit, { type LimitFunction } from "p-limit";
 import { runProgram } from "../../base/process.ts";
 import type { WorkOptions } from "../../base/reporter.ts";
+import { buildLimits } from "../../sandbox/build-limits.ts";
 import { buildToolsFor } from "../toolchain.ts";
 import { Checker } from "./checker.ts";
 import { workingFeatures } from "./features.ts";
@@ -17,6 +18,8 @@ export interface Machine extends BuildOptions {
 }
 
 export async function openMachine(folder: string, jobs: number, work: WorkOptions): Promise<Machine> {
+  // A wrong setting is bad input, and must not pass for a fault of each sample.
+  buildLimits();
   const [tools] = await Promise.all([buildToolsFor(folder, work.reporter), removeAbandonedFolders()]);
   const { stdout } = await runProgram(tools.rustc, ["--print=cfg"], { signal: work.signal });
   const { reporter, signal } = work;
@@ -36,6 +39,7 @@ export class Workshop {
   readonly #groups: Groups;
   readonly #searches = new Map<string, Promise<readonly string[]>>();
   readonly #featurePlans = new Map<string, Promise<Plan>>();
+  readonly #featuresOverLimit = new Map<string, string>();
 
   private constructor(machine: Machine, scratch: Scratch, groups: Groups, plan: Plan) {
     this.machine = machine;
@@ -65,20 +69,20 @@ export class Workshop {
    * unless cargo runs code of their own in it.
    */
   buildableFeatures(member: Package, features: readonly string[]): Promise<readonly string[]> {
-    const key = JSON.stringify([
-      member.dependencies,
-      member.features,
-      features,
-      runsWhileBuilding(member) && member.id,
-    ]);
+    const key = JSON.stringify([buildKeyOf(member), features]);
     const builds = async (tried: readonly string[]) => (await this.unitsWith(member, tried)) !== undefined;
     const search = this.#searches.get(key) ?? workingFeatures(features, builds);
     this.#searches.set(key, search);
     return search;
   }
 
+  /** The limit that a build for some features of `member` passed, if one did. */
+  featuresOverLimit(member: Package): string | undefined {
+    return this.#featuresOverLimit.get(buildKeyOf(member));
+  }
+
   /** Runs the build script of `member` afresh. Says what no longer builds as it did, if anything. */
-  async buildAgain(member: Package, features: readonly string[]): Promise<string | undefined> {
+  async buildAgain(member: Package, features: readonly string[]): Promise<Pick<Plan, "problem" | "overLimit">> {
     await this.scratch.removeScriptOutputs(member);
     const plans = [await planEach(this.scratch, this.#groups)];
     if (features.length > 0) plans.push(await this.scratch.plan([member], features));
@@ -87,7 +91,10 @@ export class Workshop {
     const isReconfigured = plans.some(({ reconfigured }) =>
       reconfigured?.some((unit) => unit.packageFolder === member.folder),
     );
-    return failed?.problem ?? (isReconfigured ? "it sets other options or variables than before" : undefined);
+    const problem = failed?.problem ?? (isReconfigured ? "it sets other options or variables than before" : undefined);
+    const planned = new Set(plans.flatMap(({ units }) => units));
+    const isComplete = this.plan.units.every((unit) => planned.has(unit)) && plans[1]?.overLimit === undefined;
+    return { problem, overLimit: isComplete ? undefined : plans.find(({ overLimit }) => overLimit)?.overLimit };
   }
 
   /** The units of `member` with `features` on. Undefined if their dependencies do not build. */
@@ -95,17 +102,37 @@ export class Workshop {
     const key = JSON.stringify([member.folder, features.toSorted()]);
     const planning = this.#featurePlans.get(key) ?? this.scratch.plan([member], features);
     this.#featurePlans.set(key, planning);
-    const { units, problem } = await planning;
+    const { units, problem, overLimit } = await planning;
+    if (overLimit) this.#featuresOverLimit.set(buildKeyOf(member), overLimit);
     return problem === undefined ? units.filter(({ packageFolder }) => packageFolder === member.folder) : undefined;
   }
 }
 
+function buildKeyOf(member: Package): string {
+  return JSON.stringify([member.dependencies, member.features, runsWhileBuilding(member) && member.id]);
+}
+
+/** A package that passes a limit can end cargo's work on the others, so then each that runs code is planned alone. */
+async function planGroup(scratch: Scratch, group: readonly Package[]): Promise<Plan[]> {
+  if (group.length === 0) return [];
+  const together = await scratch.plan(group);
+  const running = group.filter(runsWhileBuilding);
+  if (!together.overLimit || group.length === 1 || running.length === 0) return [together];
+  const plans = await planGroup(
+    scratch,
+    group.filter((member) => !running.includes(member)),
+  );
+  for (const member of running) plans.push(await scratch.plan([member]));
+  return plans;
+}
+
 async function planEach(scratch: Scratch, groups: Groups): Promise<Plan> {
   const plans: Plan[] = [];
-  for (const group of groups) if (group.length > 0) plans.push(await scratch.plan(group));
+  for (const group of groups) plans.push(...(await planGroup(scratch, group)));
   return {
     units: [...new Set(plans.flatMap(({ units }) => units))],
     problem: plans.find(({ problem }) => problem !== undefined)?.problem,
+    overLimit: plans.find(({ overLimit }) => overLimit !== undefined)?.overLimit,
     unbuilt: [...new Set(plans.flatMap(({ unbuilt = [] }) => unbuilt))],
     reconfigured: plans.flatMap(({ reconfigured = [] }) => reconfigured),
   };

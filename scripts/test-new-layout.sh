@@ -1,0 +1,32 @@
+#!/usr/bin/env bash
+# Runs tests with Cargo's new build layout: those that touch cargo, or those that the arguments give vitest.
+set -euo pipefail
+cd "$(dirname "$0")/.."
+
+work=$(mktemp -d)
+trap 'rm -rf "$work"' EXIT
+
+# A sandbox gets none of our variables, so the switch goes in a wrapper, in a copy of the toolchain.
+sysroot=$(rustc --print sysroot)
+toolchain=$work/toolchain
+mkdir -p "$toolchain/bin" "$toolchain/lib"
+copy() { cp -al "$@" 2>/dev/null || cp -a --remove-destination "$@"; }
+copy "$sysroot"/bin/{cargo,rustc,rustdoc,rustfmt} "$toolchain/bin"
+copy "$sysroot"/lib/{librustc_driver*,libLLVM*,rustlib} "$toolchain/lib"
+mv "$toolchain/bin/cargo" "$toolchain/bin/cargo-itself"
+cat >"$toolchain/bin/cargo" <<'WRAPPER'
+#!/bin/sh
+RUSTC_BOOTSTRAP=1 CARGO_UNSTABLE_BUILD_DIR_NEW_LAYOUT=true exec "$(readlink -f "$0")-itself" "$@"
+WRAPPER
+chmod +x "$toolchain/bin/cargo"
+export PATH=$toolchain/bin:$PATH XDG_CACHE_HOME=$work/cache
+
+cargo new --quiet --lib --vcs none "$work/probe"
+cargo check --quiet --manifest-path "$work/probe/Cargo.toml" --target-dir "$work/target"
+if [ -d "$work/target/debug/deps" ]; then
+  echo "$(cargo -V) does not offer the new build layout, so no test was run with it."
+  exit 0
+fi
+
+[ $# -gt 0 ] || set -- src/pipeline src/rust/cargo src/sandbox src/task src/curation test/real-crates.test.ts
+npx vitest run "$@"
