@@ -1,4 +1,4 @@
-import { angleStep, opens } from "./brackets.ts";
+import { angleStep, opens, partnerOf } from "./brackets.ts";
 import { type MacroInput, macroAt } from "./macro-input.ts";
 import type { Token } from "./tokens.ts";
 
@@ -7,6 +7,7 @@ const BEFORE_CONDITION = new Set(["if", "while", "match", "in"]);
 const ENDS_BOUNDS = new Set([",", ">", ">>", ";", "=", ")", "where"]);
 const BEFORE_STATEMENT = new Set([";", "{", "}", "]"]);
 const STARTS_OR_CONTINUES = new Set("- * & && | || ( [ < .. ..=".split(" "));
+const TAKES_PARAMETER_TYPES = new Set("fn Fn FnMut FnOnce AsyncFn AsyncFnMut AsyncFnOnce".split(" "));
 const MAX_ARGUMENT_TOKENS = 200;
 const PRIMITIVE = /^(?:[iu](?:8|16|32|64|128|size)|f32|f64|bool|str|char)$/;
 
@@ -40,13 +41,19 @@ export function suspectsIn(tokens: readonly Token[]): Token[] {
 function* standIns(text: string, code: readonly Token[], hidden: ReadonlySet<Token>) {
   let seenTo = 0;
   let nextStatement = -1;
+  let parameterTypesEnd = -1;
   for (let at = 0; at <= code.length; at++) {
     const token = code[at];
     const start = token?.start ?? text.length;
     if (at === nextStatement && seenTo < start) yield { start: seenTo++, text: ";" };
     if (!isPlainSpace(text, seenTo, start)) yield { start: seenTo, text: blank(text.slice(seenTo, start)) };
     if (token === undefined) return;
-    const standIn = hidden.has(token) ? "" : standInFor(token, code, at);
+    if (at > parameterTypesEnd && TAKES_PARAMETER_TYPES.has(token.text) && code[at + 1]?.text === "(") {
+      parameterTypesEnd = partnerOf(code, at + 1);
+    }
+    // In `fn(&_)` the grammar takes `&_` for a pattern, and then misses its type.
+    const isInferredType = at < parameterTypesEnd && token.text === "_";
+    const standIn = hidden.has(token) ? "" : isInferredType ? "x" : standInFor(token, code, at);
     if (standIn !== undefined) yield { start, text: standIn.padEnd(token.text.length) };
     seenTo = token.end;
     const macro = opens(token) ? (macroAt(code, at - 1) ?? macroAt(code, at - 2)) : undefined;
@@ -78,6 +85,7 @@ function blank(text: string): string {
 function standInFor(token: Token, code: readonly Token[], at: number): string | undefined {
   if (token.kind === "identifier") return standInForWord(token.text, code, at);
   if (token.kind === "punctuation") return isIdlePunctuation(token.text, code, at) ? "" : undefined;
+  if (token.kind === "integer") return isFieldNumber(code, at) ? "x".repeat(token.text.length) : undefined;
   // The grammar knows neither `_` in a `\u{…}` escape nor raw lifetimes.
   if (token.kind === "char" || token.kind === "string") {
     return token.text.includes("\\u{") ? token.text.replace(/(?<=\\u\{[\da-fA-F_]{1,16})_/g, "0") : undefined;
@@ -85,11 +93,27 @@ function standInFor(token: Token, code: readonly Token[], at: number): string | 
   return token.kind === "lifetime" && token.text.startsWith("'r#") ? token.text.replace("#", "_") : undefined;
 }
 
-/** A `+` that ends a list of bounds, the `:` of an empty one, or the sign of a const argument. */
+/** The `0` of `Pair { 0: first, .. }`, which the grammar knows in expressions only. */
+function isFieldNumber(code: readonly Token[], at: number): boolean {
+  return code[at + 1]?.text === ":" && (code[at - 1]?.text === "{" || code[at - 1]?.text === ",");
+}
+
+/**
+ * A `+` that ends a list of bounds, the `:` of an empty one, the sign of a const argument, or the `..` of the
+ * assignment `S { a, .. } = b`.
+ */
 function isIdlePunctuation(text: string, code: readonly Token[], at: number): boolean {
   const next = code[at + 1]?.text ?? "";
   if (text === "+" || text === ":") return ENDS_BOUNDS.has(next);
+  if (text === "..") return next === "}" && code[at + 2]?.text === "=" && isAssignee(code, partnerOf(code, at + 1));
   return text === "-" && code[at - 1]?.text === "<" && code[at - 2]?.text === "::";
+}
+
+/** Whether the path before the brace at `open` starts a statement. */
+function isAssignee(code: readonly Token[], open: number): boolean {
+  let before = open - 2;
+  while (code[before]?.text === "::") before -= 2;
+  return BEFORE_STATEMENT.has(code[before]?.text ?? "");
 }
 
 function standInForWord(word: string, code: readonly Token[], at: number): string | undefined {

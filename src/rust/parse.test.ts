@@ -20,6 +20,8 @@ test.each([
   'unsafe extern "C" { pub safe fn a(); safe static B: u8; pub unsafe static C: u8; }',
   "fn f<'a>() -> (usize, Matrix::<'a, usize>) { Matrix::<u8>::new(None::<u8>) }",
   "fn f<T: Copy +, U:>(_: Box<dyn 'static + Send>) where T: Send + { g::<-1>() }",
+  "fn f() { let c: fn(&_) = g; let d: &dyn Fn(&mut _, (_, _), [_; 2]) -> _ = g; h::<fn(fn(&[_]), _: &_), _>(g as fn(&_)) }",
+  "fn f() { let Pair { 0: a, 1: b } = Pair { 0: 1, 1: 2 }; m::S { a, .. } = s; let S { a, .. } = s; }",
   "macro_rules! m { ($($a:tt)~* $) => { ~ $$ #a }; } fn f() { str![~ 'a' $]; }",
   "\ufeff#!/bin/x /*\r\nfn f<'r#fn>() { /* \0 */ let c = ('\\u{1_F980}', \"\\u{4_1}\");\u2028}",
 ])("valid code that the grammar rejects is read, with its own text: %s", (text) => {
