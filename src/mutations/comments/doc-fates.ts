@@ -34,7 +34,7 @@ export function docFates(file: SourceFile, docsAreRequired: boolean): DocFate[] 
     if (isRead(start) || code[preamble.next]?.text === "$") {
       return { docs, kind: "kept", reason: "a derive or attribute macro may read this doc comment" };
     }
-    if (preamble.attributes.some(opensDoctest)) {
+    if (preamble.attributes.some(opensDoctest) || hasUnpairedFence(preamble)) {
       return { docs, kind: "kept", reason: "a `#[doc]` attribute holds the rest of this doctest" };
     }
     const mayBeExported = preamble.isInner || inheritsVisibility(start) || startsExport(code, preamble.next);
@@ -88,6 +88,12 @@ function spanOfOwner(code: readonly Token[], { start, next }: Preamble): Span {
 
 function opensDoctest({ name, input }: Attribute): boolean {
   return name === "doc" && input.some(({ text }) => /```|~~~/.test(text));
+}
+
+/** The other fence is then in a text that a macro or an included file gives. */
+function hasUnpairedFence({ docs, attributes }: Preamble): boolean {
+  const fences = docs.flatMap(({ text }) => text.match(/`{3,}|~{3,}/g) ?? []);
+  return fences.length % 2 === 1 && attributes.some(({ name, input }) => name === "doc" && input[1]?.text === "!");
 }
 
 function enumsAndTraits(code: readonly Token[]): Span[] {

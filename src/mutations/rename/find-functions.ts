@@ -7,6 +7,7 @@ import type { MutationContext } from "../mutation.ts";
 import { Coverage } from "./coverage.ts";
 import { NameSearch, nameOf } from "./name-search.ts";
 import { ObservedNames } from "./observed-names.ts";
+import { OtherConfigurations } from "./other-configurations.ts";
 import { probe } from "./probe.ts";
 
 /** The functions of a crate with their uses, or only those that `only` could rename. Takes one compiler run. */
@@ -27,9 +28,8 @@ export async function findFunctions(context: MutationContext, only?: Rename): Pr
 
   const mentions = new Mentions(crate, [...namesakes.keys(), ...macros.names, ...(only ? [only.to] : [])]);
   const coverage = new Coverage(crate, macros, mentions);
-  const searches = [...namesakes].map(
-    ([name, functions]) => new NameSearch(name, functions, { mentions, coverage, observed }, only?.to),
-  );
+  const index = { mentions, coverage, observed, configurations: new OtherConfigurations(crate, macros) };
+  const searches = [...namesakes].map(([name, functions]) => new NameSearch(name, functions, index, only?.to));
   const answers = await probe(context, {
     functions: [...namesakes.values()].flat(),
     witnesses: coverage.witnesses,

@@ -59,10 +59,12 @@ export class NameSearch {
       unseenFunctions: new Set(unseenFunctions),
       unseenClashes: this.#clashes.filter(isUnseen),
     });
+    const elsewhere = this.#index.configurations.obstaclesAmong(groups, this.#index.mentions);
     return groups.map((group) => ({
       name: this.#name,
       occurrences: occurrencesOf(group),
-      obstacle: this.#obstacleInPlaces(group, group.functions.flatMap(placesOf)) ?? obstacles.of(group),
+      obstacle:
+        this.#obstacleInPlaces(group, group.functions.flatMap(placesOf)) ?? obstacles.of(group) ?? elsewhere(group),
       isCertain: true,
     }));
   }

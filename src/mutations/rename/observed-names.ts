@@ -1,4 +1,3 @@
-import { posix } from "node:path";
 import { attributesAt } from "../../rust/attributes.ts";
 import type { Crate, SourceFile } from "../../rust/crate.ts";
 import { field, hasModifier, spanOf } from "../../rust/nodes.ts";
@@ -6,8 +5,10 @@ import { type AssertionReader, assertionReader } from "../../rust/symbols/assert
 import type { FunctionDefinition } from "../../rust/symbols/functions.ts";
 import type { MacroRules } from "../../rust/symbols/macro-rules.ts";
 import { beside, isImported, isLoneArgument, type Mention } from "../../rust/symbols/mentions.ts";
+import { wordsOf } from "../../rust/symbols/symbol.ts";
 import { macrosAround } from "../../rust/symbols/token-context.ts";
 import { type Token, tokensIn } from "../../rust/tokens.ts";
+import { BuiltDocs } from "./built-docs.ts";
 
 /** Their words are conditions, lints, traits or prose. */
 const ATTRIBUTES_WITHOUT_PATHS = new Set(
@@ -23,27 +24,21 @@ export class ObservedNames {
   readonly #macros: MacroRules;
   readonly #readsAssertion: AssertionReader;
   readonly #inAttributes = new Set<string>();
-  readonly #inDocStrings = new Set<string>();
+  readonly #docs: BuiltDocs;
   readonly #printsTypes: boolean;
-  readonly #inIncludedDocs = new Set<string>();
-  #includesUnknownDocs = false;
 
   constructor(crate: Crate, macros: MacroRules) {
     this.#macros = macros;
     this.#readsAssertion = assertionReader(crate, macros);
     this.#printsTypes = crate.files.some(({ text }) => TYPE_NAME.test(text));
-    for (const file of crate.files) {
-      this.#readStrings(file);
-      this.#readIncludedDocs(crate, file);
-    }
+    this.#docs = new BuiltDocs(crate);
+    for (const file of crate.files) this.#readAttributes(file);
   }
 
   ofDefinition({ file, node, name, isPublic }: FunctionDefinition): string | undefined {
     if (this.#inAttributes.has(name)) return "an attribute names it";
-    if (isPublic && this.#inDocStrings.has(name)) return "a doctest that is built from strings may use it";
-    const mayBeIncluded = this.#includesUnknownDocs || this.#inIncludedDocs.has(name);
-    if (isPublic && mayBeIncluded) return "a doctest in an included file may use it";
-    if (!this.#printsTypes) return undefined;
+    const inDocs = isPublic ? this.#docs.obstacleOf(name) : undefined;
+    if (inDocs !== undefined || !this.#printsTypes) return inDocs;
     const hasNamedPart = ({ text }: Token): boolean => NAMED_AFTER_FUNCTION.has(text) || this.#macros.defines(text);
     const isShown = hasModifier(node, "async") || tokensIn(file.code, spanOf(field(node, "body"))).some(hasNamedPart);
     return isShown ? "`type_name` may show its name" : undefined;
@@ -62,34 +57,13 @@ export class ObservedNames {
     return undefined;
   }
 
-  #readIncludedDocs(crate: Crate, { code, path, text }: SourceFile): void {
-    if (!text.includes("include_str")) return;
-    for (const [at, token] of code.entries()) {
-      if (token.text !== "include_str" || !isDocumentation(code, at)) continue;
-      const [, name] = /^"([^"\\]+)"$/.exec(code[at + 3]?.text ?? "") ?? [];
-      const included = name === undefined ? undefined : crate.readText?.(posix.join(posix.dirname(path), name));
-      if (included === undefined) this.#includesUnknownDocs = true;
-      else addWords(this.#inIncludedDocs, [{ text: included }]);
-    }
-  }
-
-  #readStrings({ code }: SourceFile): void {
-    const strings = code.filter(({ kind }) => kind === "string");
-    if (strings.some(({ text }) => text.includes("```"))) addWords(this.#inDocStrings, strings);
+  #readAttributes({ code }: SourceFile): void {
     for (let at = 0; at < code.length; at++) {
       if (code[at]?.text !== "#") continue;
       for (const { name, input } of attributesAt(code, at)) {
-        if (name !== "doc" && !ATTRIBUTES_WITHOUT_PATHS.has(name)) addWords(this.#inAttributes, input);
+        if (name === "doc" || ATTRIBUTES_WITHOUT_PATHS.has(name)) continue;
+        for (const word of input.flatMap(({ text }) => wordsOf(text))) this.#inAttributes.add(word);
       }
     }
   }
-}
-
-/** `doc = include_str!(…)`, or any inclusion of Markdown, which a macro may turn into that. */
-function isDocumentation(code: readonly Token[], include: number): boolean {
-  return code[include - 2]?.text === "doc" || /\.md"$/.test(code[include + 3]?.text ?? "");
-}
-
-function addWords(words: Set<string>, pieces: readonly Pick<Token, "text">[]): void {
-  for (const { text } of pieces) for (const word of text.match(/\p{XID_Continue}+/gu) ?? []) words.add(word);
 }

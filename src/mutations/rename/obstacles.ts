@@ -10,11 +10,13 @@ import {
 import type { Coverage } from "./coverage.ts";
 import type { Group } from "./groups.ts";
 import type { ObservedNames } from "./observed-names.ts";
+import type { OtherConfigurations } from "./other-configurations.ts";
 
 export interface CrateIndex {
   readonly mentions: Mentions;
   readonly coverage: Coverage;
   readonly observed: ObservedNames;
+  readonly configurations: OtherConfigurations;
 }
 
 /** What a probe leaves open about one name. */

@@ -31,6 +31,6 @@ test("offsets in the code are offsets in the file", () => {
 
 test("a fence stays open across an attribute, and not across an item", () => {
   expect(doctests("/// ```\n#[inline]\n/// a();\n/// ```\nfn f() {}")).toMatchObject([{ isWhole: true }]);
-  expect(doctests('/// ```\n#[doc = "b();"]\n/// a();\n/// ```\nfn f() {}')).toMatchObject([{ isWhole: false }]);
+  expect(codes('/// ```\n#[doc = "b();"]\n/// a();\n/// ```\nfn f() {}')).toEqual(["b(); a();"]);
   expect(codes(documented("```", "a();") + documented("Text."))).toEqual(["a();"]);
 });

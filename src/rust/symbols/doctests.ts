@@ -1,6 +1,8 @@
-import { attributesAt } from "../attributes.ts";
+import { memoByObject } from "../../base/memo.ts";
 import type { SourceFile } from "../crate.ts";
-import { indexFrom, type Token } from "../tokens.ts";
+import type { Token } from "../tokens.ts";
+import { ALWAYS, assignmentsOf, holds } from "./conditions.ts";
+import { documentationOf, type Line, mayHoldFence } from "./documentation.ts";
 
 /** A code block that rustdoc compiles. */
 export interface Doctest {
@@ -8,65 +10,66 @@ export interface Doctest {
   /** The text of the file from `start` on, with comment markers blanked, so that offsets differ only by `start`. */
   readonly code: string;
   readonly start: number;
-  /** False if it is meant not to compile, or if part of it is not in comments. */
+  /** False if it is meant not to compile. */
   readonly isWhole: boolean;
 }
 
-type Line = Readonly<{ start: number; text: string }>;
-type Documentation = { lines: Line[]; isWhole: boolean };
+/** Documentation that may be part of a doctest, but cannot be read as one. */
+export interface DoubtfulDocs {
+  readonly texts: string[];
+  /** The values of `doc` attributes that a macro computes, such as `concat!(…)` and `$text`. */
+  readonly expressions: (readonly Token[])[];
+}
 
 const FENCE = /^[\s>]*(?:[-*+]\s+|\d+[.)]\s+)?(`{3,}(?=[^`]*$)|~{3,})(.*)$/s;
 const RUST_TAG = /^(?:rust|no_run|should_panic|compile_fail|test_harness|standalone_crate|edition\d+|ignore-.*|E\d+)$/;
 
 export function doctestsOf(file: SourceFile): Doctest[] {
-  return documentationOf(file).flatMap(({ lines, isWhole }) =>
-    codeBlocks(lines)
-      .filter(({ tags, lines }) => lines.length > 0 && isCompiled(tags))
-      .map((block) => ({
-        file: file.path,
-        ...joined(block.lines),
-        isWhole: isWhole && !block.tags.includes("compile_fail"),
-      })),
-  );
+  return readDocs(file).doctests;
 }
 
-/** Doc comments with only attributes between them are one text. */
-function documentationOf({ tokens, code }: SourceFile): Documentation[] {
-  const texts: Documentation[] = [];
-  let previous: Token | undefined;
-  for (const comment of tokens.filter(({ kind }) => kind === "doc-comment")) {
-    let at = indexFrom(code, previous?.end ?? 0);
-    let isWhole = true;
-    while ((code[at]?.start ?? comment.end) < comment.start) {
-      const attributes = attributesAt(code, at);
-      if (attributes[0] === undefined) break;
-      isWhole &&= !attributes.some(
-        ({ name, input }) => name === "doc" && !/^(?:hidden|alias|cfg)$/.test(input[0]?.text ?? ""),
-      );
-      at = indexFrom(code, attributes[0].span.end);
+export function doubtfulDocsOf(file: SourceFile): DoubtfulDocs {
+  return readDocs(file);
+}
+
+const readDocs = memoByObject((file: SourceFile) => {
+  const doctests: Doctest[] = [];
+  const doubtful: Line[] = [];
+  for (const lines of documentationOf(file)) {
+    const blocks = blocksInAnyConfiguration(lines);
+    const readable = blocks?.filter((block) => isReadable(block, blocks)) ?? [];
+    for (const block of readable) {
+      doctests.push({ file: file.path, ...joined(block.lines), isWhole: !block.tags.includes("compile_fail") });
     }
-    const continues = (code[at]?.start ?? comment.end) > comment.start && isInner(previous) === isInner(comment);
-    const text = (continues ? texts.at(-1) : undefined) ?? { lines: [], isWhole: true };
-    if (text !== texts.at(-1)) texts.push(text);
-    else text.isWhole &&= isWhole;
-    text.lines.push(...linesOf(comment));
-    previous = comment;
+    // After a fence that we cannot see, any line may be code.
+    const hidesFence = lines.some(({ expression }) => expression && mayHoldFence(expression));
+    const read = new Set(readable.flatMap((block) => block.lines));
+    const inBlocks = new Set(blocks?.flatMap((block) => block.lines) ?? lines);
+    // Outside a block, a computed text is code only by a fence of its own, and that is found where it is written.
+    const mayBeCode = (line: Line): boolean => inBlocks.has(line) || (hidesFence && !line.expression);
+    doubtful.push(...lines.filter((line) => mayBeCode(line) && !read.has(line)));
   }
-  return texts;
+  const expressions = doubtful.flatMap(({ expression }) => (expression ? [expression] : []));
+  return { doctests, texts: doubtful.map(({ text }) => text), expressions };
+});
+
+/** `cfg_attr` may choose a fence. Undefined if there are too many choices to try. */
+function blocksInAnyConfiguration(lines: readonly Line[]): CodeBlock[] | undefined {
+  const assignments = assignmentsOf([...new Set(lines.map(({ condition }) => condition))]);
+  const blocks = assignments
+    ?.flatMap((options) => codeBlocks(lines.filter(({ condition }) => holds(condition, options))))
+    .filter(({ tags, lines }) => lines.length > 0 && isCompiled(tags));
+  const keyOf = ({ tags, lines }: CodeBlock) => `${tags.includes("compile_fail")} ${lines.map(({ start }) => start)}`;
+  return blocks && [...new Map(blocks.map((block) => [keyOf(block), block])).values()];
 }
 
-function isInner(comment: Token | undefined): boolean {
-  return comment?.text[2] === "!";
-}
-
-function linesOf({ start, text }: Token): Line[] {
-  if (text.startsWith("//")) return [{ start: start + 3, text: text.slice(3) }];
-  const body = text.slice(3, -2);
-  const isStarred = !/\n[ \t]*[^\s*]/.test(body);
-  return [...body.matchAll(/(?<=^|\n)([ \t]*\*)?([^\n]*)/g)].map((line) => {
-    const margin = isStarred ? (line[1]?.length ?? 0) : 0;
-    return { start: start + 3 + line.index + margin, text: line[0].slice(margin) };
-  });
+/** Whether it is the same code in every configuration, and is written in the file as it is compiled. */
+function isReadable(block: CodeBlock, all: readonly CodeBlock[]): boolean {
+  const [start, end] = [block.lines[0]?.start ?? 0, block.lines.at(-1)?.start ?? 0];
+  const overlaps = ({ lines }: CodeBlock): boolean =>
+    (lines[0]?.start ?? 0) <= end && start <= (lines.at(-1)?.start ?? 0);
+  const isVerbatim = block.lines.every((line) => line.isVerbatim && line.condition === ALWAYS);
+  return isVerbatim && !all.some((other) => other !== block && overlaps(other));
 }
 
 type CodeBlock = { tags: string[]; lines: Line[] };
@@ -74,7 +77,10 @@ type CodeBlock = { tags: string[]; lines: Line[] };
 /** Fenced blocks, and blocks indented by four columns more than the text. */
 function codeBlocks(lines: readonly Line[]): CodeBlock[] {
   const indentOf = ({ text }: Line): number => text.replace(/\t/g, "    ").search(/\S/);
-  const margin = lines.map(indentOf).reduce((least, indent) => (indent < 0 ? least : Math.min(least, indent)), 99);
+  const margin = lines
+    .filter(({ expression }) => !expression)
+    .map(indentOf)
+    .reduce((least, indent) => (indent < 0 ? least : Math.min(least, indent)), 99);
   const blocks: CodeBlock[] = [];
   let fence: string | undefined;
   let state: "gap" | "prose" | "indented" = "gap";

@@ -1,7 +1,7 @@
-import { attributesBefore } from "../attributes.ts";
 import { partnerOf, splitAtCommas } from "../brackets.ts";
 import type { Crate, SourceFile } from "../crate.ts";
 import type { MacroInput } from "../macro-input.ts";
+import { gatesAround } from "./gates.ts";
 import { KNOWN_MACROS, STRINGIFYING_MACROS } from "./known-macros.ts";
 import { plainName } from "./symbol.ts";
 import { holdsCondition, macrosAround, macrosOf, standsAsValue } from "./token-context.ts";
@@ -34,13 +34,18 @@ export class MacroRules {
   readonly #trusts = new Map<string, Trust>();
 
   constructor(crate: Crate) {
+    const gated = new Set<string>();
     for (const file of crate.files) {
       if (!file.text.includes("macro_rules")) continue;
       for (const macro of macrosOf(file)) {
         if (!macro.isDefinition) continue;
         const name = plainName(macro.name);
-        const hasCondition = attributesBefore(file.code, macro.open - 3).some((attribute) => attribute.name === "cfg");
-        if (holdsCondition(file, macro) || (hasCondition && this.defines(name))) this.#conditional.add(name);
+        const gates = gatesAround(file, macro.open);
+        if (gates.length > 0) gated.add(name);
+        // Its stand-in is another definition, or for one that has a `cfg` of its own perhaps another crate's macro.
+        const hasStandIn =
+          (gated.has(name) && this.defines(name)) || gates.some(({ first }) => first === macro.open - 3);
+        if (holdsCondition(file, macro) || hasStandIn) this.#conditional.add(name);
         this.#rules.set(name, [...(this.#rules.get(name) ?? []), ...rulesOf(file, macro)]);
       }
     }

@@ -40,7 +40,7 @@ export class Scopes {
     if (variable !== undefined) variable.obstacle ??= obstacle;
   }
 
-  pinAll(obstacle: string): void {
-    for (const variable of this.#inScope) variable.obstacle ??= obstacle;
+  pinAll(obstacle: string, isAffected = (_name: string) => true): void {
+    for (const variable of this.#inScope) if (isAffected(variable.name)) variable.obstacle ??= obstacle;
   }
 }

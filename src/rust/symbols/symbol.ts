@@ -24,6 +24,11 @@ export function plainName(identifier: string): string {
   return (identifier.startsWith("r#") ? identifier.slice(2) : identifier).normalize("NFC");
 }
 
+/** All that could be a name in a text that we cannot read as code. */
+export function wordsOf(text: string): string[] {
+  return text.match(/\p{XID_Continue}+/gu) ?? [];
+}
+
 export function renamingEdits(symbol: RustSymbol, to: string): Edit[] {
   return symbol.occurrences.flatMap(({ file, span, shorthandAt }) => {
     const respelled: Edit = { file, span, parts: [{ text: to, replaces: span }] };

@@ -7,6 +7,7 @@ import { field } from "../nodes.ts";
 import { parseSource } from "../parse.ts";
 import { indexFrom, tokensIn } from "../tokens.ts";
 import type { AssertionReader } from "./assertions.ts";
+import { gatesAround } from "./gates.ts";
 import type { MacroRules } from "./macro-rules.ts";
 import { type FragmentReader, MacroVariables } from "./macro-variables.ts";
 import { Scopes, type Variable } from "./scopes.ts";
@@ -19,6 +20,8 @@ export interface CrateFacts {
   readonly readsAssertion: AssertionReader;
   /** Names that a pattern may match instead of binding. */
   readonly constants: ReadonlySet<string>;
+  /** Whether a lone name may be a function or static, where no variable hides it. */
+  mayBeItem(name: string): boolean;
 }
 
 /** Nodes whose identifiers are never variables. Items are left out as well: each has a walk of its own. */
@@ -27,7 +30,9 @@ const WITHOUT_VARIABLES = new Set(
   extern_crate_declaration string_literal raw_string_literal integer_literal field_identifier self`.split(/\s+/),
 );
 const WITHOUT_BINDINGS = new Set(["scoped_identifier", "generic_pattern", "range_pattern", "const_block"]);
-const VALUE_ITEMS = new Set(["function_item", "const_item", "static_item", "struct_item", "use_declaration"]);
+const VALUE_ITEMS = new Set(
+  "function_item const_item static_item struct_item use_declaration foreign_mod_item".split(" "),
+);
 /** A level takes several frames of the call stack. */
 const MAX_DEPTH = 400;
 const CAPITALISED = /^_*\p{Lu}/u;
@@ -54,7 +59,8 @@ export class VariableWalk implements FragmentReader {
   ofItem(item: Node): Variable[] {
     const bound: Bound = new Map();
     for (const parameter of item.childForFieldName("parameters")?.namedChildren ?? []) {
-      if (parameter.type === "parameter") this.#bindWhole(field(parameter, "pattern"), bound);
+      if (parameter.type !== "parameter") continue;
+      this.#bindWhole(field(parameter, "pattern"), bound, this.#isConditional(parameter));
     }
     this.visit(item.childForFieldName("body") ?? item.childForFieldName("value"));
     return this.#scopes.variables;
@@ -131,6 +137,11 @@ export class VariableWalk implements FragmentReader {
     for (const item of statements.filter(({ type }) => VALUE_ITEMS.has(type))) {
       const names = tokensIn(this.#file.code, this.spanOf(item.childForFieldName("name") ?? item));
       for (const { text } of names) this.#scopes.pin(plainName(text), "an item of an inner block has the same name");
+      // The MIR shows what a glob import hides, but only in the configurations that are checked.
+      const isGlob = item.type === "use_declaration" && names.find(({ text }) => text === "*");
+      if (isGlob && gatesAround(this.#file, indexFrom(this.#file.code, isGlob.start)).length > 0) {
+        this.#scopes.pinAll("a glob import under `cfg` may hide it", this.#facts.mayBeItem);
+      }
     }
     for (const statement of statements) this.visit(statement);
   }
@@ -187,6 +198,9 @@ export class VariableWalk implements FragmentReader {
     bound.set(name, variable);
     if (CAPITALISED.test(name) || this.#facts.constants.has(name)) {
       variable.obstacle ??= "the name may be a constant or unit struct that the pattern matches";
+    }
+    if (isConditional && twin === undefined && this.#facts.mayBeItem(name)) {
+      variable.obstacle ??= "where its `cfg` is off, the name may mean a function";
     }
   }
 

@@ -3,6 +3,7 @@ import type { Crate, SourceFile } from "../crate.ts";
 import { isEditable } from "../editable.ts";
 import { spanOf } from "../nodes.ts";
 import { assertionReader } from "./assertions.ts";
+import { itemNamesOf } from "./item-names.ts";
 import { MacroRules } from "./macro-rules.ts";
 import { plainName, type RustSymbol } from "./symbol.ts";
 import { openersAround } from "./token-context.ts";
@@ -20,6 +21,7 @@ export function variableFinder(crate: Crate): VariableFinder {
     macros,
     readsAssertion: assertionReader(crate, macros),
     constants: new Set(crate.files.flatMap(constantsOf)),
+    mayBeItem: (name) => itemNamesOf(crate).mayBeValue(name),
   };
   return (file) => file.root.descendantsOfType(ITEMS_WITH_VARIABLES).map((item) => variablesOf(item, file, facts));
 }

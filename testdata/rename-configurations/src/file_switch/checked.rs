@@ -1,0 +1,1 @@
+pub fn depth() -> u8 { 1 }

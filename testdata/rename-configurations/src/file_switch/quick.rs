@@ -1,0 +1,1 @@
+pub use crate::file_switch::plain::depth;
