@@ -18,3 +18,13 @@ test("num-traits passes the same tests after the benign and the rust-specific va
     expect(notCompiling / applied).toBeLessThan(0.02);
   }
 });
+
+// Several of its doctests start with a fence that `cfg_attr` chooses.
+test("thin-vec passes its doctests and builds in release after its functions are renamed", async () => {
+  const release = REAL_CRATES.find(({ name }) => name === "thin-vec");
+  const crate = new RealCrate(release, temporaryFolder(), resultsByContent());
+  const before = await crate.baseline();
+  const { steps, tests } = await crate.mutated(["benign-rename-fn"]);
+  expect(differences(before, tests, ["benign-rename-fn"])).toEqual([]);
+  expect(Math.min(tests.doctests.passed.length, siteCounts(steps).applied)).toBeGreaterThan(20);
+});

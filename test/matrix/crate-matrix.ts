@@ -1,4 +1,4 @@
-// The test suites of four crates from the registry, after each mutation and each variant.
+// The tests, doctests and release builds of crates from the registry, after each mutation and each variant.
 // Usage: npm run matrix:crates -- [--crate NAME]... [--chain NAME]...
 import { parseArgs } from "node:util";
 import { acquireLock } from "../../src/base/lock.ts";
@@ -13,7 +13,7 @@ const MAX_SHARE_NOT_COMPILING = 0.02;
 const list = { type: "string", multiple: true };
 const { values } = parseArgs({ options: { crate: list, chain: list } });
 const chains = chainsNamed([...SINGLE_CHAINS, ...VARIANT_CHAINS], values.chain);
-const results = resultsByContent("crates");
+const results = resultsByContent("crate-runs");
 
 const rows = [];
 const allSteps = [];

@@ -12,6 +12,9 @@ export const REAL_CRATES = [
   { name: "num-traits", version: "0.2.19" },
   { name: "num-bigint", version: "0.4.6" },
   { name: "itertools", version: "0.13.0" },
+  { name: "thin-vec", version: "0.2.21" },
+  { name: "smallvec", version: "1.16.7" },
+  { name: "arrayvec", version: "0.7.9" },
 ];
 
 const TEST_ENVIRONMENT = {
@@ -33,7 +36,7 @@ export class RealCrate {
     this.copy = join(this.folder, "copy");
   }
 
-  /** The outcome of its tests as published. */
+  /** The outcome of its tests, doctests and release build as published. */
   async baseline() {
     await this.#restore();
     return this.#test();
@@ -68,8 +71,10 @@ export class RealCrate {
       const env = { ...TEST_ENVIRONMENT, CARGO_TARGET_DIR: join(this.folder, "target") };
       const tests = await cargo(["test", "--tests", "--no-fail-fast"], this.copy, env);
       const doctests = await cargo(["test", "--doc"], this.copy, { ...env, RUSTDOC: await this.#mergingRustdoc() });
+      const release = await cargo(["build", "--release"], this.copy, env);
       return {
-        ok: tests.exitCode === 0 && doctests.exitCode === 0,
+        ok: [tests, doctests, release].every(({ exitCode }) => exitCode === 0),
+        release: outcomeOf(release),
         tests: outcomeOf(tests),
         doctests: outcomeOf(doctests),
       };
@@ -90,7 +95,7 @@ export class RealCrate {
 
 /** How the tests after a chain differ from those before. Removing comments removes doctests, and only may do that. */
 export function differences(before, after, mutations) {
-  const faults = [after.tests.errors, after.doctests.errors].filter(Boolean);
+  const faults = [after.tests.errors, after.doctests.errors, after.release.errors].filter(Boolean);
   const lost = before.tests.passed.filter((name) => !after.tests.passed.includes(name));
   if (lost.length > 0 || after.tests.passed.length !== before.tests.passed.length) {
     faults.push(
