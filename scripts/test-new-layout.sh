@@ -13,10 +13,12 @@ mkdir -p "$toolchain/bin" "$toolchain/lib"
 copy() { cp -al "$@" 2>/dev/null || cp -a --remove-destination "$@"; }
 copy "$sysroot"/bin/{cargo,rustc,rustdoc,rustfmt} "$toolchain/bin"
 copy "$sysroot"/lib/{librustc_driver*,libLLVM*,rustlib} "$toolchain/lib"
-mv "$toolchain/bin/cargo" "$toolchain/bin/cargo-itself"
+# Of `bin`, an agent's sandbox shows only the programs that it knows.
+mv "$toolchain/bin/cargo" "$toolchain/lib/cargo"
 cat >"$toolchain/bin/cargo" <<'WRAPPER'
 #!/bin/sh
-RUSTC_BOOTSTRAP=1 CARGO_UNSTABLE_BUILD_DIR_NEW_LAYOUT=true exec "$(readlink -f "$0")-itself" "$@"
+self=$(readlink -f "$0")
+RUSTC_BOOTSTRAP=1 CARGO_UNSTABLE_BUILD_DIR_NEW_LAYOUT=true exec "${self%/*}/../lib/cargo" "$@"
 WRAPPER
 chmod +x "$toolchain/bin/cargo"
 export PATH=$toolchain/bin:$PATH XDG_CACHE_HOME=$work/cache

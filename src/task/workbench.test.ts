@@ -111,6 +111,7 @@ describeBackends((kind) => {
     expect(output.match(/1 passed/g)).toHaveLength(2);
     expect(output).toContain("itoa-1.0.11");
     expect(new Set(output.match(/(?<=(Checking|Compiling) )\S+/g))).toEqual(new Set(["subject"]));
+    expect((await run("find target -name 'libitoa*' -printf '%y\\n' | sort -u")).output).toBe("l\n");
     expect(workbench.environment.rustc).toBe((await run("rustc -V")).output.trim());
   });
 
