@@ -23,7 +23,8 @@ export function runProgram(program: string, args: readonly string[], options: Pr
   const { cwd, env, input, signal } = options;
   return new Promise<ProgramResult>((resolve, reject) => {
     signal?.throwIfAborted();
-    const child = spawn(program, args, { cwd, env, signal });
+    // A closing terminal signals the whole process group. If we outlive that, so must our children.
+    const child = spawn(program, args, { cwd, env, signal, detached: process.listenerCount("SIGHUP") > 0 });
     const stdout: Buffer[] = [];
     const stderr: Buffer[] = [];
     child.stdout.on("data", (chunk: Buffer) => stdout.push(chunk));

@@ -11,13 +11,24 @@ export function newProgram(name: string, description: string): Command {
 
 /** Runs the command line, and turns every failure into one message and an exit code. */
 export async function runCommandLine(program: Command): Promise<void> {
-  // A reader such as `head` may close the pipe early.
-  process.stdout.on("error", (error) => process.exit(codeOf(error) === "EPIPE" ? 0 : explain(error)));
+  outliveTerminal();
   try {
     await program.parseAsync();
   } catch (error) {
     process.exitCode = explain(error);
   }
+}
+
+/** The work and the exit code do not depend on anyone reading along. */
+function outliveTerminal(): void {
+  process.stderr.on("error", () => {});
+  process.stdout.on("error", (error) => {
+    // A reader such as `head` has left, or the terminal has. Any other error loses a result that someone waits for.
+    if (codeOf(error) === "EPIPE" || (codeOf(error) === "EIO" && process.stdout.isTTY)) return;
+    process.exitCode ||= fail(`error: Cannot write the output: ${causeOf(error)}.`, 1);
+  });
+  // Node undoes the ignoring of this signal that `nohup` sets up. What shows is that it took both outputs off the terminal.
+  if (!process.stdout.isTTY && !process.stderr.isTTY) process.on("SIGHUP", () => {});
 }
 
 function explain(error: unknown): number {

@@ -23,7 +23,7 @@ export function stderrReporter({ logLevel, logFile }: Config): Reporter & { clea
     const text = printable(message);
     clearProgress();
     stderr.write(`${level === "warning" ? "warning: " : ""}${text}\n`);
-    if (file !== undefined) writeSync(file, `${new Date().toISOString()} ${level} ${text}\n`);
+    if (file !== undefined) append(file, `${new Date().toISOString()} ${level} ${text}\n`);
   };
 
   return {
@@ -41,6 +41,14 @@ export function stderrReporter({ logLevel, logFile }: Config): Reporter & { clea
       }
     },
   };
+}
+
+function append(file: number, line: string): void {
+  try {
+    writeSync(file, line);
+  } catch {
+    // A run waits out a full disk, and has to be able to say so. The line is on stderr too.
+  }
 }
 
 function openLog(path: string): number {

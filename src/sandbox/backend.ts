@@ -1,4 +1,6 @@
 import { availableParallelism } from "node:os";
+import type { Redact } from "./host-names.ts";
+import type { HostPart } from "./host-parts.ts";
 import type { Limits } from "./limits.ts";
 import type { SandboxKind } from "./sandbox.ts";
 
@@ -25,6 +27,12 @@ export interface Backend {
   readonly owner: Account | undefined;
   /** Whether the back end itself caps the total of memory and processes. If not, we watch them. */
   readonly capsTotals: boolean;
+  /** Known once a sandbox has shown what it can see of the host. */
+  readonly redact?: Redact;
+  /** What its sandboxes take from the host. */
+  parts(): readonly HostPart[];
+  /** Makes again what was lost of its programs. */
+  mend(): Promise<void>;
   launch(command: readonly string[], mounts: readonly Mount[], limits: Limits): Launch;
 }
 

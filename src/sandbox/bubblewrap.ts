@@ -4,6 +4,7 @@ import { WorkError } from "../base/errors.ts";
 import { findProgram, runProgram } from "../base/process.ts";
 import { type Backend, ENVIRONMENT, type Mount, NOBODY, TOOLCHAIN } from "./backend.ts";
 import { ISOLATION, mirrored } from "./bubblewrap-arguments.ts";
+import { type HostPart, hostPart } from "./host-parts.ts";
 import type { Scratch } from "./scratch.ts";
 import { systemPrograms } from "./system-programs.ts";
 import { installedToolchain, type Toolchain } from "./toolchain.ts";
@@ -23,8 +24,8 @@ export async function bubblewrapBackend(scratch: Scratch, asNobody: boolean): Pr
     runProgram(bwrap, ["--help"]),
   ]);
   const tools = [
-    { source: join(programs, "bin"), target: "/usr/bin", writable: false },
-    { source: join(programs, "etc"), target: "/etc", writable: false },
+    { source: join(programs.folder, "bin"), target: "/usr/bin", writable: false },
+    { source: join(programs.folder, "etc"), target: "/etc", writable: false },
     ...toolchainMounts(toolchain),
   ];
   const system = [
@@ -38,12 +39,23 @@ export async function bubblewrapBackend(scratch: Scratch, asNobody: boolean): Pr
     // These two live in memory, without a limit.
     ...["--remount-ro", "/dev", "--remount-ro", "/"],
   ];
+  const standardLibrary = [join(toolchain.sysroot, "lib/rustlib", toolchain.host, "lib")].filter(existsSync);
+  const currentParts = (): HostPart[] => [
+    ...tools.map(({ source, target }) => hostPart(`files from the sandbox's ${target}`, source)),
+    ...standardLibrary.map((path) => hostPart("files from Rust's standard library", path)),
+  ];
+  let parts = currentParts();
   return {
     kind: "bubblewrap",
     version: version.stdout.trim(),
-    system: basename(programs),
+    system: basename(programs.folder),
     owner: asNobody ? NOBODY : undefined,
     capsTotals: false,
+    parts: () => parts,
+    async mend() {
+      await programs.restore();
+      parts = currentParts();
+    },
     launch(command, own) {
       const sandboxed = (mounts: readonly Mount[]) => [
         ...system,

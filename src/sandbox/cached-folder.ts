@@ -1,4 +1,4 @@
-import { lstatSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
+import { existsSync, lstatSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 
 const CONTENTS = ".contents";
@@ -11,6 +11,11 @@ export function listContents(folder: string): void {
       return entry.isDirectory() ? [path, ...pathsBelow(path)] : path;
     });
   writeFileSync(join(folder, CONTENTS), pathsBelow(".").join("\0"));
+}
+
+/** A quick look, which only shows that `folder` has not been removed or emptied. */
+export function isListed(folder: string): boolean {
+  return existsSync(join(folder, CONTENTS));
 }
 
 /** Whether `folder` still has all that was noted. Programs that clean caches take old files and leave their folders. */

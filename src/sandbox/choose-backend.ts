@@ -1,8 +1,11 @@
 import { InputError, messageOf, WorkError } from "../base/errors.ts";
+import { cachePath } from "../base/paths.ts";
 import type { WorkOptions } from "../base/reporter.ts";
 import type { Backend } from "./backend.ts";
 import { bubblewrapBackend, isRealRoot } from "./bubblewrap.ts";
 import { containerBackend } from "./container.ts";
+import { redactor } from "./host-names.ts";
+import { MIB } from "./limits.ts";
 import { openSandbox } from "./open-sandbox.ts";
 import type { SandboxChoice, SandboxKind } from "./sandbox.ts";
 import type { Scratch } from "./scratch.ts";
@@ -14,6 +17,7 @@ export type WorkingBackend = Readonly<{ backend: Backend; rustc: string }>;
 export const SANDBOX_KINDS: readonly SandboxKind[] = ["bubblewrap", "docker", "podman"];
 
 const TRIAL = "touch trial && cargo -V >/dev/null && rustc -V";
+const HOST_NAMES = `printf '\\0%s\\0' "$(cat /proc/cmdline 2>/dev/null)"; cat /proc/self/mountinfo`;
 const TRIAL_TIMEOUT_MS = 120_000;
 
 /** There is no way to run without a sandbox. */
@@ -67,12 +71,25 @@ async function tryBackend(kind: SandboxKind, scratch: Scratch, options: WorkOpti
   }
 }
 
+/** Throws unless the back end still compiles, with the compiler that it began with. */
+export async function checkBackend({ backend, rustc }: WorkingBackend, scratch: Scratch): Promise<void> {
+  const found = await runOnce(backend, scratch, `echo | rustc - --crate-type=lib --emit=metadata && ${TRIAL}`);
+  if (found !== rustc) throw new WorkError(`The compiler has changed from ${rustc} to ${found}.`);
+}
+
 async function trial(backend: Backend, scratch: Scratch): Promise<WorkingBackend> {
-  const sandbox = await openSandbox(backend, { folder: scratch.newPath(), workspace: [] });
+  const printed = await runOnce(backend, scratch, `${TRIAL} || exit; ${HOST_NAMES}`);
+  const [rustc = "", bootOptions = "", mountinfo = ""] = printed.split("\0");
+  const redact = redactor(mountinfo, [cachePath(), ...(bootOptions.includes("=") ? [bootOptions] : [])]);
+  return { backend: { ...backend, redact }, rustc: rustc.trim() };
+}
+
+async function runOnce(backend: Backend, scratch: Scratch, command: string): Promise<string> {
+  const sandbox = await openSandbox(backend, { folder: scratch.newPath(), workspace: [], limits: { shownBytes: MIB } });
   try {
-    const { exitCode, output } = await sandbox.run(TRIAL, { timeoutMs: TRIAL_TIMEOUT_MS });
+    const { exitCode, output } = await sandbox.run(command, { timeoutMs: TRIAL_TIMEOUT_MS });
     if (exitCode !== 0) throw new WorkError(`The sandbox starts, but Rust does not work in it: ${output.trim()}`);
-    return { backend, rustc: output.trim() };
+    return output.trim();
   } finally {
     await sandbox.close();
   }

@@ -35,6 +35,10 @@ export async function containerBackend(engine: Engine, options: WorkOptions): Pr
     version: `${(await runProgram(program, ["--version"])).stdout.trim()}, image ${image}`,
     owner: account.uid === 0 ? NOBODY : undefined,
     capsTotals: true,
+    parts: () => [],
+    async mend() {
+      await ensureImage(program, options);
+    },
     launch(command, mounts, limits) {
       const name = `mizan-${randomBytes(8).toString("hex")}`;
       return {

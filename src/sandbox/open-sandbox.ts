@@ -1,13 +1,16 @@
-import { existsSync, mkdirSync } from "node:fs";
+import { mkdirSync, utimesSync, writeFileSync } from "node:fs";
 import { basename, join } from "node:path";
-import { WorkError } from "../base/errors.ts";
-import { exists } from "../base/files.ts";
+import { messageOf, WorkError } from "../base/errors.ts";
 import { type Backend, DEPENDENCIES, HOME, type Mount, WORKSPACE } from "./backend.ts";
 import { CommandOutput } from "./command-output.ts";
+import { DiskHealth } from "./disk-health.ts";
+import { checkParts, type HostPart, hostPart } from "./host-parts.ts";
+import { type KernelCounts, kernelCounts } from "./kernel-counts.ts";
 import { DEFAULT_LIMITS, type Limits } from "./limits.ts";
+import { MachineFault } from "./machine-fault.ts";
 import { Runner } from "./runner.ts";
 import type { CommandOptions, CommandResult, FileResult, Sandbox } from "./sandbox.ts";
-import { type FileEntry, removeTree, writeTree } from "./scratch.ts";
+import { FILE_TIME, type FileEntry, removeTree, writeTree } from "./scratch.ts";
 import { readUntrustedFile } from "./untrusted-file.ts";
 import { diskWatch, processExcess, WATCH_INTERVAL_MS } from "./watchdog.ts";
 
@@ -26,6 +29,11 @@ type Stop = Readonly<{ ending: CommandResult["ending"]; why?: string }>;
 /** Longer delays overflow Node's timers, which then fire at once. */
 const MAX_TIMEOUT_MS = 2 ** 31 - 1;
 
+const KILLED = /\bKilled\b|SIGKILL|signal: 9/;
+const NO_FORK = /Resource temporarily unavailable|can't start new thread/;
+/** In a container: succeeds if it has run into its own cap on memory, in either version of cgroups. */
+const AT_OWN_CAP = "cd /sys/fs/cgroup; grep -qE '^(oom )?[1-9]' memory.events memory/memory.failcnt";
+
 /** Where the sandbox's `/workspace` is on the host. */
 export function workspaceOf(folder: string): string {
   return join(folder, "workspace");
@@ -35,7 +43,9 @@ export async function openSandbox(backend: Backend, plan: SandboxPlan): Promise<
   const limits = { ...DEFAULT_LIMITS, ...plan.limits };
   try {
     const mounts = layOut(backend, plan);
-    return new LiveSandbox(backend, plan.folder, mounts, limits, await Runner.start(backend, mounts, limits));
+    const parts = [...backend.parts(), ...ownParts(plan)];
+    checkParts(parts);
+    return new LiveSandbox(backend, plan.folder, mounts, parts, limits, await Runner.start(backend, mounts, limits));
   } catch (error) {
     await removeTree(plan.folder);
     throw error;
@@ -56,7 +66,24 @@ function layOut({ owner }: Backend, { folder, workspace, home = [], dependencies
   return [...[...places, sharedMemory].map(({ source, target }) => ({ source, target, writable: true })), ...shared];
 }
 
+function ownParts({ folder, dependencies }: SandboxPlan): HostPart[] {
+  // The agent cannot reach this file, and whatever cleans old files out of the workspace takes it too.
+  const witness = join(folder, "witness");
+  writeFileSync(witness, "");
+  utimesSync(witness, FILE_TIME, FILE_TIME);
+  return [
+    // No agent can remove a mount point.
+    hostPart("the workspace", workspaceOf(folder), true),
+    hostPart("the sandbox's home folder", join(folder, "home"), true),
+    hostPart("the sandbox's /tmp", join(folder, "tmp"), true),
+    hostPart("files from the workspace", witness),
+    ...(dependencies === undefined ? [] : [hostPart("the dependencies from the cache", dependencies)]),
+  ];
+}
+
 class LiveSandbox implements Sandbox {
+  readonly #disk: DiskHealth;
+  #fault: MachineFault | undefined;
   readonly #diskExcess: () => Promise<string | undefined>;
   #queue: Promise<unknown> = Promise.resolve();
   #closed = false;
@@ -65,21 +92,21 @@ class LiveSandbox implements Sandbox {
     private readonly backend: Backend,
     private readonly folder: string,
     private readonly mounts: readonly Mount[],
+    private readonly parts: readonly HostPart[],
     private readonly limits: Limits,
     private runner: Runner,
   ) {
     this.#diskExcess = diskWatch(folder, limits);
+    this.#disk = new DiskHealth(folder, limits.diskBytes);
   }
 
   run(command: string, options: CommandOptions): Promise<CommandResult> {
     return this.#inTurn(async () => {
       if (command.includes("\0")) return { ending: "exited", exitCode: 2, output: "A command cannot hold a NUL byte." };
-      // The files are on the host, so a command that broke the runner has cost nothing but itself.
-      if (!this.runner.alive) this.runner = await Runner.start(this.backend, this.mounts, this.limits);
       options.signal?.throwIfAborted();
-      const result = await this.#supervise(command, options);
+      const result = await this.#guarded(() => this.#disk.during(command, () => this.#execute(command, options)));
       options.signal?.throwIfAborted();
-      return result;
+      return { ...result, output: this.backend.redact?.(result.output, command) ?? result.output };
     });
   }
 
@@ -87,21 +114,14 @@ class LiveSandbox implements Sandbox {
     return this.#inTurn(async () => {
       // A folder on the way could be a link.
       if (name !== basename(name)) throw new WorkError(`${name} does not lie directly in the workspace.`);
-      const workspace = workspaceOf(this.folder);
-      const file = await readUntrustedFile(join(workspace, name), this.limits.answerBytes);
-      // No agent can remove a mount point, so the lack of an answer would not be its doing.
-      if (file.kind === "missing" && !(await exists(workspace))) {
-        throw new WorkError(`Another program removed the workspace ${workspace}.`);
-      }
-      return file;
+      const path = join(workspaceOf(this.folder), name);
+      const file = await this.#guarded(() => readUntrustedFile(path, this.limits.answerBytes));
+      return file.kind === "text" ? { kind: "text", text: this.backend.redact?.(file.text) ?? file.text } : file;
     });
   }
 
   checkHealth(): Promise<void> {
-    return this.#inTurn(async () => {
-      const lost = this.mounts.find(({ source }) => !existsSync(source));
-      if (lost !== undefined) throw new WorkError(`Another program removed the sandbox's ${lost.target}.`);
-    });
+    return this.#inTurn(() => this.#guarded(async () => {}));
   }
 
   async close(): Promise<void> {
@@ -121,8 +141,54 @@ class LiveSandbox implements Sandbox {
     return result;
   }
 
+  /** A fault of the machine lasts: what the agent did afterwards would rest on what it saw. */
+  async #guarded<T>(work: () => Promise<T>): Promise<T> {
+    if (this.#fault !== undefined) throw this.#fault;
+    try {
+      // A lost part also explains why the work failed.
+      return await work().finally(() => checkParts(this.parts));
+    } catch (cause) {
+      const message = this.backend.redact?.(messageOf(cause)) ?? messageOf(cause);
+      this.#fault = new MachineFault(message, { cause });
+      throw this.#fault;
+    }
+  }
+
+  async #execute(command: string, options: CommandOptions): Promise<CommandResult> {
+    // The files are on the host, so a runner that ended between two commands has cost nothing.
+    await this.#revive();
+    const before = kernelCounts();
+    const result = await this.#supervise(command, options);
+    const { alive, outsideEnd } = this.runner;
+    if (outsideEnd !== undefined) {
+      throw new MachineFault(`The ${this.backend.kind} sandbox was ended from outside (${outsideEnd}).`);
+    }
+    await this.#checkHostLimits(result, before);
+    // An engine that has gone away may look like a killed shell, but starts no new one.
+    if (!alive && !this.#closed) await this.#revive();
+    return result;
+  }
+
+  async #revive(): Promise<void> {
+    if (!this.runner.alive) this.runner = await Runner.start(this.backend, this.mounts, this.limits);
+  }
+
+  /** It takes both: an agent can feign the signs, and the counts also rise for other programs. */
+  async #checkHostLimits({ exitCode, output }: CommandResult, before: KernelCounts): Promise<void> {
+    const { alive } = this.runner;
+    const { capsTotals } = this.backend;
+    const wasKilled = !alive || exitCode === 137 || KILLED.test(output);
+    if (wasKilled && kernelCounts().oomKills > before.oomKills) {
+      const isOwn = capsTotals && (!alive || (await this.runner.execute(AT_OWN_CAP, () => {})) === 0);
+      if (!isOwn) throw new MachineFault("The machine ran out of memory, and killed a process of the sandbox.");
+    }
+    if (!capsTotals && (!alive || NO_FORK.test(output)) && kernelCounts().refusedForks > before.refusedForks) {
+      throw new MachineFault("The machine's limit on processes kept a command from starting one.");
+    }
+  }
+
   async #supervise(command: string, { timeoutMs, signal }: CommandOptions): Promise<CommandResult> {
-    if (this.#closed) throw new WorkError("The sandbox is closed.");
+    if (this.#closed || signal?.aborted) return { ending: "killed", exitCode: null, output: "" };
     const output = new CommandOutput(this.limits.shownBytes);
     let stopped: Stop | undefined;
     let running = true;

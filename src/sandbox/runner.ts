@@ -1,10 +1,11 @@
 import { type ChildProcessWithoutNullStreams, spawn } from "node:child_process";
 import { randomBytes } from "node:crypto";
 import { readFileSync } from "node:fs";
-import { causeOf, WorkError } from "../base/errors.ts";
+import { causeOf } from "../base/errors.ts";
 import { packagePath } from "../base/paths.ts";
 import { type Backend, CLOSE_INHERITED, type Launch, type Mount } from "./backend.ts";
 import type { Limits } from "./limits.ts";
+import { MachineFault } from "./machine-fault.ts";
 
 const SCRIPT = readFileSync(packagePath("assets", "runner.sh"), "utf8");
 // The script arrives on stdin, and so stays out of the process list.
@@ -21,6 +22,7 @@ export class Runner {
   readonly #closed: Promise<void>;
   #complaint = "";
   #alive = true;
+  #outsideEnd: string | undefined;
   #current: Readonly<{ read(chunk: Buffer): void; abandon(): void }> | undefined;
   #deadline: NodeJS.Timeout | undefined;
 
@@ -31,7 +33,8 @@ export class Runner {
     runner.#destroyAfter(START_TIMEOUT_MS);
     if ((await runner.execute("", () => {})) === 0) return runner;
     await runner.stop();
-    throw new WorkError(`The ${backend.kind} sandbox does not start: ${runner.#complaint.trim() || "no answer"}`);
+    const complaint = runner.#complaint.trim() || "no answer";
+    throw new MachineFault(`The ${backend.kind} sandbox does not start: ${backend.redact?.(complaint) ?? complaint}`);
   }
 
   private constructor(launch: Launch) {
@@ -43,7 +46,9 @@ export class Runner {
     this.#child.stdout.on("data", (chunk: Buffer) => this.#current?.read(chunk));
     this.#child.stderr.on("data", (chunk: Buffer) => this.#complain(chunk.toString()));
     this.#closed = new Promise((resolve) => {
-      this.#child.on("close", async (exitCode) => {
+      this.#child.on("close", async (exitCode, signal) => {
+        // Nothing inside can signal process 1, which exits with 0 when a command kills the shell behind it.
+        if (exitCode !== 0 && !this.#child.killed) this.#outsideEnd = signal ?? `exit code ${exitCode}`;
         this.#alive = false;
         clearTimeout(this.#deadline);
         if (exitCode !== 0) await launch.destroy?.().catch(() => {});
@@ -55,6 +60,11 @@ export class Runner {
 
   get alive(): boolean {
     return this.#alive;
+  }
+
+  /** How it ended, if neither we nor a command ended it. */
+  get outsideEnd(): string | undefined {
+    return this.#outsideEnd;
   }
 
   /** Of the host command. */

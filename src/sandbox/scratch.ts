@@ -4,7 +4,7 @@ import { mkdir, readdir, rename, rm, stat } from "node:fs/promises";
 import { dirname, join } from "node:path";
 import { causeOf, codeOf, WorkError } from "../base/errors.ts";
 import { exists, isInside } from "../base/files.ts";
-import { acquireLock, wasHeldLately } from "../base/lock.ts";
+import { acquireLock, type Lock, wasHeldLately } from "../base/lock.ts";
 import { cachePath } from "../base/paths.ts";
 import { runProgram } from "../base/process.ts";
 import type { Account } from "./backend.ts";
@@ -18,11 +18,13 @@ export interface Scratch {
   newPath(): string;
   /** Makes the cache folder `path` unless all of it is there. Other processes see it whole or not at all. */
   cached(path: string, make: (folder: string) => Promise<void>): Promise<void>;
+  /** Makes the space again if another program has removed it. One call at a time. */
+  mend(): Promise<void>;
   close(): Promise<void>;
 }
 
 /** Every file that an agent is given has this time, so that times tell nothing. */
-const FILE_TIME = new Date("2020-01-01T00:00:00Z");
+export const FILE_TIME = new Date("2020-01-01T00:00:00Z");
 /** A younger folder may belong to a process that is about to lock it. */
 const SETTLED_MS = 10_000;
 
@@ -31,23 +33,32 @@ const randomName = (): string => randomBytes(6).toString("hex");
 export async function openScratch(): Promise<Scratch> {
   const parent = cachePath("scratch");
   const root = join(parent, randomName());
-  try {
-    await mkdir(root, { recursive: true, mode: 0o700 });
-  } catch (cause) {
-    const remedy = "Set XDG_CACHE_HOME to a folder that you can write to.";
-    throw new WorkError(`Cannot make a folder in ${parent}: ${causeOf(cause)}. ${remedy}`, { cause });
-  }
-  const lock = await acquireLock(join(root, "lock"), root);
+  let lock = await claim(root);
   await Promise.all((await readdir(parent)).map((name) => removeIfAbandoned(join(parent, name))));
   const newPath = (): string => join(root, randomName());
   return {
     newPath,
     cached: (path, make) => publish(path, newPath(), make),
+    async mend() {
+      if (await wasHeldLately(join(root, "lock"))) return;
+      await lock.release();
+      lock = await claim(root);
+    },
     async close() {
       await lock.release();
       await removeTree(root);
     },
   };
+}
+
+async function claim(root: string): Promise<Lock> {
+  try {
+    await mkdir(root, { recursive: true, mode: 0o700 });
+  } catch (cause) {
+    const remedy = "Set XDG_CACHE_HOME to a folder that you can write to.";
+    throw new WorkError(`Cannot make a folder in ${dirname(root)}: ${causeOf(cause)}. ${remedy}`, { cause });
+  }
+  return acquireLock(join(root, "lock"), root);
 }
 
 /** What a killed run left behind. */

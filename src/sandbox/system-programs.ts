@@ -25,8 +25,11 @@ const SETTINGS = [
   { path: "hosts", content: "127.0.0.1 localhost sandbox\n::1 localhost\n" },
 ];
 
+/** `restore` makes the folder again if it has lost files. */
+export type SystemPrograms = Readonly<{ folder: string; restore(): Promise<void> }>;
+
 /** A cached folder with the sandbox's `bin/` and `etc/`. It is made anew when the host's programs change. */
-export async function systemPrograms(scratch: Scratch): Promise<string> {
+export async function systemPrograms(scratch: Scratch): Promise<SystemPrograms> {
   const found = PROGRAMS.flatMap((name) => {
     const path = [join("/usr/bin", name), join("/bin", name)].find(existsSync);
     return path === undefined ? [] : [{ name, file: realpathSync(path) }];
@@ -34,14 +37,16 @@ export async function systemPrograms(scratch: Scratch): Promise<string> {
   const indexes = [LIBRARY_INDEX].filter(existsSync);
   const stamps = [...found.map(({ file }) => file), ...indexes].map((file) => statSync(file).ctimeMs);
   const path = cachePath("programs", digestOf(JSON.stringify([LAYOUT_VERSION, found, stamps, SETTINGS])).slice(0, 16));
-  await scratch.cached(path, async (folder) => {
-    const bin = join(folder, "bin");
-    writeTree(bin, []);
-    writeTree(join(folder, "etc"), SETTINGS);
-    for (const file of indexes) await copyFile(file, join(folder, file));
-    for (const { name, file } of found) await addProgram(bin, name, file);
-  });
-  return path;
+  const restore = () =>
+    scratch.cached(path, async (folder) => {
+      const bin = join(folder, "bin");
+      writeTree(bin, []);
+      writeTree(join(folder, "etc"), SETTINGS);
+      for (const file of indexes) await copyFile(file, join(folder, file));
+      for (const { name, file } of found) await addProgram(bin, name, file);
+    });
+  await restore();
+  return { folder: path, restore };
 }
 
 async function addProgram(bin: string, name: string, file: string): Promise<void> {

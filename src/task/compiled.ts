@@ -58,7 +58,7 @@ export function planFor(folder: string, files: readonly FileEntry[], dependencie
   };
 }
 
-function placeOf(stage: Stage, { key }: Builder): string {
+export function placeOf(stage: Stage, { key }: Builder): string {
   return posix.join("compiled", `${stage}-${key}`);
 }
 

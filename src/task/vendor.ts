@@ -1,3 +1,4 @@
+import { realpathSync } from "node:fs";
 import { mkdir, readFile, rename, writeFile } from "node:fs/promises";
 import { join, posix } from "node:path";
 import { WorkError } from "../base/errors.ts";
@@ -6,7 +7,10 @@ import { cachePath } from "../base/paths.ts";
 import { runProgram } from "../base/process.ts";
 import type { WorkOptions } from "../base/reporter.ts";
 import type { SourceEntry } from "../dataset/sample.ts";
+import { machineFaultIn } from "../rust/cargo/cargo-failures.ts";
 import { DEPENDENCIES } from "../sandbox/backend.ts";
+import { isWhole, listContents } from "../sandbox/cached-folder.ts";
+import { MachineFault } from "../sandbox/machine-fault.ts";
 import { type FileEntry, removeTree, type Scratch, writeTree } from "../sandbox/scratch.ts";
 import { installedToolchain } from "../sandbox/toolchain.ts";
 import type { NeutralTask } from "./neutral-task.ts";
@@ -70,6 +74,7 @@ export async function vendor(task: NeutralTask, scratch: Scratch, options: WorkO
     // Kept out of the cache, since a registry may yet gain what is missing.
     const partial = scratch.newPath();
     writeTree(partial, task.dependencyFiles);
+    listContents(partial);
     return { ...shared, folder: partial, lock: undefined, config: "", fault: error.message };
   }
   const lock = await readFile(join(folder, "Cargo.lock"), "utf8");
@@ -88,6 +93,7 @@ async function download(
   try {
     writeTree(workspace, skeleton);
     writeTree(dependencies, task.dependencyFiles);
+    listContents(root);
     const vendored = join(dependencies, "vendor");
     const sources = await cargoVendor(workspace, vendored, options);
     await shareFiles(vendored);
@@ -99,6 +105,11 @@ async function download(
     await rename(join(workspace, "Cargo.lock"), join(dependencies, "Cargo.lock"));
     await mkdir(join(dependencies, "compiled"));
     await rename(dependencies, draft);
+  } catch (error) {
+    if (!(error instanceof SampleFault)) throw error;
+    if (!isWhole(root)) throw new MachineFault("Another program removed files while cargo fetched the dependencies.");
+    // The complaint is recorded, so it gets the paths of a sandbox.
+    throw new SampleFault(error.message.replaceAll(realpathSync(root), "").replaceAll(root, ""));
   } finally {
     await removeTree(root);
   }
@@ -120,6 +131,8 @@ async function cargoVendor(cwd: string, into: string, { signal }: WorkOptions): 
   const { exitCode, stdout, stderr } = await runProgram(cargo, args, { cwd, env, signal });
   if (exitCode === 0) return stdout;
   const complaint = stderr.slice(Math.max(0, stderr.search(/^error/m))).trim();
+  const fault = machineFaultIn(stderr);
+  if (fault !== undefined) throw new MachineFault(`Cargo cannot store the sample's dependencies: ${fault}.`);
   if (UNRESOLVABLE.test(complaint) && !UNREACHABLE.test(complaint)) throw new SampleFault(complaint);
   throw new WorkError(`Cargo cannot fetch the sample's dependencies. Is the registry reachable?\n${complaint}`);
 }

@@ -1,17 +1,22 @@
+import { mkdirSync } from "node:fs";
 import { unlessAborted } from "../base/abort.ts";
-import { messageOf } from "../base/errors.ts";
+import { causeOf, messageOf, WorkError } from "../base/errors.ts";
 import { digestOf } from "../base/hash.ts";
+import { cachePath } from "../base/paths.ts";
 import { type Reporter, silentReporter, type WorkOptions } from "../base/reporter.ts";
 import { restoreNames } from "../dataset/original-names.ts";
-import { chooseBackend } from "../sandbox/choose-backend.ts";
+import { isListed } from "../sandbox/cached-folder.ts";
+import { checkBackend, chooseBackend } from "../sandbox/choose-backend.ts";
+import { lackOfRoom } from "../sandbox/disk-health.ts";
+import { MachineFault } from "../sandbox/machine-fault.ts";
 import { openSandbox } from "../sandbox/open-sandbox.ts";
 import type { Sandbox, SandboxChoice } from "../sandbox/sandbox.ts";
-import { openScratch } from "../sandbox/scratch.ts";
-import { planFor } from "./compiled.ts";
+import { openScratch, removeTree } from "../sandbox/scratch.ts";
+import { planFor, type Stage } from "./compiled.ts";
+import { guarded } from "./guarded.ts";
 import type { NeutralTask } from "./neutral-task.ts";
 import { Preparations } from "./preparations.ts";
 import { seeding } from "./seeding.ts";
-import type { Dependencies } from "./vendor.ts";
 
 export interface WorkbenchOptions extends WorkOptions {
   readonly sandbox: SandboxChoice;
@@ -26,7 +31,7 @@ export interface OpenOptions {
    */
   readonly checksFirst?: boolean;
   /**
-   * Called once, with the compiler's complaint, if the sample is found not to build. That is before `open` resolves, or
+   * Called with the compiler's complaint, if the sample is found not to build. That is before `open` resolves, or
    * after cargo has failed for the agent: at the latest, before the sandbox's `checkHealth` resolves.
    */
   onUnbuildable?(cause: string): void;
@@ -60,65 +65,107 @@ export async function openWorkbench(options: WorkbenchOptions): Promise<Workbenc
   const warnOnce = warnings(reporter);
   const live = new Set<Sandbox>();
   let lateChecks = Promise.resolve();
+  let mending: Promise<void> | undefined;
+  let isReady = true;
 
-  async function warnIfFaulty(
-    task: NeutralTask,
-    dependencies: Dependencies | undefined,
-    name: string,
-    onUnbuildable?: OpenOptions["onUnbuildable"],
-  ): Promise<void> {
-    const fault = await preparations.buildFault(task, dependencies);
-    if (fault !== undefined) onUnbuildable?.(fault);
-    // What is missing explains more than cargo's complaint about the neutral path.
-    const cause = task.faults.join("\n") || fault;
-    const verdict = fault === undefined ? "is packed with a fault" : "does not build as packed";
-    if (cause !== undefined) warnOnce(`${name} ${verdict}. The agent still gets it.\n${cause}`);
+  async function mend(): Promise<void> {
+    isReady = false;
+    await scratch.mend();
+    const folder = scratch.newPath();
+    mkdirSync(folder);
+    const lack = lackOfRoom(folder);
+    await removeTree(folder);
+    if (lack !== undefined) throw new MachineFault(`Cannot write to ${cachePath()}: ${lack}.`);
+    preparations.forgetLost();
+    await backend.mend();
+    await checkBackend({ backend, rustc }, scratch);
+    isReady = true;
   }
 
-  async function prepare(
+  async function checkReady(): Promise<void> {
+    closing.signal.throwIfAborted();
+    mending ??= mend()
+      .catch((error) => Promise.reject(inPlainWords(error)))
+      .finally(() => (mending = undefined));
+    await mending;
+  }
+
+  async function start(
     task: NeutralTask,
-    name: string,
-    checksFirst: boolean,
-    onUnbuildable?: OpenOptions["onUnbuildable"],
-  ): Promise<Dependencies | undefined> {
-    const dependencies = await preparations.dependencies(task);
+    { signal, name = "A sample", checksFirst, onUnbuildable }: OpenOptions,
+  ): Promise<Sandbox> {
+    const dependencies = await unlessAborted(preparations.dependencies(task), signal);
+    if (dependencies !== undefined && !isListed(dependencies.folder)) preparations.watch(dependencies)();
     if (task.needsDownloads && !task.files.some(({ path }) => path === "Cargo.lock")) warnOnce(UNLOCKED);
+    const checkBuild = async (): Promise<void> => {
+      const fault = await preparations.buildFault(task, dependencies);
+      // What is missing explains more than cargo's complaint about the neutral path.
+      const cause = task.faults.join("\n") || fault;
+      if (cause === undefined) return;
+      const verdict = fault === undefined ? "is packed with a fault" : "does not build as packed";
+      warnOnce(`${name} ${verdict}. The agent still gets it.\n${cause}`);
+      if (fault !== undefined) onUnbuildable?.(cause);
+    };
     const isSuspect = task.faults.length > 0 || dependencies?.fault !== undefined;
-    if (checksFirst || isSuspect) await warnIfFaulty(task, dependencies, name, onUnbuildable);
-    return dependencies;
+    let check = checksFirst || isSuspect ? checkBuild() : undefined;
+    if (check !== undefined) await unlessAborted(check, signal);
+    const onCargoFailure = (): void => {
+      // The agent goes on meanwhile, and its attempt does not fail with the check.
+      check ??= checkBuild().catch((error) => reporter.debug(messageOf(error)));
+      lateChecks = lateChecks.then(() => check);
+    };
+
+    const opened = await openSandbox(backend, planFor(scratch.newPath(), task.files, dependencies));
+    live.add(opened);
+    let checkWhole: (() => void) | undefined;
+    const sandbox = guarded(opened, () => (checkWhole ?? preparations.watch(dependencies))());
+    const seedFor = async (stage: Stage): Promise<string | undefined> => {
+      await sandbox.checkHealth();
+      const seed = await sandbox.guard(() => preparations.seed(stage, dependencies).catch(publishable));
+      // What was mended before the first build has not harmed this attempt.
+      checkWhole ??= preparations.watch(dependencies);
+      return seed;
+    };
+    return {
+      ...seeding(sandbox, seedFor, onCargoFailure),
+      readFile: restoringNames(sandbox, new Map(task.namesInHeaders)),
+      async checkHealth() {
+        await sandbox.checkHealth();
+        if (check !== undefined && onUnbuildable !== undefined) await unlessAborted(check, signal);
+      },
+      close: () => opened.close().finally(() => live.delete(opened)),
+    };
+  }
+
+  /** What goes wrong in an attempt is recorded with it. */
+  function publishable(error: unknown): never {
+    const cause = inPlainWords(error);
+    if (!(cause instanceof WorkError)) throw cause;
+    throw new MachineFault(backend.redact?.(cause.message) ?? cause.message, { cause });
   }
 
   return {
     environment: { rustc, sandbox: backend.version },
-    async open(task, { signal = options.signal, name = "A sample", checksFirst = false, onUnbuildable } = {}) {
+    checkReady,
+    async open(task, { signal = options.signal, ...rest } = {}) {
       closing.signal.throwIfAborted();
-      const dependencies = await unlessAborted(prepare(task, name, checksFirst, onUnbuildable), signal);
-      const sandbox = await openSandbox(backend, planFor(scratch.newPath(), task.files, dependencies));
-      live.add(sandbox);
-      let isChecked = false;
-      const onCargoFailure = (): void => {
-        if (isChecked) return;
-        isChecked = true;
-        // It only feeds a warning, so the attempt neither waits for it nor fails with it.
-        const check = warnIfFaulty(task, dependencies, name, onUnbuildable).catch((error) =>
-          reporter.debug(messageOf(error)),
-        );
-        lateChecks = lateChecks.then(() => check);
-      };
-      return {
-        ...seeding(sandbox, (stage) => preparations.seed(stage, dependencies), onCargoFailure),
-        readFile: restoringNames(sandbox, new Map(task.namesInHeaders)),
-        checkHealth: () => sandbox.checkHealth(),
-        close: () => sandbox.close().finally(() => live.delete(sandbox)),
-      };
-    },
-    async checkReady() {
-      await (await openSandbox(backend, { folder: scratch.newPath(), workspace: [] })).close();
+      const afterMending = () => unlessAborted(checkReady(), signal).then(() => start(task, { ...rest, signal }));
+      if (!isReady) return afterMending().catch(publishable);
+      return start(task, { ...rest, signal })
+        .catch(() => {
+          signal?.throwIfAborted();
+          return afterMending();
+        })
+        .catch(publishable);
     },
     async close() {
       await unlessAborted(lateChecks, options.signal).catch(() => {});
       closing.abort();
-      await Promise.all([preparations.settled(), ...[...live].map((sandbox) => sandbox.close())]);
+      await Promise.all([
+        preparations.settled(),
+        mending?.catch(() => {}),
+        ...[...live].map((sandbox) => sandbox.close()),
+      ]);
       await scratch.close();
     },
   };
@@ -126,6 +173,11 @@ export async function openWorkbench(options: WorkbenchOptions): Promise<Workbenc
 
 const UNLOCKED =
   'Some samples come without a lock file, so their dependencies are the newest that fit. "mizan evaluate prepare-dataset" packs the locked ones.';
+
+function inPlainWords(cause: unknown): unknown {
+  if (!(cause instanceof Error && "syscall" in cause)) return cause;
+  return new MachineFault(`Cannot write to ${cachePath()}: ${causeOf(cause)}.`, { cause });
+}
 
 function warnings(reporter: Reporter): (message: string) => void {
   const given = new Set<string>();
