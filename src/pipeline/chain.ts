@@ -56,8 +56,10 @@ class Chain {
     await this.#survey();
     this.#updateCoverage();
     while (this.#verified < this.#recipe.mutations.length) {
-      await this.#advance().catch((error) => {
+      await this.#advance().catch(async (error) => {
         if (!(error instanceof MirLost)) throw error;
+        // A plain check may pass the limit too, and each later one would wait for it again.
+        if (await this.#checks.targets.dropBroken(this.#checks.unitsWithoutMir)) this.#updateCoverage();
         this.#rewind();
       });
     }

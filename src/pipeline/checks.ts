@@ -95,6 +95,10 @@ export class Checks {
     return { findings, faults: findings.filter(({ unit, level }) => level === "error" && unit !== extra), mir };
   }
 
+  get unitsWithoutMir(): Unit[] {
+    return this.targets.units().filter((unit) => this.#withoutMir.has(unit));
+  }
+
   hasMir(unit: Unit): boolean {
     return this.targets.owns(unit) && !this.#withoutMir.has(unit);
   }

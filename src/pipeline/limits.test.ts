@@ -62,9 +62,12 @@ test("a library that passes a limit unmutated still gets the edits that cannot f
 
 test.each([
   ["memory", GREEDY],
+  ["memory", 'let line = "x".repeat(1 << 20); loop { println!("{line}") }'],
   ["time", "loop { std::thread::park() }"],
-])("a build script that passes the limit on %s fails no sample, and the log says why", async (resource, code) => {
+  ["time", "loop {}"],
+])("a build script that passes the limit on %s fails no sample, and the log says why (%#)", async (resource, code) => {
   vi.stubEnv("MIZAN_COMPILER_SECONDS", "3");
+  vi.stubEnv("MIZAN_COMPILER_MEMORY_MIB", "700");
   const lib = "pub const N: u8 = 7; // a";
   const checkout = checkoutOf({
     bad: { files: { "src/lib.rs": lib, "build.rs": `fn main() { ${code} }` } },

@@ -122,6 +122,16 @@ test("a run leaves nothing of the sample in the shared build folder", async () =
   expect(left.some((path) => path.includes("libbase"))).toBe(true);
 });
 
+test("a test that names a program with a hyphen is checked", async () => {
+  const root = temporaryFolder({
+    "Cargo.toml": cargoManifest("my-tool"),
+    "src/main.rs": "fn main() {} // a",
+    "tests/t.rs": 'const PROGRAM: &str = env!("CARGO_BIN_EXE_my-tool");',
+  });
+  const { crates } = await mutateCrates({ root, mutations: ["remove-comments"] });
+  expect(crates[0].brokenTargets).toEqual([]);
+});
+
 test("the log holds no path into the build folder", async () => {
   const checkout = checkoutOf({
     a: { files: { "build.rs": "fn main() { panic!() }", "src/lib.rs": "" } },

@@ -18,9 +18,10 @@ type Options = Omit<ProgramOptions, "input">;
 const EXIT_CODES: Readonly<Record<number, Resource>> = { 152: "time", 153: "output" };
 /** What is printed when the kernel refuses a process more. Anchored, because diagnostics quote the source. */
 const SIGNS: readonly (readonly [Resource, RegExp])[] = [
-  ["time", /^ *process didn't exit successfully: .*, SIGXCPU\b/m],
-  ["output", /^ *process didn't exit successfully: .*, SIGXFSZ\b/m],
+  ["time", /^ *process didn't exit successfully: .*\(signal: 24\b/m],
+  ["output", /^ *process didn't exit successfully: .*\(signal: 25\b/m],
   ["memory", /^ *(memory allocation of \d+ bytes failed|(rustc-)?LLVM ERROR: out of memory)/m],
+  ["memory", /^ *(out of memory$|(cargo:warning=)?(cc1\w*: out of memory|virtual memory exhausted))/m],
   ["memory", /^(mmap failed to allocate stack|note: rustc unexpectedly overflowed its stack)/m],
   ["memory", /^(error\[E0080\]: |\{"\$message_type":"diagnostic","message":")tried to allocate more memory/m],
 ];
@@ -30,7 +31,10 @@ const LEAST_CPU_SHARE = 0.005;
 
 /** Runs cargo or rustc on a sample: within limits, and in a sandbox if there is one. */
 export async function runBuild(command: BuildCommand, { reporter, signal }: WorkOptions, limits = buildLimits()) {
-  const confined = await confineBuild({ ...command, ...underLimits(command, limits) }, reporter);
+  // The shell that sets the limits may drop a variable such as `CARGO_BIN_EXE_my-tool`.
+  const odd = Object.entries(command.env ?? {}).flatMap(([name, value]) => (/\W/.test(name) ? `${name}=${value}` : []));
+  const inner = odd.length > 0 ? { program: "env", args: ["--", ...odd, command.program, ...command.args] } : command;
+  const confined = await confineBuild({ ...command, ...underLimits(inner, limits) }, reporter);
   return supervise(confined, { cwd: confined.cwd, env: confined.env, signal }, limits);
 }
 

@@ -1,3 +1,4 @@
+import { existsSync } from "node:fs";
 import { basename, resolve } from "node:path";
 
 /** One rustc call that cargo would make for a workspace member: one target, in one configuration. */
@@ -19,11 +20,14 @@ export interface Unit {
 /** `--extern name=path`. `id` is that of the unit that makes `path`. */
 export type Extern = Readonly<{ name: string; path: string; id: string }>;
 
+/** Dash drops a variable whose name it could not use itself, such as `CARGO_BIN_EXE_my-tool`. */
+const SHELL = existsSync("/bin/bash") ? "/bin/bash --posix" : "/bin/sh";
+
 /**
  * Cargo runs this in place of rustc for workspace members. It notes each call and skips those that only check, which
  * we then make ourselves as often as we need: no timestamps, no lock on the build folder, and any flags.
  */
-export const RECORDER = `#!/bin/sh
+export const RECORDER = `#!${SHELL}
 [ -n "$CARGO_CRATE_NAME" ] || exec "$@"
 { printf '%s\\0' "$#" "$@"; env -0; } > "$MIZAN_CALLS/$$"
 case " $* " in *" --emit=dep-info,metadata "*) exit 0 ;; esac
