@@ -2,7 +2,7 @@ import type { Message, ToolCall } from "../records/record.ts";
 import type { Chat, ChatOptions, Reply } from "./agent.ts";
 import { Conversation } from "./models/conversation.ts";
 import type { Model } from "./models/model.ts";
-import { BASH_USAGE, BUILT_IN_TOOLS, commandOf, describeResult } from "./tools.ts";
+import { BASH_USAGE, BUILT_IN_TOOLS, CUT_NOTICE, commandOf, describeResult } from "./tools.ts";
 import { runCommand, type Workplace } from "./workplace.ts";
 
 type ToolResult = Readonly<{ text: string; isError?: true; submitted?: true }>;
@@ -18,12 +18,17 @@ export function createChat({ system, tools = ["bash", "submit"] }: ChatOptions, 
   }
   const conversation = new Conversation(tools.map((tool) => (typeof tool === "string" ? BUILT_IN_TOOLS[tool] : tool)));
   let unanswered: ToolCall[] = [];
+  let wasCut = false;
 
   const add = (message: Exclude<Message, Reply>): void => {
     if (typeof message.text !== "string")
       throw new TypeError(`The text of a ${message.role} message must be a string.`);
-    conversation.add(message);
-    session.record(message);
+    // The model hears of a cut with the last message that answers the reply, whichever agent sends it.
+    const tellsOfCut = wasCut && unanswered.length === 0;
+    if (tellsOfCut) wasCut = false;
+    const told = tellsOfCut ? { ...message, text: `${CUT_NOTICE}\n\n${message.text}` } : message;
+    conversation.add(told);
+    session.record(told);
   };
   // Made-up calls would let an agent run commands that no limit counts.
   const claim = (call: ToolCall): void => {
@@ -39,16 +44,21 @@ export function createChat({ system, tools = ["bash", "submit"] }: ChatOptions, 
       session.step(async () => {
         const reply = await askModel(model, conversation, workplace);
         unanswered = [...reply.calls];
+        wasCut = reply.cut === true;
         return reply;
       }),
     respond(call, text) {
       claim(call);
-      add({ role: "tool", callId: call.id, name: call.name, text });
+      const problem = conversation.problemWith(call.id);
+      const result = problem === undefined ? { text } : { text: `${problem}\n\n${text}`, isError: true };
+      add({ role: "tool", callId: call.id, name: call.name, ...result });
     },
     runTool: (call, note) =>
       session.step(async () => {
         claim(call);
-        const { text, isError, submitted } = await runBuiltIn(call, tools, workplace);
+        const problem = conversation.problemWith(call.id);
+        const { text, isError, submitted }: ToolResult =
+          problem === undefined ? await runBuiltIn(call, tools, workplace) : { text: problem, isError: true };
         const noted = note && !submitted ? `${text.trimEnd()}\n\n${note}` : text;
         add({ role: "tool", callId: call.id, name: call.name, text: noted, isError });
         return submitted ? "submitted" : "continue";

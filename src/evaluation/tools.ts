@@ -22,6 +22,8 @@ export const BUILT_IN_TOOLS: Readonly<Record<"bash" | "submit", Tool>> = {
 export const BASH_USAGE =
   'Nothing was run. The arguments must be JSON of the form {"command": "..."}, with no NUL character in the command.';
 
+export const CUT_NOTICE = "[Your reply was cut off at the limit on output tokens. Think and write less in one reply.]";
+
 /** The command in the arguments of a `bash` call, if they are well-formed. */
 export function commandOf(input: unknown): string | undefined {
   const command = typeof input === "object" && input !== null && "command" in input ? input.command : undefined;

@@ -1,12 +1,19 @@
 import { createServer } from "node:http";
 import { text } from "node:stream/consumers";
+import { setTimeout as sleep } from "node:timers/promises";
+import { gzipSync } from "node:zlib";
 
 /**
  * A scripted model on loopback. `script(request)` gives, or promises, what to do with each request:
- * - a reply: `{ text?, reasoning?, calls?: [{ name, input, ...fields }], finish?, usage?, fields? }`, sent as a chat
- *   completion. A string `input` is sent as it is, and other fields are added to the call or the message;
- * - `{ status?, headers?, body }` or `{ events }`, sent as they are, for errors, streams and other protocols;
- * - `{ drop: true }`, which cuts the connection.
+ * - a reply: `{ text?, reasoning?, calls?: [{ name, input, ...fields }], finish?, usage?, model?, fields? }`, sent as a
+ *   chat completion, in a stream if one was asked for. A string `input` is sent as it is, other fields are added to the
+ *   call or the message, and `usage: null` reports none;
+ * - `{ status?, headers?, body }` or `{ events }`, sent as they are, for errors, streams and other protocols. `events` may
+ *   be any iterable, also an endless or async one, and a string or buffer in it is written raw;
+ * - `{ drop: true }`, which cuts the connection, or `{ hang: true }`, which never answers;
+ * - `{ drip: text }`, which writes that text for ever, such as ": ping\n\n" or " ".
+ * Beside a reply or `events`, `everyMs` waits before each event, and `hang` or `drop` takes the place of the stream's end.
+ * `gzip: true` compresses the response.
  * A request is `{ path, headers, body, turn, outputs }`: `turn` counts the replies so far, and `outputs` are the tool
  * results. Close the server when done.
  */
@@ -23,7 +30,7 @@ export async function startModelServer(script, { keepRequests = true } = {}) {
     const outputs = messages.filter(({ role }) => role === "tool").map(({ content }) => content);
     const request = { path: incoming.url, headers: incoming.headers, body, turn, outputs };
     if (keepRequests) requests.push(request);
-    respond(response, await script(request), turn);
+    await respond(response, await script(request), request);
   });
   await new Promise((resolve) => server.listen(0, "127.0.0.1", resolve));
   const baseUrl = `http://127.0.0.1:${server.address().port}/v1`;
@@ -41,18 +48,51 @@ export async function startModelServer(script, { keepRequests = true } = {}) {
   };
 }
 
-function respond(response, action, turn) {
-  if (action.drop) return response.destroy();
-  if (action.events) {
-    response.writeHead(200, { "content-type": "text/event-stream" });
-    return response.end(action.events.map((event) => `data: ${JSON.stringify(event)}\n\n`).join(""));
+async function respond(response, action, request) {
+  const isReply = ["text", "reasoning", "calls"].some((name) => name in action);
+  if (action.drop && !action.events && !isReply) return response.destroy();
+  if (action.hang && !action.events && !isReply) return;
+  const whole = action.body ?? (action.status ? { error: { message: "Scripted failure." } } : undefined);
+  const streams = whole === undefined && request.body.stream;
+  const events = action.events ?? (action.drip ? forEver(action.drip) : streams && chunksOf(action, request));
+  response.writeHead(action.status ?? 200, {
+    "content-type": events ? "text/event-stream" : "application/json",
+    ...(action.gzip && { "content-encoding": "gzip" }),
+    ...action.headers,
+  });
+  const end = (text) => response.end(action.gzip ? gzipSync(text) : text);
+  if (!events)
+    return end(typeof whole === "string" ? whole : JSON.stringify(whole ?? completion(action, request.turn)));
+  const { everyMs = action.drip && 20, hang, drop } = action;
+  if (Array.isArray(events) && !everyMs && !hang && !drop) return end(events.map(eventText).join(""));
+  response.flushHeaders();
+  for await (const event of events) {
+    if (everyMs) await sleep(everyMs);
+    if (response.destroyed) return;
+    await new Promise((resolve) => response.write(eventText(event), () => setImmediate(resolve)));
   }
-  const body = action.body ?? (action.status ? { error: { message: "Scripted failure." } } : completion(action, turn));
-  response.writeHead(action.status ?? 200, { "content-type": "application/json", ...action.headers });
-  response.end(typeof body === "string" ? body : JSON.stringify(body));
+  if (drop) response.destroy();
+  else if (!hang) response.end();
 }
 
-function completion({ text = null, reasoning, calls, finish, usage, fields }, turn) {
+const eventText = (event) =>
+  typeof event === "string" || Buffer.isBuffer(event) ? event : `data: ${JSON.stringify(event)}\n\n`;
+
+function* forEver(event) {
+  for (;;) yield event;
+}
+
+function chunksOf(action, { turn, body }) {
+  const { choices, usage, ...head } = { ...completion(action, turn), object: "chat.completion.chunk" };
+  const [{ message, finish_reason }] = choices;
+  const delta = { ...message, tool_calls: message.tool_calls?.map((call, index) => ({ index, ...call })) };
+  const output = { ...head, choices: [{ index: 0, delta, finish_reason: null }] };
+  if (action.hang || action.drop) return [output];
+  const counts = usage && body.stream_options?.include_usage ? [{ ...head, choices: [], usage }] : [];
+  return [output, { ...head, choices: [{ index: 0, delta: {}, finish_reason }] }, ...counts, "data: [DONE]\n\n"];
+}
+
+function completion({ text = null, reasoning, calls, finish, usage, model, fields }, turn) {
   const toolCalls = calls?.map(({ name, input, ...more }, index) => ({
     id: `call_${turn}_${index}`,
     type: "function",
@@ -63,8 +103,9 @@ function completion({ text = null, reasoning, calls, finish, usage, fields }, tu
   return {
     id: `completion_${turn}`,
     object: "chat.completion",
+    model,
     choices: [{ index: 0, message, finish_reason: finish ?? (calls ? "tool_calls" : "stop") }],
-    usage: usage ?? { prompt_tokens: 100, completion_tokens: 10, total_tokens: 110 },
+    usage: usage === undefined ? { prompt_tokens: 100, completion_tokens: 10, total_tokens: 110 } : usage,
   };
 }
 

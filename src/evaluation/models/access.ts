@@ -1,3 +1,4 @@
+import type { JSONObject } from "@ai-sdk/provider";
 import { InputError } from "../../base/errors.ts";
 import { findProvider, type Provider } from "./providers.ts";
 
@@ -47,4 +48,9 @@ export function redactor(key: string | undefined, leastLength: number): (text: s
   const inJson = JSON.stringify(key).slice(1, -1);
   const spellings = [...new Set([key, inJson, inJson.replaceAll("/", "\\/"), encodeURIComponent(key)])];
   return (text) => spellings.reduce((hidden, spelling) => hidden.replaceAll(spelling, "[key]"), text);
+}
+
+/** Hides a key in every string, however the server escaped it. */
+export function redactJson(json: JSONObject, redact: (text: string) => string): JSONObject {
+  return JSON.parse(JSON.stringify(json, (_, value) => (typeof value === "string" ? redact(value) : value)));
 }

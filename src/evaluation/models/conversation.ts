@@ -1,20 +1,25 @@
-import type { LanguageModelV3Content, LanguageModelV3Message, LanguageModelV3Usage } from "@ai-sdk/provider";
-import type { Message, Usage } from "../../records/record.ts";
+import { randomBytes } from "node:crypto";
+import type { JSONObject, LanguageModelV3Content, LanguageModelV3Message } from "@ai-sdk/provider";
+import type { Message } from "../../records/record.ts";
 import type { Reply, Tool } from "../agent.ts";
+import { isObject } from "./json.ts";
 
-export type AssistantMessage = Extract<LanguageModelV3Message, { role: "assistant" }>;
+export type AssistantMessage = Extract<LanguageModelV3Message, { role: "assistant" }> &
+  /** A call of the reply that must not be run, and what the model is to be told of it. */
+  Readonly<{ faultyCall?: Readonly<{ id: string; problem: string }> }>;
 
 /** The messages as the provider must get them back, with the signatures that a transcript leaves out. */
 export class Conversation {
   readonly messages: LanguageModelV3Message[] = [];
+  private lastReply?: AssistantMessage;
 
   constructor(readonly tools: readonly Tool[]) {}
 
   add(message: Exclude<Message, Reply>): void {
     // Half of a surrogate pair is not valid in a request's JSON.
     const text = Buffer.from(message.text).toString();
-    if (message.role !== "tool") {
-      const { role } = message;
+    if (message.role !== "tool" || this.isLeftOut(message.callId)) {
+      const role = message.role === "system" ? "system" : "user";
       this.messages.push(role === "system" ? { role, content: text } : { role, content: [{ type: "text", text }] });
       return;
     }
@@ -26,14 +31,34 @@ export class Conversation {
     else this.messages.push({ role: "tool", content: [result] });
   }
 
-  addReply(message: AssistantMessage): void {
-    // Providers refuse a message that says nothing, or that only thinks.
-    if (message.content.some(({ type }) => type !== "reasoning")) this.messages.push(message);
+  addReply(reply: AssistantMessage): void {
+    this.lastReply = reply;
+    const { faultyCall, ...message } = reply;
+    if (message.content.some(({ type }) => type !== "reasoning")) {
+      this.messages.push(message);
+      return;
+    }
+    // Providers refuse a message that says nothing or only thinks, and Mistral a user message straight after a tool's.
+    const text = faultyCall ? "(a malformed tool call)" : "(no reply)";
+    // Signed reasoning may have been cut, but DeepSeek asks for its plain one in every message.
+    const { reasoning_content } = message.providerOptions?.openaiCompatible ?? {};
+    const providerOptions = { openaiCompatible: { reasoning_content } };
+    this.messages.push({ role: "assistant", content: [{ type: "text", text }], providerOptions });
+  }
+
+  /** Why this call of the last reply must not be run, if that is so. */
+  problemWith(callId: string): string | undefined {
+    return this.lastReply?.faultyCall?.id === callId ? this.lastReply.faultyCall.problem : undefined;
+  }
+
+  /** A call that the server could not read is not in the history, so its result cannot be a tool's message. */
+  private isLeftOut(callId: string): boolean {
+    return this.problemWith(callId) !== undefined && !this.lastReply?.content.some(({ type }) => type === "tool-call");
   }
 }
 
 /** A reply in the form in which it is sent back. */
-export function toAssistantMessage(content: readonly LanguageModelV3Content[]): AssistantMessage {
+export function toAssistantMessage(content: readonly LanguageModelV3Content[], fields?: JSONObject): AssistantMessage {
   const parts = content.flatMap((part): AssistantMessage["content"] => {
     const providerOptions = part.providerMetadata;
     if (part.type === "reasoning" || (part.type === "text" && part.text.trim() !== "")) {
@@ -42,16 +67,16 @@ export function toAssistantMessage(content: readonly LanguageModelV3Content[]): 
     if (part.type !== "tool-call") return [];
     const input = parseArguments(part.input);
     // Servers refuse a history with malformed arguments, though their own model wrote them.
-    const safeInput = typeof input === "object" && input !== null && !Array.isArray(input) ? input : {};
+    const safeInput = isObject(input) ? input : {};
     return [
       { type: part.type, toolCallId: part.toolCallId, toolName: part.toolName, input: safeInput, providerOptions },
     ];
   });
-  return { role: "assistant", content: parts };
+  return { role: "assistant", content: parts, providerOptions: fields && { openaiCompatible: fields } };
 }
 
 /** A reply in the form in which it is logged. */
-export function toReply(content: readonly LanguageModelV3Content[], usage: LanguageModelV3Usage): Reply {
+export function toReply(content: readonly LanguageModelV3Content[]): Reply {
   const textOf = (type: "text" | "reasoning") =>
     content.flatMap((part) => (part.type === type && part.text !== "" ? [part.text] : [])).join("\n\n");
   const calls = content.flatMap((part) =>
@@ -62,7 +87,6 @@ export function toReply(content: readonly LanguageModelV3Content[], usage: Langu
     text: textOf("text"),
     reasoning: textOf("reasoning") || undefined,
     calls,
-    usage: toUsage(usage),
   };
 }
 
@@ -75,13 +99,7 @@ function parseArguments(text: string): unknown {
   }
 }
 
-function toUsage({ inputTokens, outputTokens }: LanguageModelV3Usage): Usage {
-  const count = (tokens = 0) => (Number.isSafeInteger(Math.round(tokens)) ? Math.max(0, Math.round(tokens)) : 0);
-  return {
-    inputTokens: count(inputTokens.total),
-    outputTokens: count(outputTokens.total),
-    cacheReadTokens: count(inputTokens.cacheRead),
-    cacheWriteTokens: count(inputTokens.cacheWrite),
-    reasoningTokens: count(outputTokens.reasoning),
-  };
+/** Nine letters or digits, which is the only form that Mistral takes. */
+export function newCallId(): string {
+  return randomBytes(5).toString("hex").slice(1);
 }

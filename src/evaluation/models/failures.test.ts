@@ -1,25 +1,16 @@
 import { readdirSync, readFileSync, statSync } from "node:fs";
 import { join } from "node:path";
-import { APICallError } from "@ai-sdk/provider";
 import { expect, test, vi } from "vitest";
 import { silentReporter } from "../../base/reporter.ts";
 import { evaluate } from "../../runs/evaluate.ts";
 import { temporaryFolder } from "../../testing/folders.ts";
+import { CHAT, CLAUDE, chunk, exchangeWith, GEMINI, GPT } from "../../testing/model-client.ts";
 import { inTurn, submit, writeAnswer } from "../../testing/model-server.ts";
 import { numberedPack, runScript, scriptedModel, solver } from "../../testing/numbered-pack.ts";
 import { freePort } from "../../testing/queue-server.ts";
-import { classify } from "./failures.ts";
 
-function response(statusCode, error, responseHeaders = {}) {
-  const responseBody = JSON.stringify({ error });
-  return new APICallError({
-    message: error.message,
-    url: "",
-    requestBodyValues: {},
-    statusCode,
-    responseBody,
-    responseHeaders,
-  });
+async function failureOf(status, error, headers = {}) {
+  return (await exchangeWith({ status, headers, body: { error } })).failure;
 }
 
 test.each([
@@ -37,7 +28,7 @@ test.each([
   ["context-overflow", 400, { type: "exceed_context_size_error", message: "try increasing it" }],
   ["rejected", 413, { message: "A proxy's limit: Request Entity Too Large" }],
   ["transient", 503, { message: "<p>Back soon.</p><a>Usage policy</a>" }],
-  ["bad-setup", 403, { message: "Your account was closed under our usage policy." }],
+  ["suspended", 403, { message: "Your account was closed under our usage policy." }],
   ["refusal", 403, { message: "This model requires moderation. Your input was flagged." }],
   ["rate-limit", 429, { message: "Request too large for this model on tokens per min. Reduce the context length." }],
   ["no-credit", 429, { code: "insufficient_quota", message: "You exceeded your current quota" }],
@@ -46,7 +37,7 @@ test.each([
   ["bad-setup", 400, { message: "The requested model 'gpt-4.9' does not exist." }],
   ["bad-setup", 403, { message: "Forbidden" }],
   ["bad-setup", 404, { message: "model: claude-nope" }],
-  ["bad-setup", 307, { message: "Moved" }],
+  ["not-found", 307, { message: "Moved" }],
   [
     "refusal",
     400,
@@ -60,8 +51,12 @@ test.each([
   ["context-overflow", 400, { message: "Your request exceeded model token limit: 262144" }],
   ["context-overflow", 500, { type: "exceed_context_size_error", message: "try increasing it" }],
   ["transient", 500, { type: "server_error", message: "Context size has been exceeded." }],
-  ["transient", 500, { message: "Failed to parse input at pos 9: the context length is not checked" }],
-  ["rejected", 400, { code: "tool_use_failed", message: "Failed.", failed_generation: "the context size was flagged" }],
+  ["malformed call", 500, { message: "Failed to parse input at pos 9: the context length is not checked" }],
+  [
+    "malformed call",
+    400,
+    { code: "tool_use_failed", message: "Failed.", failed_generation: "the context size was flagged" },
+  ],
   ["refusal", 400, { type: "invalid_request_error", message: "Output blocked by content filtering policy" }],
   ["refusal", 500, { code: "cyber_policy", message: "Try rephrasing." }],
   ["no-credit", 400, { message: "You have reached your specified workspace API usage limits." }],
@@ -79,26 +74,101 @@ test.each([
   ],
   ["rate-limit", 429, { message: "You exceeded your current quota.\n* Quota exceeded for metric: m, limit: 10" }],
   ["bad-setup", 400, { message: "Model Not Exist" }],
-])("%s: HTTP %d %j", (kind, status, error) => {
-  expect(classify(response(status, error)).kind).toBe(kind);
+  [
+    "bad-setup",
+    400,
+    { message: '"auto" tool choice requires --enable-auto-tool-choice and --tool-call-parser to be set' },
+  ],
+  ["bad-setup", 500, { type: "server_error", message: "tools param requires --jinja flag" }],
+  ["bad-setup", 400, { message: "registry.ollama.ai/library/gemma:2b does not support tools" }],
+  ["bad-setup", 400, { code: "unsupported_value", message: "'xhigh' is not supported with the 'gpt-5' model." }],
+  ["bad-setup", 400, { message: "This model does not support the effort parameter." }],
+  ["bad-setup", 400, { message: "`reasoning_effort` must be one of `low`, `medium`, or `high`" }],
+  ["bad-setup", 400, { message: "Thinking level MINIMAL is not supported for this model." }],
+  ["bad-setup", 404, { code: "model_not_found", message: "No such thing." }],
+  ["rejected", 400, { message: "messages.1.content.0: Invalid `signature` in `thinking` block" }],
+  ["suspended", 401, { code: "account_deactivated", message: "Check your email." }],
+  ["suspended", 400, { message: "This organization has been disabled." }],
+  ["refusal", 400, { code: "cyber_policy", message: "Repeated violations may get your account suspended." }],
+  ["quota", 429, { message: "Rate limit reached on tokens per day (TPD): Limit 200000" }],
+  ["malformed call", 500, { message: "error parsing tool call: raw='insufficient_quota', err=invalid character" }],
+])("%s: HTTP %d %j", async (kind, status, error) => {
+  const { failure, unbilled } = await exchangeWith({ status, body: { error } });
+  expect(unbilled ? "malformed call" : failure.kind).toBe(kind);
 });
 
 test.each([
   ["context-overflow", { code: "context_length_exceeded", message: "Too long." }],
   ["transient", { code: 500, type: "server_error", message: "Context size has been exceeded." }],
-  ["transient", { code: "rate_limit_exceeded", message: "Too many tokens a minute. Reduce the context length." }],
-  ["transient", new Error('JSON parsing failed: Text: {"content": "the context size was flagged')],
-])("%s: inside a stream (%#)", (kind, error) => {
-  expect(classify(error).kind).toBe(kind);
+  ["rate-limit", { code: "rate_limit_exceeded", message: "Too many tokens a minute. Reduce the context length." }],
+  ["no-credit", { code: 402, message: "This request requires more." }],
+  ["transient", { type: "overloaded_error", message: "Overloaded" }],
+])("%s: inside a response with the status 200 (%#)", async (kind, error) => {
+  const choice = { message: { content: "The crate" }, finish_reason: "error", error };
+  const forms = [
+    [CHAT, { body: { error } }],
+    [CHAT, { body: { choices: [choice] } }],
+    [CHAT, { events: [chunk({ content: "The crate" }), { error }], hang: true }],
+    [CHAT, { events: [`error: ${JSON.stringify(error)}\n\n`] }],
+    [CLAUDE, { events: [{ type: "error", error }] }],
+    [GPT, { events: [{ type: "response.failed", response: { error } }] }],
+    [GEMINI, { events: [{ error }] }],
+  ];
+  for (const [model, action] of forms) {
+    const description = expect.stringContaining(error.message);
+    expect((await exchangeWith(action, { model })).failure).toMatchObject({ kind, description });
+  }
 });
 
-test("retry-after is read in each of its forms", () => {
-  const waitOf = (headers, details) => classify(response(429, { message: "Slow down", details }, headers)).retryAfterMs;
-  expect(waitOf({ "retry-after": "120" })).toBe(120_000);
-  expect(waitOf({ "retry-after": "1", "retry-after-ms": "250" })).toBe(250);
-  expect(waitOf({ "retry-after": new Date(Date.now() + 600_000).toUTCString() })).toBeGreaterThan(500_000);
-  expect(waitOf({}, [{ retryDelay: "37s" }])).toBe(37_000);
-  expect(waitOf({ "retry-after": "soon" })).toBeUndefined();
+test.each([
+  ["transient", { events: ['data: {"content": "the context size was flagged\n\n'] }],
+  ["transient", { body: '{"content": "the context size was flagged' }],
+  ["not-found", { status: 404, body: "<html>The model was not found</html>" }],
+  ["not-found", { status: 404, body: { detail: "Not Found" } }],
+  ["bad-setup", { status: 404, body: { object: "error", message: "The model `x` does not exist." } }],
+  ["bad-setup", { status: 400, body: [{ error: { message: "API key not valid." } }] }],
+  ["transient", { status: 503, body: "" }],
+])("%s: a body of another shape (%#)", async (kind, action) => {
+  expect((await exchangeWith(action)).failure.kind).toBe(kind);
+});
+
+test("a refusal names its category, and a failure its status", async () => {
+  expect((await failureOf(400, { code: "cyber_policy", message: "No." })).description).toBe(
+    "HTTP 400: No. (cyber_policy)",
+  );
+  const flagged = { code: 403, message: "Your input was flagged.", metadata: { reasons: ["illicit"] } };
+  expect(await failureOf(403, flagged)).toMatchObject({ status: 403, description: expect.stringContaining("illicit") });
+});
+
+test("retry-after is read in each of its forms", async () => {
+  const waitOf = async (headers, details) =>
+    (await failureOf(429, { message: "Slow down", details }, headers)).retryAfterMs;
+  expect(await waitOf({ "retry-after": "120" })).toBe(120_000);
+  expect(await waitOf({ "retry-after": "1", "retry-after-ms": "250" })).toBe(250);
+  expect(await waitOf({ "retry-after": new Date(Date.now() + 600_000).toUTCString() })).toBeGreaterThan(500_000);
+  expect(await waitOf({}, [{ retryDelay: "37s" }])).toBe(37_000);
+  expect(await waitOf({ "retry-after": "soon" })).toBeUndefined();
+});
+
+test("a daily quota lasts until it is reset", async ({ onTestFinished }) => {
+  vi.useFakeTimers({ toFake: ["Date"], now: new Date("2026-01-15T05:00:00Z") });
+  onTestFinished(() => vi.useRealTimers());
+  const hours = (count) => ({ kind: "quota", retryAfterMs: count * 3_600_000 });
+  const google = (quotaId) => ({
+    message: "Quota exceeded",
+    details: [{ violations: [{ quotaId }] }, { retryDelay: "7s" }],
+  });
+  const metadata = { headers: { "X-RateLimit-Reset": String(Date.parse("2026-01-16T00:00:00Z")) } };
+
+  expect(await failureOf(429, { message: "Later." }, { "retry-after": "7200" })).toMatchObject(hours(2));
+  expect(await failureOf(429, google("GenerateRequestsPerDayPerProjectPerModel-FreeTier"))).toMatchObject(hours(3));
+  expect(await failureOf(429, { message: "Rate limit exceeded: free-models-per-day", metadata })).toMatchObject(
+    hours(19),
+  );
+  expect(await failureOf(429, google("GenerateRequestsPerMinutePerProjectPerModel-FreeTier"))).toMatchObject({
+    kind: "rate-limit",
+    retryAfterMs: 7000,
+  });
 });
 
 /** Does each of `failures` to one request, and then follows the script. */

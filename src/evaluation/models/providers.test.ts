@@ -149,7 +149,7 @@ test.each([
 
   expectWholeRun(result, { inputTokens: 300, cacheReadTokens: 240, outputTokens: 21, reasoningTokens: 15 });
   const { path, headers, body } = result.requests[1];
-  expect([path, headers["x-goog-api-key"]]).toEqual([`/v1/models/${name}:generateContent`, apiKey]);
+  expect([path, headers["x-goog-api-key"]]).toEqual([`/v1/models/${name}:streamGenerateContent?alt=sse`, apiKey]);
   const thinkingConfig = { includeThoughts: true, ...amount };
   expect(body.generationConfig).toEqual({ temperature: 0.5, maxOutputTokens: 2000, thinkingConfig });
   expect(body.contents.at(-1).parts).toMatchObject([
@@ -233,7 +233,7 @@ test.each([
   ["anthropic/claude-opus-4-7", "context-overflow", anthropicStop("model_context_window_exceeded")],
   ["openai/gpt-5", "refusal", { id: "r", output: [openaiRefusal], usage: { input_tokens: 1, output_tokens: 1 } }],
   ["google/gemini-2.5-pro", "refusal", { promptFeedback: { blockReason: "PROHIBITED_CONTENT" } }],
-  ["google/gemini-2.5-pro", "no-tool-call", { candidates: [{ finishReason: "MALFORMED_FUNCTION_CALL" }] }],
+  ["google/gemini-2.5-pro", "message-limit", { candidates: [{ finishReason: "MALFORMED_FUNCTION_CALL" }] }],
 ])("%s can end in %s", async (model, stopReason, body) => {
   expect((await runScript(() => ({ body }), { model, apiKey, retries: 0 })).attempt).toMatchObject({ stopReason });
 });

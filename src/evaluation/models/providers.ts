@@ -1,10 +1,13 @@
-import type { JSONObject, LanguageModelV3, LanguageModelV3Message } from "@ai-sdk/provider";
+import type { JSONObject, LanguageModelV3Message } from "@ai-sdk/provider";
 import { InputError } from "../../base/errors.ts";
 import type { ReasoningEffort } from "../settings.ts";
-import type { AssistantMessage } from "./conversation.ts";
-import { keepOpaqueFields } from "./opaque-fields.ts";
-
-type Access = Readonly<{ baseURL: string; apiKey: string | undefined; fetch: typeof fetch }>;
+import { chatCodec } from "./chat-codec.ts";
+import { type Access, type Codec, sdkCodec } from "./codec.ts";
+import { anthropicMessages, messageForSdk } from "./protocols/anthropic-messages.ts";
+import { chatCompletions } from "./protocols/chat-completions.ts";
+import { contentForSdk, googleContent } from "./protocols/google-content.ts";
+import { openaiResponses, responseForSdk } from "./protocols/openai-responses.ts";
+import type { Protocol } from "./protocols/protocol.ts";
 
 /** What differs between providers. Each one's SDK is loaded only when it is used. */
 export interface Provider {
@@ -15,10 +18,10 @@ export interface Provider {
   readonly defaultUrl?: string;
   /** The name under which its SDK looks for `options`. */
   readonly optionsKey: string;
-  load(name: string, access: Access): Promise<LanguageModelV3>;
+  readonly protocol: Protocol;
+  load(name: string, access: Access): Promise<Codec>;
   options(name: string, effort: ReasoningEffort | undefined): JSONObject;
   beforeSending?(messages: readonly LanguageModelV3Message[]): LanguageModelV3Message[];
-  afterReceiving?(message: AssistantMessage, bodies: readonly unknown[]): AssistantMessage;
 }
 
 /** For models that take a number of thinking tokens, and no effort. */
@@ -37,7 +40,13 @@ const anthropic: Provider = {
   urlVariable: "ANTHROPIC_BASE_URL",
   defaultUrl: "https://api.anthropic.com/v1",
   optionsKey: "anthropic",
-  load: async (name, access) => (await import("@ai-sdk/anthropic")).createAnthropic(access)(name),
+  protocol: anthropicMessages,
+  async load(name, { baseURL: given, apiKey }) {
+    const { createAnthropic } = await import("@ai-sdk/anthropic");
+    // Anthropic's own clients take the URL without the version, and so does the manual of many a gateway.
+    const baseURL = /\/v\d\w*$/.test(new URL(given).pathname) ? given : `${given}/v1`;
+    return sdkCodec((fetch) => createAnthropic({ baseURL, apiKey, fetch })(name), messageForSdk);
+  },
   options(name, effort) {
     if (effort === undefined) return {};
     if (effort === "none") return { thinking: { type: "disabled" } };
@@ -60,7 +69,11 @@ const openai: Provider = {
   urlVariable: "OPENAI_BASE_URL",
   defaultUrl: "https://api.openai.com/v1",
   optionsKey: "openai",
-  load: async (name, access) => (await import("@ai-sdk/openai")).createOpenAI(access).responses(name),
+  protocol: openaiResponses,
+  async load(name, access) {
+    const { createOpenAI } = await import("@ai-sdk/openai");
+    return sdkCodec((fetch) => createOpenAI({ ...access, fetch }).responses(name), responseForSdk);
+  },
   options(name, effort) {
     const reasons = effort !== undefined || /^(o\d|gpt-([5-9]|\d\d)(?!-chat))/.test(name);
     // With nothing stored by OpenAI, reasoning comes back encrypted, and we send it again.
@@ -75,7 +88,11 @@ const google: Provider = {
   keyVariables: ["GOOGLE_GENERATIVE_AI_API_KEY", "GEMINI_API_KEY", "GOOGLE_API_KEY"],
   defaultUrl: "https://generativelanguage.googleapis.com/v1beta",
   optionsKey: "google",
-  load: async (name, access) => (await import("@ai-sdk/google")).createGoogleGenerativeAI(access)(name),
+  protocol: googleContent,
+  async load(name, access) {
+    const { createGoogleGenerativeAI } = await import("@ai-sdk/google");
+    return sdkCodec((fetch) => createGoogleGenerativeAI({ ...access, fetch })(name), contentForSdk);
+  },
   options(name, effort) {
     if (effort === "none") return { thinkingConfig: { thinkingBudget: 0 } };
     if (effort === undefined)
@@ -91,15 +108,12 @@ const openaiCompatible: Provider = {
   // Not OPENAI_API_KEY: that key must not travel to whatever server is named.
   keyVariables: ["OPENAI_COMPATIBLE_API_KEY"],
   optionsKey: "openaiCompatible",
-  async load(name, access) {
-    const { createOpenAICompatible } = await import("@ai-sdk/openai-compatible");
-    return createOpenAICompatible({ ...access, name: "openaiCompatible", includeUsage: true })(name);
-  },
+  protocol: chatCompletions,
+  load: async (name, access) => chatCodec(name, access),
   options: (_name, effort) => ({ reasoningEffort: effort }),
-  afterReceiving: keepOpaqueFields,
 };
 
-const PROVIDERS = new Map(Object.entries({ anthropic, openai, google, "openai-compatible": openaiCompatible }));
+export const PROVIDERS = new Map(Object.entries({ anthropic, openai, google, "openai-compatible": openaiCompatible }));
 
 /** Splits `provider/name`. The name may hold further slashes. */
 export function findProvider(model: string): { provider: Provider; name: string } {

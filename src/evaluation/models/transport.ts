@@ -1,36 +1,49 @@
-import { request as httpRequest, type IncomingMessage } from "node:http";
-import { request as httpsRequest } from "node:https";
+import { pipeline, type Readable } from "node:stream";
+import { createBrotliDecompress, createGunzip, createInflate } from "node:zlib";
+import { InputError } from "../../base/errors.ts";
 
-const MAX_RESPONSE_BYTES = 128 * 2 ** 20;
+export type HttpRequest = Readonly<{ url: string; headers: Readonly<Record<string, string>>; body: string }>;
+export type HttpHeaders = Readonly<Record<string, string | string[] | undefined>>;
+export type HttpResponse = Readonly<{ status: number; headers: HttpHeaders; body: Readable }>;
+export type Transport = (request: HttpRequest, signal: AbortSignal) => Promise<HttpResponse>;
 
-/**
- * The `fetch` that providers are given. Node's own gives up after five minutes without headers, which a reasoning model
- * can need, and follows redirects with the key attached. `scrub` sees each body before anything else does.
- */
-export function createTransport(scrub: (body: string) => string): typeof fetch {
-  return async (url, init = {}) => {
-    const response = await send(new URL(url instanceof Request ? url.url : url), init);
-    const body = scrub(await readBody(response));
-    const headers = Object.entries(response.headers).map(([name, value]): [string, string] => [name, String(value)]);
-    return new Response(body || null, { status: response.statusCode, headers });
+const LOOPBACK = /^(localhost|.*\.localhost|127(\.\d+){3}|0\.0\.0\.0|\[::1?\])$/;
+const DECODERS = new Map([
+  ["gzip", createGunzip],
+  ["x-gzip", createGunzip],
+  ["deflate", createInflate],
+  ["br", createBrotliDecompress],
+]);
+
+/** Posts to one server, through the environment's proxy if it has one. A redirect would carry the key, and is not followed. */
+export async function openTransport(server: string): Promise<Transport> {
+  const dispatcher = await dispatcherFor(new URL(server).hostname);
+  return async ({ url, headers, body }, signal) => {
+    const { origin, pathname, search } = new URL(url);
+    const path = pathname + search;
+    const response = await dispatcher.request({ origin, path, method: "POST", headers, body, signal });
+    const decoder = DECODERS.get(String(response.headers["content-encoding"]).toLowerCase());
+    // The pipeline's errors reach the reader through its last stream.
+    const decoded = decoder ? pipeline(response.body, decoder(), () => {}) : response.body;
+    return { status: response.statusCode, headers: response.headers, body: decoded };
   };
 }
 
-function send(url: URL, { method, headers, body, signal }: RequestInit): Promise<IncomingMessage> {
-  const request = url.protocol === "https:" ? httpsRequest : httpRequest;
-  return new Promise((resolve, reject) => {
-    const options = { method, headers: Object.fromEntries(new Headers(headers)), signal: signal ?? undefined };
-    request(url, options, resolve).on("error", reject).end(body);
-  });
+async function dispatcherFor(hostname: string) {
+  const { Agent, EnvHttpProxyAgent } = await import("undici");
+  // undici's own limits would cut off a model that thinks for five minutes.
+  const options = { headersTimeout: 0, bodyTimeout: 0 };
+  // A proxy would look for a loopback server on its own machine.
+  if (LOOPBACK.test(hostname)) return new Agent(options);
+  const proxies = { httpProxy: proxyIn("http_proxy"), httpsProxy: proxyIn("https_proxy") };
+  // Many proxies open a tunnel only to port 443, so plain HTTP is forwarded.
+  return new EnvHttpProxyAgent({ ...options, ...proxies, proxyTunnel: false });
 }
 
-async function readBody(response: IncomingMessage): Promise<string> {
-  const chunks: Buffer[] = [];
-  let size = 0;
-  for await (const chunk of response as AsyncIterable<Buffer>) {
-    size += chunk.length;
-    if (size > MAX_RESPONSE_BYTES) throw new Error(`The response has more than ${MAX_RESPONSE_BYTES} bytes.`);
-    chunks.push(chunk);
-  }
-  return Buffer.concat(chunks).toString();
+/** As curl does, takes `host:port` for an HTTP proxy. The value may hold a password, so no message repeats it. */
+function proxyIn(variable: string): string {
+  const value = (process.env[variable] || process.env[variable.toUpperCase()] || "").trim();
+  const url = value === "" || value.includes("://") ? value : `http://${value}`;
+  if (url === "" || (URL.canParse(url) && /^(https?|socks5?):/i.test(url))) return url;
+  throw new InputError(`${variable.toUpperCase()} must be a proxy's address, such as http://proxy.example:3128.`);
 }
