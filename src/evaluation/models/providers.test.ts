@@ -235,7 +235,14 @@ test.each([
   ["google/gemini-2.5-pro", "refusal", { promptFeedback: { blockReason: "PROHIBITED_CONTENT" } }],
   ["google/gemini-2.5-pro", "message-limit", { candidates: [{ finishReason: "MALFORMED_FUNCTION_CALL" }] }],
 ])("%s can end in %s", async (model, stopReason, body) => {
-  expect((await runScript(() => ({ body }), { model, apiKey, retries: 0 })).attempt).toMatchObject({ stopReason });
+  // The first request gets a call, and so does the harmless one that follows a refusal.
+  const call = { ...STEPS[0], id: "id", thought: "Hmm.", signature: "signature" };
+  const replyWith = { anthropic: anthropicReply, openai: openaiReply, google: googleReply }[model.split("/")[0]];
+  let count = 0;
+  const script = (request) => (count++ === 0 || !request.body.tools ? replyWith(call, request.body) : { body });
+  expect((await runScript(script, { model, apiKey, retries: 0, messageLimit: 12 })).attempt).toMatchObject({
+    stopReason,
+  });
 });
 
 test("an option that the provider does not know stops the run before any request", async () => {

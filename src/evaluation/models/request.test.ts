@@ -57,7 +57,7 @@ describe.each(Object.entries(STREAMS))("a stream of %s", (model, [before, piece,
       { events: [...before, piece("The")], ...end },
       { model, requestTimeLimit: 0.2 },
     );
-    expect(exchange.failure.kind).toBe("transient");
+    expect([exchange.failure.kind, exchange.usage]).toEqual(["transient", undefined]);
   });
 
   test("that never ends is cut", async () => {

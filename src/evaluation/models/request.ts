@@ -152,17 +152,18 @@ export class Client {
       if (body.kind === "whole") return this.readWhole(response, body.text);
       if (response.status >= 300) return this.readWhole(response, JSON.stringify(body.json));
       const result = this.read(response, body.json, usage);
-      if (result.kind === "failure") return result;
+      // What a stream has reported before its end is not its bill, and goes to `onUsage` alone.
+      if (result.kind === "failure") return protocol.outcomeOf(body.json).reason ? result : failed(result.failure);
       // The usage so far would be far too low.
       if (body.isEndless)
         return { ...result, usage: undefined, outcome: { ...result.outcome, finish: "cut" as const } };
       if (result.outcome.reason || result.malformed) return result;
-      return failed({ kind: "transient", description: "The stream ended before the reply did." }, usage);
+      return failed({ kind: "transient", description: "The stream ended before the reply did." });
     };
     try {
       return await Promise.race([receive(), aborted]);
     } catch (error) {
-      return failed(classifyThrown(error), usage);
+      return failed(classifyThrown(error));
     } finally {
       clearTimeout(idleTimer);
       signal.removeEventListener("abort", abort);
