@@ -1,5 +1,6 @@
 import { readFileSync, realpathSync } from "node:fs";
 import { join, relative } from "node:path";
+import { codeOf } from "../base/errors.ts";
 import { isInside } from "../base/files.ts";
 import { libraryOf, type Package } from "../rust/cargo/metadata.ts";
 import type { Unit } from "../rust/cargo/unit.ts";
@@ -51,7 +52,7 @@ function textInside(readable: readonly string[], path: string): string | undefin
   try {
     const file = realpathSync(path);
     return readable.some((place) => isInside(place, file)) ? readFileSync(file, "utf8") : undefined;
-  } catch {
-    return undefined;
+  } catch (error) {
+    return codeOf(error) === "ENOENT" ? "" : undefined;
   }
 }

@@ -1,6 +1,10 @@
 //! Doctests that are not plain comments. A name that starts with `go_` can be renamed, one with `stay_` cannot.
 #![doc = include_str!(concat!(env!("CARGO_MANIFEST_DIR"), "/README.md"))]
 
+// A file that is not there holds no doctest.
+#[cfg(any())]
+doc_comment::doctest!("../MISSING.md");
+
 #[cfg_attr(not(miri), doc = "```")]
 #[cfg_attr(miri, doc = "```ignore")]
 /// assert_eq!(t::Counter.go_method(), t::go_fenced());
