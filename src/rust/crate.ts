@@ -34,6 +34,6 @@ export interface Crate {
   readonly libraryName: string | undefined;
   /** Sorted by path. */
   readonly files: readonly SourceFile[];
-  /** The text of any other file that the build may read, such as a README. Empty if there is none, undefined if it may not be read. */
+  /** The text of another file, such as a README. Empty if there is none, undefined if the build may not read it. */
   readText?(path: string): string | undefined;
 }

@@ -46,9 +46,10 @@ export class OtherConfigurations {
       const { functions } = group;
       const mayUse = mentions.mayUseAny(functions);
       if (replaceable.some(({ uses }) => [...uses].some(mayUse))) return "it may stand in for a function under `cfg`";
-      if (this.#mayBeOutranked(group, groups)) return "a function under `cfg` may take its place";
-      // What means something else here may mean this function there.
       const tokens = mentions.of(functions[0].name);
+      if (this.#mayBeOutranked(group, groups)) return "a function under `cfg` may take its place";
+      if (this.#competesWithTrait(group, tokens)) return "a trait's method under `cfg` may take its place";
+      // What means something else here may mean this function there.
       const possible = () => [...group.uses, ...tokens.filter(mayUse)];
       if (this.#mayBeHidden(functions, possible)) return "a variable or import under `cfg` has the same name";
       return this.#isSwitched(group, possible) ? "`cfg` chooses between its type or module and another" : undefined;
@@ -81,6 +82,25 @@ export class OtherConfigurations {
         [...group.uses].filter((use) => isNear(use) && mayMeet(use)),
         condition,
       );
+    });
+  }
+
+  /** A trait's method wins over an inherent one if it takes `self` by value, or is found before a `Deref`. */
+  #competesWithTrait({ functions }: Group, tokens: readonly Mention[]): boolean {
+    if (!functions[0].takesSelf) return false;
+    const definitions = tokens.filter((token) => !token.doctest && beside(token, -1) === "fn");
+    return definitions.some((definition) => {
+      const { source, index } = definition;
+      const [open = 0] = openersAround(source, index);
+      const condition = this.#presence.at(source, index);
+      if (optionsOf(condition).length === 0) return false;
+      const start = source.code.findLastIndex(({ text }, at) => at < open && (text === "impl" || text === "trait"));
+      const header = source.code.slice(start, open).map(({ text }) => text);
+      const isOfTrait = header[0] === "trait" || header.includes("for");
+      const comesFirst =
+        ["self", "mut"].includes(beside(definition, 2)) || header.some((word) => this.#derefs.has(word));
+      const calls = tokens.filter((token) => beside(token, -1) === "." && beside(token, 1) === "(");
+      return isOfTrait && comesFirst && this.#presence.hasUseOutside(calls, condition);
     });
   }
 
