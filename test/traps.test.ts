@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
 import { SINGLE_CHAINS, VARIANT_CHAINS } from "./matrix/chains.ts";
 import { resultsByContent } from "./matrix/results.ts";
-import { faultsOf, runTraps, TRAPS } from "./matrix/traps.ts";
+import { faultsOf, idleMutations, runTraps, TRAPS } from "./matrix/traps.ts";
 
 const results = resultsByContent();
 
@@ -19,12 +19,20 @@ test.each(SINGLE_CHAINS)("$name changes each trap that names it, which then prin
 
 // `neutral` is the first nine steps of both of the others, and `npm run matrix:traps` runs it alone.
 test.each(VARIANT_CHAINS.filter(({ name }) => name !== "neutral"))(
-  "under $name every trap prints the same",
+  "under $name every trap is changed and prints the same",
   async (chain) => {
     const outcomes = await runTraps(TRAPS, chain.mutations, 42, results);
     expect(outcomes.flatMap((outcome) => faultsOf(outcome, chain.name))).toEqual([]);
+    expect(outcomes.filter(({ trap, text }) => text === trap.text).map(({ trap }) => trap.name)).toEqual([]);
+    expect(idleMutations(outcomes)).toEqual([]);
   },
 );
+
+test("a mutation that changes nothing is caught, even beside one that does", async () => {
+  const traps = TRAPS.filter(({ name }) => name === "negation-precedence-and-nan");
+  const outcomes = await runTraps(traps, ["remove-comments", { name: "idle", sites: () => [] }], 42, results);
+  expect(idleMutations(outcomes)).toEqual(["idle"]);
+});
 
 test("a rewrite that compiles but changes behaviour is caught", async () => {
   const trap = TRAPS.find(({ name }) => name === "negation-precedence-and-nan");

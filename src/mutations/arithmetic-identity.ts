@@ -3,6 +3,7 @@ import type { Crate, SourceFile } from "../rust/crate.ts";
 import { isBindingName } from "../rust/declared-names.ts";
 import { ancestorsOf, field, isField, parentOf, spanOf } from "../rust/nodes.ts";
 import type { Mutation } from "./mutation.ts";
+import { HIDES_DEAD_CODE, isInForgetfulFunction } from "./syntax/known-values.ts";
 import { nodesIn, replace, tokenAfter } from "./syntax/sites.ts";
 
 /** Parents in which a literal is an operand or a receiver, so that a product needs parentheses. */
@@ -65,7 +66,9 @@ export const arithmeticIdentity: Mutation = {
       const node = withSign(literal);
       const parent = parentOf(node);
       if (parent === undefined || !isIntegerExpression(file, literal, node, parent)) continue;
-      const hazard = hazardOf(crate, literal, node);
+      const hazard = isInForgetfulFunction(crate, file, spanOf(node))
+        ? HIDES_DEAD_CODE
+        : hazardOf(crate, literal, node);
       if (hazard !== undefined) {
         skip(file.path, spanOf(node), hazard);
         continue;

@@ -1,8 +1,9 @@
 import type { Node } from "web-tree-sitter";
-import type { SourceFile } from "../rust/crate.ts";
+import type { Crate, SourceFile } from "../rust/crate.ts";
 import { childOfType, field, spanOf } from "../rust/nodes.ts";
 import type { Edit } from "../text/edit.ts";
 import type { Mutation } from "./mutation.ts";
+import { DECIDES_INFERENCE, inlineOwners, reordersBounds, whereOwners } from "./syntax/bound-order.ts";
 import { boundsSpan, endPast, endsInDyn, genericItems, isFreeAlias } from "./syntax/generics.ts";
 import { between, commentsOr, insert, remove, tokenAfter } from "./syntax/sites.ts";
 
@@ -21,21 +22,24 @@ export const explicitWhereToTypeParams: Mutation = {
     "struct S<T>(T); impl<T> S<T> { fn get(&self) -> T where T: Copy { self.0 } }",
     "fn f<F>(_: F) where for<'a> F: Fn(&'a u8) {}",
     "fn f<F: Fn(&u8) -> &dyn Sync>(_: F) where F: Send {}",
+    "fn f<A, B: From<W>, W>() where A: From<W> {}",
   ],
   *sites(context) {
-    const { isNew } = context;
+    const { crate, isNew, skip } = context;
     for (const { file, item, parameters } of genericItems(context)) {
       const clause = childOfType(item, "where_clause");
       if (clause === undefined || isFreeAlias(item)) continue;
       // A subject that an earlier step wrote holds bounds that were just moved here.
       const original = clause.namedChildren.filter((node) => !isNew(file.path, spanOf(field(node, "left"))));
-      const moves = parameters
+      const candidates = parameters
         .filter((parameter) => !hasEmptyBounds(file, parameter))
         .map((parameter) => {
           const name = field(parameter, "name").text;
           return { parameter, predicates: original.filter((node) => field(node, "left").text === name) };
         })
         .filter(({ parameter, predicates }) => predicates.length > 0 && canJoin([parameter, ...predicates]));
+      const moves = keepingOrder(crate, file, item, candidates);
+      if (moves.length < candidates.length) skip(file.path, spanOf(clause), DECIDES_INFERENCE);
       const moved = moves.flatMap(({ predicates }) => predicates);
       if (moved.length === 0) continue;
       const edits = [
@@ -47,6 +51,25 @@ export const explicitWhereToTypeParams: Mutation = {
     }
   },
 };
+
+type Move = Readonly<{ parameter: Node; predicates: readonly Node[] }>;
+
+/** As many of the moves as leave the bounds that can decide a type in their order. */
+function keepingOrder(crate: Crate, file: SourceFile, item: Node, candidates: readonly Move[]): readonly Move[] {
+  const [inline, clause] = [inlineOwners(item), whereOwners(item)];
+  const reorders = (moves: readonly Move[]) => {
+    const joined = inline.flatMap((own) => [
+      own,
+      ...(moves.find(({ parameter }) => parameter.id === own.id)?.predicates ?? []),
+    ]);
+    const left = clause.filter(({ id }) => !joined.some((owner) => owner.id === id));
+    return reordersBounds(crate, file, [...inline, ...clause], [...joined, ...left]);
+  };
+  if (!reorders(candidates)) return candidates;
+  const kept: Move[] = [];
+  for (const move of candidates) if (!reorders([...kept, move])) kept.push(move);
+  return kept;
+}
 
 /** The tree does not show the colon of `<T:>`. */
 function hasEmptyBounds(file: SourceFile, parameter: Node): boolean {

@@ -3,6 +3,7 @@ import type { SourceFile } from "../rust/crate.ts";
 import { childOfType, field, spanOf } from "../rust/nodes.ts";
 import type { Edit } from "../text/edit.ts";
 import type { Mutation } from "./mutation.ts";
+import { DECIDES_INFERENCE, inlineOwners, reordersBounds } from "./syntax/bound-order.ts";
 import { boundsSpan, endPast, genericItems, isFreeAlias } from "./syntax/generics.ts";
 import { between, commentsOr, insert, type Parts, replace, tokenBefore } from "./syntax/sites.ts";
 
@@ -19,7 +20,7 @@ export const explicitWhere: Mutation = {
   ],
   leavesAlone: ["fn f<const N: usize, #[cfg(any())] U: Copy>() {}", "type List<T: Copy> = Vec<T>;"],
   *sites(context) {
-    const { isNew } = context;
+    const { crate, isNew, skip } = context;
     for (const { file, item, parameters } of genericItems(context)) {
       const bounded = parameters.filter((parameter) => {
         const colon = parameter.childForFieldName("bounds")?.firstChild;
@@ -27,6 +28,11 @@ export const explicitWhere: Mutation = {
         return colon && !isNew(file.path, spanOf(colon));
       });
       if (bounded.length === 0 || isFreeAlias(item)) continue;
+      const staying = inlineOwners(item).filter(({ id }) => !bounded.some((parameter) => parameter.id === id));
+      if (reordersBounds(crate, file, inlineOwners(item), [...staying, ...bounded])) {
+        skip(file.path, spanOf(item), DECIDES_INFERENCE);
+        continue;
+      }
       const predicates = bounded.flatMap((parameter, index): Parts => {
         const bounds = field(parameter, "bounds");
         const moved = boundsSpan(bounds);

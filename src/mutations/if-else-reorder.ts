@@ -1,6 +1,7 @@
 import type { Node } from "web-tree-sitter";
 import { field, lastNameOf, spanOf } from "../rust/nodes.ts";
 import type { Mutation } from "./mutation.ts";
+import { REORDERS_CAPTURES, swapReordersCaptures } from "./syntax/captures.ts";
 import { between, commentsOr, nodesIn, parenthesised, replace } from "./syntax/sites.ts";
 
 /** Well-known functions whose result has whatever type is asked for. The compiler finds any others. */
@@ -24,14 +25,16 @@ export const ifElseReorder: Mutation = {
     "fn f(a: bool) { if a { f(false) } }",
     "fn f(a: Option<u8>) -> u8 { if let Some(x) = a { x } else { 0 } }",
     "fn f(text: &str) -> u8 { if text.parse().unwrap() { 1 } else { 0 } }",
+    "fn f(a: String, b: String) -> impl Fn(bool) -> usize { move |c| if c { a.len() } else { b.len() } }",
   ],
   *sites(context) {
-    const { skip } = context;
+    const { crate, skip } = context;
     for (const { file, node } of nodesIn(context, "if_expression", "else")) {
       const otherwise = node.childForFieldName("alternative")?.firstNamedChild;
       if (!otherwise) continue;
       const [condition, body] = [field(node, "condition"), field(node, "consequence")];
-      const hazard = hazardOf(condition);
+      const hazard =
+        hazardOf(condition) ?? (swapReordersCaptures(crate, file, body, otherwise) ? REORDERS_CAPTURES : undefined);
       if (hazard !== undefined) {
         skip(file.path, spanOf(condition), hazard);
         continue;

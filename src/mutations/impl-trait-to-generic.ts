@@ -5,6 +5,7 @@ import { freshNames } from "../rust/fresh-names.ts";
 import { ancestorsOf, childOfType, field, hasModifier, parentOf, spanOf } from "../rust/nodes.ts";
 import type { Edit } from "../text/edit.ts";
 import type { Mutation } from "./mutation.ts";
+import { DECIDES_INFERENCE, reordersBounds, whereOwners } from "./syntax/bound-order.ts";
 import { endPast, ownerOf } from "./syntax/generics.ts";
 import { between, insert, nodesIn, type Parts, replace, tokenBefore } from "./syntax/sites.ts";
 
@@ -23,6 +24,7 @@ export const implTraitToGeneric: Mutation = {
     "fn f<N>(_: impl Copy) {} fn g() { f::<u8>(1) }",
     "pub fn f<N>(_: N, _: impl Copy) {}",
     "trait A { fn f(_: impl Copy) {} }",
+    "fn f<A, W>(_: A, _: impl Into<W>) where A: Into<W> {}",
   ],
   *sites(context) {
     const { crate, skip } = context;
@@ -34,13 +36,15 @@ export const implTraitToGeneric: Mutation = {
       const found = field(fn, "parameters").descendantsOfType("abstract_type");
       if (found.length === 0) continue;
       turbofished ??= namesGivenTypeArguments(crate);
-      const hazard = hazardOf(file, fn, found, turbofished);
+      // In order of their ends, so that each comes after those inside it.
+      const types = found.map(withAllBounds).sort((a, b) => a.endIndex - b.endIndex);
+      const hazard =
+        hazardOf(file, fn, found, turbofished) ??
+        (movesOrderedBounds(crate, file, fn, types) ? DECIDES_INFERENCE : undefined);
       if (hazard !== undefined) {
         skip(file.path, spanOf(field(fn, "name")), hazard);
         continue;
       }
-      // In order of their ends, so that each comes after those inside it.
-      const types = found.map(withAllBounds).sort((a, b) => a.endIndex - b.endIndex);
       const parameters = types.flatMap((type, index): Parts => {
         const bounds = between(type.startIndex + "impl".length, type.endIndex);
         return [`${index > 0 ? ", " : ""}${nameAt(index)}:`, bounds];
@@ -76,6 +80,12 @@ function hazardOf(file: SourceFile, fn: Node, types: readonly Node[], turbofishe
   }
   const parameters = types.flatMap((type) => ancestorsOf(type).find((outer) => outer.type === "parameter") ?? []);
   return parameters.some((node) => attributesOf(file, node).length > 0) ? "the parameter has attributes" : undefined;
+}
+
+/** The bounds of `impl Trait` come after the `where` clause, and those of a parameter before it. */
+function movesOrderedBounds(crate: Crate, file: SourceFile, fn: Node, types: readonly Node[]): boolean {
+  const clause = whereOwners(fn);
+  return reordersBounds(crate, file, [...clause, ...types], [...types, ...clause]);
 }
 
 /** The grammar reads `impl A + B` as `(impl A) + B`. */

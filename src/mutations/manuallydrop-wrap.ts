@@ -1,6 +1,6 @@
 import { alwaysResolves, corePath } from "../rust/core-path.ts";
 import type { Mutation } from "./mutation.ts";
-import { mayBeFollowed, movableBindings, rebind } from "./syntax/bindings.ts";
+import { mayBeFollowed, passableBindings, rebind } from "./syntax/bindings.ts";
 
 export const manuallyDropWrap: Mutation = {
   name: "manuallydrop-wrap",
@@ -18,7 +18,7 @@ export const manuallyDropWrap: Mutation = {
     "fn f(out: &mut *const u8) { let boxed = { let inner = Box::new(1); *out = &*inner; inner }; }",
   ],
   *sites(context) {
-    for (const binding of movableBindings(context)) {
+    for (const binding of passableBindings(context)) {
       const core = corePath(context.crate, binding.file);
       const values = ["new", "into_inner"].map((step) => `${core}::mem::ManuallyDrop::${step}(${binding.name})`);
       yield {

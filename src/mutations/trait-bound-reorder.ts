@@ -1,13 +1,10 @@
 import type { Node } from "web-tree-sitter";
-import { angleStep, opens, partnerOf } from "../rust/brackets.ts";
-import type { SourceFile } from "../rust/crate.ts";
 import { field, parentOf, spanOf } from "../rust/nodes.ts";
-import { tokensIn } from "../rust/tokens.ts";
-import type { Span } from "../text/edit.ts";
 import type { Mutation } from "./mutation.ts";
+import { boundsOf, DECIDES_INFERENCE, orderedBounds } from "./syntax/bound-order.ts";
 import { endsInDyn } from "./syntax/generics.ts";
 import { permutation } from "./syntax/permute.ts";
-import { between, nodesIn } from "./syntax/sites.ts";
+import { nodesIn } from "./syntax/sites.ts";
 
 export const traitBoundReorder: Mutation = {
   name: "trait-bound-reorder",
@@ -25,13 +22,21 @@ export const traitBoundReorder: Mutation = {
     "trait A where Self: Clone + Send {}",
     "fn f(_: Box<dyn Send + Sync>) {}",
     "fn f<F: Send + Fn(&u8) -> &dyn Sync>(_: F) {}",
+    "fn f<T: From<U> + PartialEq<U>, U>() {}",
   ],
   *sites(context) {
-    const { random } = context;
+    const { crate, random, skip } = context;
     for (const { file, node } of nodesIn(context, "trait_bounds", "+")) {
       const owner = parentOf(node);
       if (owner === undefined || !isReorderable(owner)) continue;
-      yield* permutation(file, boundsIn(file, node).slice(0, endsInDyn(node) ? -1 : undefined), random);
+      const ordered = new Set(orderedBounds(crate, file, [owner]).map(({ start }) => start));
+      const bounds = boundsOf(file, owner).slice(0, endsInDyn(node) ? -1 : undefined);
+      const free = bounds.filter(({ start }) => !ordered.has(start));
+      // The first of those that keep their order can still trade places with all that come before the second.
+      const [, second = Infinity] = ordered;
+      const sites = permutation(file, free.length > 1 ? free : bounds.filter(({ start }) => start < second), random);
+      if (sites.length === 0 && ordered.size > 0) skip(file.path, spanOf(node), DECIDES_INFERENCE);
+      yield* sites;
     }
   },
 };
@@ -40,21 +45,4 @@ export const traitBoundReorder: Mutation = {
 function isReorderable(owner: Node): boolean {
   if (owner.type !== "where_predicate") return owner.type === "type_parameter" || owner.type === "lifetime_parameter";
   return !/\bSelf$/.test(field(owner, "left").text) || parentOf(parentOf(owner) ?? owner)?.type !== "trait_item";
-}
-
-/** Split on tokens, as the grammar may give the `+ B` of `Fn() -> A + B` to the return type. */
-function boundsIn(file: SourceFile, list: Node): Span[] {
-  const tokens = tokensIn(file.code, spanOf(list)).slice(1);
-  const bounds: Span[] = [];
-  let [first, depth] = [0, 0];
-  for (let at = 0; at <= tokens.length; at++) {
-    depth += angleStep(tokens[at]);
-    if (opens(tokens[at])) at = partnerOf(tokens, at);
-    else if (at === tokens.length || (depth === 0 && tokens[at]?.text === "+")) {
-      // The last token may be a `>>` of which only half is ours.
-      bounds.push(between(tokens[first]?.start ?? 0, Math.min(tokens[at - 1]?.end ?? 0, list.endIndex)));
-      first = at + 1;
-    }
-  }
-  return bounds;
 }

@@ -17,11 +17,15 @@ export const TRAPS = ["traps", "more-traps"].flatMap((folder) =>
     .map((file) => readTrap(packagePath("testdata", folder), file.replace(/\.rs$/, ""))),
 );
 
+/** Here the named mutations have no safe site. They must say so in the log. */
+const WITHOUT_SAFE_SITE = new Set(["const-eval-budget"]);
+
 function readTrap(folder, name) {
   const text = readFileSync(join(folder, `${name}.rs`), "utf8");
   const header = (key) => new RegExp(`// ${key}: (.*)`).exec(text)[1];
   const stdout = readFileSync(join(folder, `${name}.stdout`), "utf8");
-  return { name, text, stdout, edition: header("edition"), mutations: header("mutations").split(/,\s*/) };
+  const profiles = text.includes("// profile: release") ? ["debug", "release"] : ["debug"];
+  return { name, text, stdout, profiles, edition: header("edition"), mutations: header("mutations").split(/,\s*/) };
 }
 
 /** Mutates each trap as a crate of its own, all in one workspace, then builds and runs what came out. */
@@ -32,7 +36,12 @@ export async function runTraps(traps, mutations, seed, results) {
     const { crates } = await mutateCrates({ root, mutations, seed });
     const outcomeOf = async (trap) => {
       const text = readFileSync(join(root, trap.name, "src/main.rs"), "utf8");
-      const { printed } = await results([trap.edition, text], () => buildAndRun(join(root, trap.name), trap.edition));
+      const outputs = [];
+      for (const profile of trap.profiles) {
+        const build = () => buildAndRun(join(root, trap.name), trap.edition, profile);
+        outputs.push((await results([trap.edition, profile, text], build)).printed);
+      }
+      const printed = outputs.find((output) => output !== trap.stdout) ?? trap.stdout;
       return { trap, text, printed, steps: crates.find(({ folder }) => folder === trap.name).steps };
     };
     return await pMap(traps, outcomeOf, { concurrency: availableParallelism() });
@@ -42,11 +51,23 @@ export async function runTraps(traps, mutations, seed, results) {
 }
 
 /** What is wrong with an outcome of the chain of this name. */
-export function faultsOf({ trap, text, printed }, chainName) {
+export function faultsOf({ trap, text, printed, steps }, chainName) {
   const faults = [];
   if (printed !== trap.stdout) faults.push(`${trap.name} prints something else:\n${printed}`);
-  if (text === trap.text && trap.mutations.includes(chainName)) faults.push(`${trap.name} was not changed`);
+  if (!trap.mutations.includes(chainName)) return faults;
+  if (WITHOUT_SAFE_SITE.has(trap.name)) {
+    if (Object.keys(steps[0].left_alone).length === 0) faults.push(`${trap.name} has no reason in its log`);
+  } else if (text === trap.text) faults.push(`${trap.name} was not changed`);
   return faults;
+}
+
+/** The mutations of a chain that changed none of the traps. To print the same after those shows nothing. */
+export function idleMutations(outcomes) {
+  const steps = outcomes.filter(({ trap, text }) => text !== trap.text).flatMap((outcome) => outcome.steps);
+  const busy = new Set(steps.filter(({ applied }) => applied > 0).map(({ mutation }) => mutation));
+  return [...new Set(outcomes.flatMap((outcome) => outcome.steps.map(({ mutation }) => mutation)))].filter(
+    (name) => !busy.has(name),
+  );
 }
 
 function writeWorkspace(root, traps) {
@@ -59,10 +80,15 @@ function writeWorkspace(root, traps) {
   }
 }
 
-async function buildAndRun(folder, edition) {
+async function buildAndRun(folder, edition, profile) {
   const { rustc, sysroot, host } = await installedToolchain();
   // Linking the standard library statically would take longer than compiling the program.
-  const flags = [`--edition=${edition}`, "-Cprefer-dynamic", "-Ccodegen-units=1"];
+  const flags = [
+    `--edition=${edition}`,
+    "-Cprefer-dynamic",
+    "-Ccodegen-units=1",
+    ...(profile === "release" ? ["-O"] : []),
+  ];
   const build = await runProgram(rustc, [...flags, "src/main.rs"], { cwd: folder });
   if (build.exitCode !== 0) return { ok: false, printed: build.stderr };
   const env = { LD_LIBRARY_PATH: join(sysroot, "lib/rustlib", host, "lib") };

@@ -4,12 +4,13 @@ import { attributesOf, spanWithAttributes } from "../../rust/attributes.ts";
 import type { SourceFile } from "../../rust/crate.ts";
 import { findEditable, isEditable } from "../../rust/editable.ts";
 import { freshNames } from "../../rust/fresh-names.ts";
-import { ancestorsOf, field, parentOf, statementsOf } from "../../rust/nodes.ts";
+import { ancestorsOf, field, hasModifier, inConstContext, parentOf, spanOf, statementsOf } from "../../rust/nodes.ts";
 import type { Edit } from "../../text/edit.ts";
 import { type Lines, linesOf } from "../../text/lines.ts";
 import { indentBefore, newlineOf } from "../lexical.ts";
 import type { MutationContext, Site } from "../mutation.ts";
-import { type BlockStyle, inertBlock } from "./inert-block.ts";
+import { HIDES_DEAD_CODE, isInForgetfulFunction } from "../syntax/known-values.ts";
+import { type BlockStyle, inertBlock, inertBlockWithoutCalls } from "./inert-block.ts";
 import { spacedOut } from "./spacing.ts";
 
 const INDENT = "    ";
@@ -21,6 +22,8 @@ interface Place {
   readonly offset: number;
   readonly form: "statement" | "only-statement" | "item";
   readonly cannotFail: boolean;
+  /** The compiler allows a constant only so many calls, so a block that it may evaluate makes none. */
+  readonly isConst?: boolean;
 }
 
 /** A block at the start of every function, about every ten lines of its body, and before every `impl` and trait. */
@@ -31,8 +34,15 @@ export function* blockSites(context: MutationContext, style: BlockStyle): Genera
     for (const [index, item] of findEditable(file, ["function_item", "impl_item", "trait_item"]).entries()) {
       const name = item.childForFieldName("name") ?? item.childForFieldName("type");
       const random = context.random.fork(file.path, index, name?.text ?? "");
-      for (const place of placesFor(file, item, random)) {
-        const { statements, note } = inertBlock(style, random, (word) => !names.isFresh(word));
+      const places = placesFor(file, item, random);
+      // The block at the start comes before any value that could be forgotten.
+      if (places.length > 1 && isInForgetfulFunction(context.crate, file, spanOf(item))) {
+        for (const { offset } of places.splice(1))
+          context.skip(file.path, { start: offset, end: offset }, HIDES_DEAD_CODE);
+      }
+      for (const place of places) {
+        const draw = place.isConst ? inertBlockWithoutCalls : inertBlock;
+        const { statements, note } = draw(style, random, (word) => !names.isFresh(word));
         yield { edits: [insertion(file, lines, place, statements)], cannotFail: place.cannotFail, cue: note };
       }
     }
@@ -47,7 +57,8 @@ function placesFor(file: SourceFile, item: Node, random: Random): Place[] {
   if (attributesOf(file, item).some(({ name }) => name === "naked")) return [];
   const body = field(item, "body");
   const [first] = statementsOf(body);
-  if (first === undefined) return [{ offset: body.endIndex - 1, form: "only-statement", cannotFail: true }];
+  const isConst = hasModifier(item, "const");
+  if (first === undefined) return [{ offset: body.endIndex - 1, form: "only-statement", cannotFail: true, isConst }];
 
   const lineOf = (node: Node) => node.startPosition.row;
   const isLong = body.endPosition.row > lineOf(first);
@@ -57,6 +68,7 @@ function placesFor(file: SourceFile, item: Node, random: Random): Place[] {
     form: "statement",
     // A macro may expand to nothing, and then the statement before it is the tail.
     cannotFail: statement === first || !isMacroCall(statement),
+    isConst: isConst || (statement !== first && inConstContext(statement)),
   }));
 }
 

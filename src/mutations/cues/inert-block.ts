@@ -52,6 +52,11 @@ export function inertBlock(style: BlockStyle, random: Random, isTaken: (name: st
   return { statements, note };
 }
 
+export function inertBlockWithoutCalls(...args: Parameters<typeof inertBlock>): InertBlock {
+  const block = inertBlock(...args);
+  return block.statements.some((statement) => /\.\w+\(/.test(statement)) ? inertBlockWithoutCalls(...args) : block;
+}
+
 /** Three different names that occur nowhere in the crate. */
 function freshNames(grammar: Grammar, random: Random, isTaken: (name: string) => boolean): string[] {
   const names: string[] = [];

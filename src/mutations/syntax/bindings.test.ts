@@ -43,7 +43,7 @@ test.each([
   ],
   [
     "a number in unsound code",
-    "struct V { len: usize, p: *mut u8 } impl V { unsafe fn f(&self, at: usize) { let ok = self.len - at; let ok2 = self.p.add(ok); let no = *ok2; } }",
+    "struct V { len: usize, p: *mut Box<u8> } impl V { unsafe fn f(&self, at: usize) { let ok = self.len - at; let ok2 = self.p.add(ok); let no = *ok2; } }",
   ],
   ["a name that is a number only once", "unsafe fn f(b: Box<u8>) { { let ok = 1; } for ok in [b] { let no = ok; } }"],
   [
@@ -58,6 +58,14 @@ test.each([
     "a namesake of an unsound function",
     "struct S; impl S { fn new() -> S { unsafe { zeroed() } } } fn f() { let ok = Vec::new(); }",
   ],
+  [
+    "a value of a generic or foreign type",
+    "fn f<T>(t: T, o: other::Thing, r: &T) { let no = t; let no2 = o; let ok = r; }",
+  ],
+  ["a number behind a raw pointer", "unsafe fn f(p: *mut u8) { let ok = *p; }"],
+  ["a nested array", "fn f() { let no = [[0u64; 16]; 16]; let ok = [[0u8; 4]; 4]; }"],
+  ["a fresh value in unsound code", "unsafe fn f(n: usize) { let ok = Vec::<u8>::new(); let ok2 = n > 1; }"],
+  ["a guard of nothing that could panic", "fn f(a: u8) { let ok = 4; if ok > 2 { g(a / 2, ok + 1) } }"],
 ])("%s", (_, text) => {
   expect(movable(text)).toEqual([...text.matchAll(/let (ok\d?)\b/g)].map(([, name]) => name));
 });

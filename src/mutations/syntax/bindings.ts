@@ -4,13 +4,16 @@ import type { Crate, SourceFile } from "../../rust/crate.ts";
 import { isBindingName } from "../../rust/declared-names.ts";
 import { diverges } from "../../rust/divergence.ts";
 import { deniesLint } from "../../rust/lints.ts";
-import { childOfType, field, spanOf } from "../../rust/nodes.ts";
+import { childOfType, field, inConstContext, spanOf } from "../../rust/nodes.ts";
 import { indexFrom } from "../../rust/tokens.ts";
+import { typesOf } from "../../rust/types/infer.ts";
+import { isSmall, SMALL_BYTES } from "../../rust/types/layout.ts";
+import { isScalar, type Type } from "../../rust/types/type.ts";
 import type { Edit } from "../../text/edit.ts";
 import type { MutationContext } from "../mutation.ts";
 import { followsDelicateCode, isInDelicateFunction } from "./delicate-code.ts";
-import { guardLets } from "./known-values.ts";
-import { scalarLets } from "./scalars.ts";
+import { isFresh } from "./fresh-values.ts";
+import { HIDES_DEAD_CODE, mayGuardDeadCode } from "./known-values.ts";
 import { between, insert, nodesIn, replace } from "./sites.ts";
 
 /** A `let name = value;` whose value can be moved once more without any effect. */
@@ -19,23 +22,30 @@ export interface Binding {
   readonly statement: Node;
   readonly name: string;
   readonly value: Node;
+  readonly type: Type | undefined;
 }
 
 export function* movableBindings(context: MutationContext): Generator<Binding> {
   const { crate, skip } = context;
-  const [bindsScalar, mayGuard] = [scalarLets(crate), guardLets(crate)];
   for (const { file, node: statement } of nodesIn(context, "let_declaration", "let")) {
     const pattern = field(statement, "pattern");
     const value = statement.childForFieldName("value");
     // Any other pattern leaves some of the value where it is, or binds several names that drop in a fixed order.
     if (value === null || pattern.type !== "identifier" || statement.childForFieldName("alternative")) continue;
-    const binding = { file, statement, name: pattern.text, value };
+    const binding = { file, statement, name: pattern.text, value, type: typesOf(crate).ofBinder(statement) };
     if (isManuallyDropStep(binding)) continue;
-    const hazard = mayGuard(statement)
-      ? "the compiler may need the value to see that an operation on a constant is never reached"
-      : hazardOf(crate, binding, bindsScalar);
+    const hazard = hazardOf(crate, binding);
     if (hazard === undefined) yield binding;
     else skip(file.path, spanOf(statement), hazard);
+  }
+}
+
+/** The bindings whose value may be passed through a call. */
+export function* passableBindings(context: MutationContext): Generator<Binding> {
+  for (const binding of movableBindings(context)) {
+    if (!inConstContext(binding.statement)) yield binding;
+    else
+      context.skip(binding.file.path, spanOf(binding.statement), "the compiler allows a constant only so many calls");
   }
 }
 
@@ -44,15 +54,17 @@ function isManuallyDropStep({ name, value }: Binding): boolean {
   return ["new", "into_inner"].some((step) => value.text.endsWith(`::mem::ManuallyDrop::${step}(${name})`));
 }
 
-function hazardOf(crate: Crate, binding: Binding, bindsScalar: (statement: Node) => boolean): string | undefined {
-  const { file, statement, name, value } = binding;
+function hazardOf(crate: Crate, { file, statement, name, value, type }: Binding): string | undefined {
   if (!isBindingName(crate, name)) return "the name may be a constant or a unit struct, and bind nothing";
   if (attributesOf(file, statement).length > 0) return "the `let` has attributes";
   if (diverges(crate, value)) return "the initialiser gives no value";
+  if (mayGuardDeadCode(crate, file, statement)) return HIDES_DEAD_CODE;
+  if (!isSmall(crate, type)) return `each move takes stack, and the value is not known to fit in ${SMALL_BYTES} bytes`;
   // A copy of a buffer changes what an overflow of it hits, even if the overflow comes later.
-  const isBuffer = value.type === "array_expression" && isInDelicateFunction(crate, file, statement);
-  if (!isBuffer && (!followsDelicateCode(crate, file, statement) || bindsScalar(statement))) return undefined;
-  return "the value may be invalid, aliased by a raw pointer or very large, so a move could change a bug";
+  const isBuffer = type?.name === "array" && isInDelicateFunction(crate, file, statement);
+  if (!isBuffer && (isScalar(type) || isFresh(crate, value) || !followsDelicateCode(crate, file, statement)))
+    return undefined;
+  return "the value may be invalid or aliased by a raw pointer, so a move could change a bug";
 }
 
 /** Binds the name again to each of `values`, directly after its `let`. Only the last binding needs to be `mut`. */

@@ -1,15 +1,14 @@
 import type { Node } from "web-tree-sitter";
 import { memoByObject } from "../../base/memo.ts";
-import { partnerOf } from "../../rust/brackets.ts";
 import type { Crate, SourceFile } from "../../rust/crate.ts";
 import { ancestorsOf, field, spanOf } from "../../rust/nodes.ts";
 import { indexFrom, type Token, tokensIn } from "../../rust/tokens.ts";
+import { isNumber, typeNamed } from "../../rust/types/type.ts";
 import type { Span } from "../../text/edit.ts";
 import { ownerOf } from "./generics.ts";
-import { isScalarType } from "./scalars.ts";
 
-// An extra move is harmless to a valid value of ordinary size. It is not harmless to one that is invalid, dangling,
-// pinned, aliased by a raw pointer or very large. Such values come from "delicate" code, which is known by its words.
+// An extra move is harmless to a small, valid value. It is not harmless to one that is invalid, dangling, pinned or
+// aliased by a raw pointer. Such values come from "delicate" code, which is known by its words.
 
 const RAW_WORDS = new Set(
   "addr_of addr_of_mut as_mut_ptr as_ptr into_raw NonNull null_mut PhantomPinned Pin pin UnsafeCell".split(" "),
@@ -30,7 +29,6 @@ const NAMED_ITEMS = [
   "macro_definition",
 ];
 const LOOPS = new Set(["loop_expression", "while_expression", "for_expression"]);
-const SMALL_LENGTH = 256;
 
 /** Whether delicate code can have run in the same function by the end of `statement`. */
 export function followsDelicateCode(crate: Crate, file: SourceFile, statement: Node): boolean {
@@ -97,7 +95,7 @@ const itemsOf = memoByObject((file: SourceFile) =>
 function givesOnlyScalars(item: Node): boolean {
   if (item.type !== "function_item" || /&[^,]*\bmut\b|\*/.test(field(item, "parameters").text)) return false;
   const returned = item.childForFieldName("return_type");
-  return returned === null || (isScalarType(returned) && returned.type !== "pointer_type");
+  return returned === null || isNumber(typeNamed(returned.text));
 }
 
 /** A name that may be one of the crate's items: not a variable, not a declaration and not the `new` of `Vec::new`. */
@@ -112,7 +110,7 @@ function isMarker(tokens: readonly Token[], at: number): boolean {
   const [text = "", next] = [tokens[at]?.text, tokens[at + 1]?.text];
   if (text === "unsafe") return !isRoundTrip(tokens, at);
   if (text === "*" || text === "raw") return next === "const" || next === "mut";
-  return text === "]" ? endsLargeArray(tokens, at) : RAW_WORDS.has(text);
+  return RAW_WORDS.has(text);
 }
 
 /** The `(…) { v => unsafe { v.assume_init() } }` that maybeuninit-wrap writes. */
@@ -120,20 +118,4 @@ function isRoundTrip(tokens: readonly Token[], at: number): boolean {
   const name = tokens[at - 2]?.text;
   const texts = tokens.slice(Math.max(0, at - 3), at + 5).map(({ text }) => text);
   return texts.join(" ") === `{ ${name} => unsafe { ${name} . assume_init`;
-}
-
-/** `[T; N]` or `[x; N]`, unless `N` is evidently small. */
-function endsLargeArray(tokens: readonly Token[], close: number): boolean {
-  const length: Token[] = [];
-  for (let at = close - 1, token = tokens[at]; token && !"[]".includes(token.text); token = tokens[--at]) {
-    if (token.text !== ";") length.push(token);
-    else return tokens[partnerOf(tokens, close) - 2]?.text !== "vec" && !(productOf(length) <= SMALL_LENGTH);
-  }
-  return false;
-}
-
-/** Not a number unless the tokens are integers joined by `*`. */
-function productOf(tokens: readonly Token[]): number {
-  const factors = tokens.filter(({ text }) => text !== "*");
-  return factors.reduce((product, { text }) => product * Number(text.replace(/_|usize$/g, "")), 1);
 }

@@ -15,7 +15,7 @@ export function permutation(file: SourceFile, entries: readonly Span[], random: 
   const parts = entries.flatMap((entry, slot) => [
     // After `T:`, a path that starts with `::` needs a space.
     file.text[entry.start - 1] === ":" ? " " : "",
-    order[slot] ?? entry,
+    between((order[slot] ?? entry).start, (order[slot] ?? entry).end),
     between(entry.end, entries[slot + 1]?.start ?? entry.end),
   ]);
   return [{ edits: [replace(file, between(first.start, (entries.at(-1) ?? first).end), parts)], cannotFail: true }];

@@ -2,7 +2,7 @@ import type { Node } from "web-tree-sitter";
 import { innerAttributesOf } from "../../rust/attributes.ts";
 import type { SourceFile } from "../../rust/crate.ts";
 import { findEditable } from "../../rust/editable.ts";
-import { ancestorsOf, spanOf } from "../../rust/nodes.ts";
+import { spanOf } from "../../rust/nodes.ts";
 import { indexFrom, isComment, type Token, tokensIn } from "../../rust/tokens.ts";
 import type { Edit, Span } from "../../text/edit.ts";
 import type { MutationContext } from "../mutation.ts";
@@ -16,17 +16,6 @@ export function* nodesIn({ crate, skip }: MutationContext, types: string | strin
     for (const span of file.unparsed) skip(file.path, span, "the parser cannot read this item");
     for (const node of findEditable(file, types)) yield { file, node };
   }
-}
-
-/** A test of `let` statements, from a search that runs once for each item and gives the ids of those that pass. */
-export function letsByItem(search: (item: Node) => ReadonlySet<number>): (statement: Node) => boolean {
-  const byItem = new Map<number, ReadonlySet<number>>();
-  return (statement) => {
-    const item = ancestorsOf(statement).find(({ type }) => type.endsWith("_item")) ?? statement;
-    const lets = byItem.get(item.id) ?? search(item);
-    byItem.set(item.id, lets);
-    return lets.has(statement.id);
-  };
 }
 
 export function replace(file: SourceFile, span: Span, parts: Parts): Edit {

@@ -1,19 +1,31 @@
 import type { Node } from "web-tree-sitter";
-import type { Crate } from "../../rust/crate.ts";
+import type { Crate, SourceFile } from "../../rust/crate.ts";
 import { isBindingName, isLocalPlace, macroNames } from "../../rust/declared-names.ts";
 import { field, lastNameOf, spanOf, tailOf } from "../../rust/nodes.ts";
 import type { MutationContext } from "../mutation.ts";
-import { type Binding, movableBindings } from "./bindings.ts";
+import { type Binding, passableBindings } from "./bindings.ts";
+import { REORDERS_CAPTURES, swapReordersCaptures } from "./captures.ts";
 
 /** Standard macros that expand to a call, which extends nothing. */
 const CALLING_MACROS = new Set(["vec", "format"]);
 
 /** The bindings whose initialiser can become the argument of a call. */
 export function* wrappableBindings(context: MutationContext): Generator<Binding> {
-  for (const binding of movableBindings(context)) {
-    if (!extendsTemporary(context.crate, binding.value)) yield binding;
-    else context.skip(binding.file.path, spanOf(binding.statement), "the `let` may keep a temporary alive");
+  const { crate, skip } = context;
+  for (const binding of passableBindings(context)) {
+    const { file, statement, value } = binding;
+    if (extendsTemporary(crate, value)) skip(file.path, spanOf(statement), "the `let` may keep a temporary alive");
+    else if (reordersCaptures(crate, file, value)) skip(file.path, spanOf(statement), REORDERS_CAPTURES);
+    else yield binding;
   }
+}
+
+/** `let x = list[index]` uses `index` first, and `f(list[index])` uses `list` first. */
+function reordersCaptures(crate: Crate, file: SourceFile, place: Node | null): boolean {
+  if (place === null || !/^(?:index|field|unary|parenthesized)_expression$/.test(place.type)) return false;
+  const [base = place, index] = place.namedChildren;
+  const isSwapped = place.type === "index_expression" && index && swapReordersCaptures(crate, file, base, index);
+  return isSwapped || reordersCaptures(crate, file, place.firstNamedChild);
 }
 
 /** `::<T>` for `let x: T`, so that the annotation's coercions still reach the initialiser. */
