@@ -1,0 +1,70 @@
+import * as comparing from "./analysis/compare/compare.ts";
+import * as scanning from "./analysis/scan/scan.ts";
+import * as scoring from "./analysis/score.ts";
+import { InputError } from "./base/errors.ts";
+import * as checkingOut from "./dataset/checkout.ts";
+import * as packing from "./dataset/prepare-dataset.ts";
+import * as job from "./job/run-job.ts";
+import * as checkouts from "./pipeline/mutate-checkout.ts";
+import * as crates from "./pipeline/mutate-crates.ts";
+import * as answers from "./runs/answers-file.ts";
+import * as evaluating from "./runs/evaluate.ts";
+import * as exporting from "./runs/inspect/export-log.ts";
+import * as importing from "./runs/inspect/import-log.ts";
+import * as reporting from "./site/write-report.ts";
+
+// The public functions that take options. Each refuses one that it does not know: a misspelt limit would cost money.
+
+type Operation = (...parameters: never[]) => Promise<unknown>;
+type OptionsOf<F extends Operation> = Required<Parameters<F>> extends [...unknown[], infer Last] ? Last : never;
+/** Unless `Names` has every option, the compiler asks for a further argument that names the missing ones. */
+type Missing<F extends Operation, Names> = [keyof OptionsOf<F>] extends [Names]
+  ? []
+  : [missing: Exclude<keyof OptionsOf<F>, Names>];
+
+/** The options are the argument at `position`. */
+function strict<F extends Operation, const Names extends keyof OptionsOf<F> & string>(
+  operation: F,
+  position: number,
+  names: readonly Names[],
+  ..._: Missing<F, Names>
+): F {
+  const known: readonly string[] = names;
+  const checked = async (...parameters: Parameters<F>) => {
+    const given = Object.entries(parameters[position] ?? {});
+    const [unknown] = given.find(([name, value]) => value !== undefined && !known.includes(name)) ?? [];
+    if (unknown === undefined) return operation(...parameters);
+    throw new InputError(`${operation.name} has no option "${unknown}". It takes ${[...new Set(known)].sort().join(", ")}.`);
+  };
+  return checked as F;
+}
+
+const WORK = ["reporter", "signal"] as const;
+const SCORING = [...WORK, "seed", "lineDistance"] as const;
+const MUTATING = [...WORK, "mutations", "variant", "seed"] as const;
+const SELECTION = ["level", "vulnIds", "year", "since", "cweTypes"] as const;
+const FILTERS = [...SELECTION, "includeFixed", "excludeFlagged"] as const;
+const EVALUATION = [
+  ...WORK,
+  ...SELECTION,
+  ...(["dataset", "out", "sampleIds", "limit", "epochs", "sandbox", "concurrency", "queue"] as const),
+  ...(["model", "baseUrl", "apiKey", "agent", "prompt", "promptText", "prices"] as const),
+  ...(["temperature", "reasoningEffort", "maxOutputTokens", "providerOptions"] as const),
+  ...(["messageLimit", "timeLimit", "commandTimeLimit", "tokenLimit", "runTokenLimit"] as const),
+  ...(["stream", "retries", "requestTimeLimit", "waitLimit"] as const),
+] as const;
+const JOB = [...EVALUATION, ...FILTERS, "name", "jobs", "variants", "mutations", "seed", "placement"] as const;
+
+export const runJob = strict(job.runJob, 0, JOB);
+export const checkout = strict(checkingOut.checkout, 0, [...WORK, ...FILTERS, "dataset", "output", "force"]);
+export const mutateCheckout = strict(checkouts.mutateCheckout, 0, [...MUTATING, "checkout", "placement", "jobs"]);
+export const mutateCrates = strict(crates.mutateCrates, 0, [...MUTATING, "root", "ignore", "only"]);
+export const prepareDataset = strict(packing.prepareDataset, 0, [...WORK, "checkout", "output", "tag"]);
+export const evaluate = strict(evaluating.evaluate, 0, EVALUATION);
+export const openAnswers = strict(answers.openAnswers, 0, [...WORK, "dataset", "answers"]);
+export const scoreRun = strict(scoring.scoreRun, 1, SCORING);
+export const compareRuns = strict(comparing.compareRuns, 2, SCORING);
+export const scanRun = strict(scanning.scanRun, 1, [...WORK, "scanners"]);
+export const writeReport = strict(reporting.writeReport, 0, [...WORK, "scanners", "runs", "output"]);
+export const exportInspectLog = strict(exporting.exportInspectLog, 0, [...WORK, "run", "output", "force"]);
+export const importInspectLog = strict(importing.importInspectLog, 0, [...WORK, "file", "out"]);
