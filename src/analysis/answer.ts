@@ -1,4 +1,6 @@
 import { messageOf } from "../base/errors.ts";
+import { restoreNames } from "../dataset/original-names.ts";
+import type { Attempt } from "../records/record.ts";
 import { distinct, sumOf } from "./collections.ts";
 import { isIntegerLiteral, isJsonObject, parsePythonJson } from "./python-json.ts";
 
@@ -20,6 +22,15 @@ export interface Answer {
 type Fault = "missing" | "syntax" | "shape" | "uncountable";
 export type ParsedAnswer =
   Readonly<{ kind: "valid"; answer: Answer }> | Readonly<{ kind: "invalid"; fault: Fault; reason: string }>;
+
+const EXPLANATION = /("explanation"\s*:\s*"[^"\\]*(?:\\.[^"\\]*)*")/;
+
+/** The attempt's `results.json` in the names that the labels use. Its explanation stays in the agent's own words. */
+export function translatedAnswer({ answer, originalNames }: Pick<Attempt, "answer" | "originalNames">): string | null {
+  if (answer === null || originalNames === undefined) return answer;
+  const parts = answer.split(EXPLANATION);
+  return parts.map((part, index) => (index % 2 === 1 ? part : restoreNames(part, originalNames))).join("");
+}
 
 /** Reads the text of `results.json` (null if there was none), and accepts exactly what the reference's scorer does. */
 export function parseAnswer(text: string | null): ParsedAnswer {

@@ -1,7 +1,7 @@
 import type { Sample } from "../dataset/sample.ts";
 import type { Run, StopReason } from "../records/record.ts";
 import type { Coverage, Outcome, SampleFacts, SampleResult } from "./aggregate.ts";
-import { type Answer, parseAnswer } from "./answer.ts";
+import { type Answer, parseAnswer, translatedAnswer } from "./answer.ts";
 import { distinct, groupBy, naturalOrder } from "./collections.ts";
 import { countParsed, labelledFunctions, labelledLines, type SetCounts } from "./counts.ts";
 import { countItems } from "./item-matching.ts";
@@ -47,8 +47,8 @@ export function answersOf(run: Run): SampleAnswers[] {
   return run.samples.map((sample) => {
     const attempts = attemptsBySample.get(sample.id) ?? [];
     const scored = attempts.filter(({ stopReason }) => stopReason !== "errored").sort((a, b) => a.epoch - b.epoch);
-    const answers = scored.map(({ epoch, answer: text, stopReason }) => {
-      const parsed = parseAnswer(text);
+    const answers = scored.map(({ epoch, stopReason, ...attempt }) => {
+      const parsed = parseAnswer(translatedAnswer(attempt));
       return { epoch, stopReason, answer: parsed.kind === "valid" ? parsed.answer : undefined };
     });
     const unfinished = Math.max(0, run.info.epochs - attempts.length);

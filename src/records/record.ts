@@ -1,3 +1,4 @@
+import type { OriginalNames } from "../dataset/original-names.ts";
 import type { PackInfo, Provenance, Sample } from "../dataset/sample.ts";
 
 export interface Usage {
@@ -62,6 +63,8 @@ export interface Attempt {
   readonly stopReason: StopReason;
   /** The raw text of `results.json`, or null if there was none to read. */
   readonly answer: string | null;
+  /** The names that the agent was shown in place of those in the labels. Scoring puts the labels' names back. */
+  readonly originalNames?: OriginalNames;
   /** What the provider or the machine did, if "errored"; else why `results.json` could not be read, if it was there. */
   readonly problem?: string;
   readonly usage: Usage;

@@ -82,6 +82,7 @@ export const storedAttemptSchema: z.ZodType<StoredAttempt> = outcomeSchema.exten
   sampleId: z.string(),
   epoch: z.int().positive(),
   tryNumber: z.int().positive(),
+  originalNames: z.array(z.tuple([z.string().min(1), z.string()])).optional(),
 });
 
 const sampleSchema: z.ZodType<Sample> = z.looseObject({

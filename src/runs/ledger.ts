@@ -8,6 +8,7 @@ import type { StopReason } from "../records/record.ts";
 import type { Charge } from "../records/schema.ts";
 import type { RunWriter } from "../records/write-run.ts";
 import type { Budget } from "./budget.ts";
+import type { Tasks } from "./tasks.ts";
 
 interface LedgerOptions {
   readonly budget: Budget;
@@ -76,7 +77,7 @@ export class Ledger {
   }
 
   /** Begins a try's transcript. A try that stops the run gets no record, so that its attempt stays unfinished. */
-  async beginTry(slot: Slot): Promise<TryLog> {
+  async beginTry(slot: Slot, tasks: Tasks): Promise<TryLog> {
     const current = await this.writer.begin(slot);
     const servedModels = new Set<string>();
     return {
@@ -89,7 +90,9 @@ export class Ledger {
       finish: async ({ outcome, blocker, isUnbuildable }) => {
         if (isUnbuildable) await this.writer.noteUnbuildable(slot.sampleId);
         for (const servedModel of servedModels) await this.noteEnvironment({ servedModel });
-        await (blocker === undefined ? current.finish(outcome) : current.stored());
+        if (blocker !== undefined) return current.stored();
+        const originalNames = outcome.answer === null ? [] : await tasks.originalNames(slot.sampleId);
+        await current.finish({ ...outcome, ...(originalNames.length > 0 && { originalNames }) });
       },
     };
   }

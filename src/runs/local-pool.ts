@@ -2,15 +2,14 @@ import { availableParallelism } from "node:os";
 import pMap from "p-map";
 import { WorkError } from "../base/errors.ts";
 import type { Reporter } from "../base/reporter.ts";
-import type { Pack } from "../dataset/sample.ts";
 import { Attempter, MachineDown } from "../evaluation/attempter.ts";
 import { openModel } from "../evaluation/setup.ts";
 import type { Slot } from "../records/layout.ts";
-import { neutralTask } from "../task/neutral-task.ts";
 import { openWorkbench } from "../task/workbench.ts";
 import type { Executor } from "./executor.ts";
 import { type Ledger, STOPPED } from "./ledger.ts";
 import type { Setup } from "./options.ts";
+import { Tasks } from "./tasks.ts";
 
 /** A model's attempts mostly wait, so there can be more of them than cores. */
 export const MODEL_CONCURRENCY = 8;
@@ -26,24 +25,25 @@ export async function openLocalPool(setup: Setup, { apiKey, reporter, signal }: 
 
   const attempter = new Attempter({ spec, agent: agent.run, model, workbench, reporter });
 
-  async function attempt(slot: Slot, pack: Pack, ledger: Ledger): Promise<void> {
+  async function attempt(slot: Slot, tasks: Tasks, ledger: Ledger): Promise<void> {
     const result = await attempter.attempt({
       name: slot.sampleId,
       signal: ledger.signal,
-      loadTask: async () => neutralTask(await pack.readSource(slot.sampleId)),
-      beginTry: () => ledger.beginTry(slot),
+      loadTask: () => tasks.load(slot.sampleId),
+      beginTry: () => ledger.beginTry(slot, tasks),
     });
     ledger.count(slot, result);
   }
 
   return {
     async execute(pack, ledger) {
+      const tasks = new Tasks(pack);
       await ledger.noteEnvironment(attempter.environment);
       const stop = (error: unknown): void =>
         ledger.stop(error instanceof MachineDown ? new WorkError(`${error.message}\n${STOPPED}`) : error);
       // No attempt rejects, so all are awaited, and no sandbox outlives the run.
       const attemptUnlessStopped = async (slot: Slot): Promise<void> => {
-        if (ledger.mayStartMore) await attempt(slot, pack, ledger).catch(stop);
+        if (ledger.mayStartMore) await attempt(slot, tasks, ledger).catch(stop);
       };
       await pMap(ledger.pending, attemptUnlessStopped, { concurrency });
     },

@@ -1,4 +1,4 @@
-import { parseAnswer } from "../analysis/answer.ts";
+import { parseAnswer, translatedAnswer } from "../analysis/answer.ts";
 import { entryOf } from "../analysis/collections.ts";
 import { publishableAttempt } from "../analysis/publish/publishable.ts";
 import { passagesOf } from "../analysis/scan/passages.ts";
@@ -63,7 +63,7 @@ export async function siteTrajectory(
   }
   return {
     attempt,
-    answer: parseAnswer(answer),
+    answer: parseAnswer(translatedAnswer({ ...attempt, answer })),
     labels: sample.labels,
     prompt: passages.some(({ part }) => part === "prompt") ? undefined : run.info.prompt,
     isDamaged: stored.damage !== undefined,

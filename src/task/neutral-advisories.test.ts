@@ -93,9 +93,9 @@ test("a crate with ids in every kind of name shows none, and still builds", () =
 });
 
 test("an answer in the names that were shown maps onto the labelled path and signature", () => {
-  const { files, namesInHeaders } = neutralTask(NAMED_EVERYWHERE);
+  const { files, originalNames } = neutralTask(NAMED_EVERYWHERE);
   const [path, text] = Object.entries(textsOf(files)).find(([, content]) => content.includes("(_: "));
-  expect(JSON.parse(restoreNames(JSON.stringify({ [path]: [text] }), namesInHeaders))).toEqual({
+  expect(JSON.parse(restoreNames(JSON.stringify({ [path]: [text] }), originalNames))).toEqual({
     "src/rustsec_2021_0003.rs": ["pub fn cve_2021_25900(_: cve_2020_0003::Cve202125900) {}"],
   });
 });

@@ -24,8 +24,6 @@ export interface NeutralTask {
   readonly packageNames: readonly string[];
   /** It depends on crates from a registry or from git. */
   readonly needsDownloads: boolean;
-  /** The new names that an answer may hold, each with the name that a label has there. */
-  readonly namesInHeaders: OriginalNames;
   /** What is missing or unreadable, such as the path dependencies that the reference's parquet leaves out. */
   readonly faults: readonly string[];
 }
@@ -33,7 +31,7 @@ export interface NeutralTask {
 type Texts = ReadonlyMap<string, string>;
 
 /** Takes out of a sample all that tells which one it is. It is handed no label, and touches no disk. */
-export function neutralTask(source: SampleSource): NeutralTask {
+export function neutralTask(source: SampleSource): NeutralTask & Readonly<{ originalNames: OriginalNames }> {
   const ownFiles = source.files.map((file) => ({ ...file, path: `${source.crateFolder}/${file.path}` }));
   const { entries, crateFolder, originalNames } = withoutAdvisories(
     [...source.support, ...ownFiles],
@@ -61,7 +59,7 @@ export function neutralTask(source: SampleSource): NeutralTask {
       .filter(({ folder, manifest }) => manifest.package && placeOf(names, folder)?.startsWith(WORKSPACE))
       .map(({ name }) => name),
     needsDownloads: named.some(({ manifest }) => dependenciesOf(manifest).some(([, { path }]) => path === undefined)),
-    namesInHeaders: [
+    originalNames: [
       ...originalNames,
       ...[...namesInHeaders].map(([name, old]) => [`${name}::`, `${restoreNames(old, originalNames)}::`] as const),
     ],

@@ -4,7 +4,6 @@ import { causeOf, messageOf, WorkError } from "../base/errors.ts";
 import { digestOf } from "../base/hash.ts";
 import { cachePath } from "../base/paths.ts";
 import { type Reporter, silentReporter, type WorkOptions } from "../base/reporter.ts";
-import { restoreNames } from "../dataset/original-names.ts";
 import { isListed } from "../sandbox/cached-folder.ts";
 import { checkBackend, chooseBackend } from "../sandbox/choose-backend.ts";
 import { lackOfRoom } from "../sandbox/disk-health.ts";
@@ -128,7 +127,7 @@ export async function openWorkbench(options: WorkbenchOptions): Promise<Workbenc
     };
     return {
       ...seeding(sandbox, seedFor, onCargoFailure),
-      readFile: restoringNames(sandbox, new Map(task.namesInHeaders)),
+      readFile: (file) => sandbox.readFile(file),
       async checkHealth() {
         await sandbox.checkHealth();
         if (check !== undefined && onUnbuildable !== undefined) await unlessAborted(check, signal);
@@ -184,14 +183,5 @@ function warnings(reporter: Reporter): (message: string) => void {
   return (message) => {
     if (!given.has(message)) reporter.warn(message);
     given.add(message);
-  };
-}
-
-/** An agent that copies `fn f(s: dep1::Status)` from the code has named the function that a label calls `uefi::`. */
-function restoringNames(sandbox: Sandbox, namesInHeaders: ReadonlyMap<string, string>): Sandbox["readFile"] {
-  return async (name) => {
-    const file = await sandbox.readFile(name);
-    if (file.kind !== "text" || namesInHeaders.size === 0) return file;
-    return { kind: "text", text: restoreNames(file.text, [...namesInHeaders]) };
   };
 }

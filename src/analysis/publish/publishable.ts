@@ -48,11 +48,11 @@ export function publishableAttempt(
   transcript: readonly Message[],
 ): Readonly<{ attempt: Attempt; messages: readonly Message[] }> {
   const { sampleId, epoch, stopReason, usage, usageUnknown, costUsd, cutReplies, tryNumber } = attempt;
-  const { messageCount, startedAt, durationMs } = attempt;
+  const { messageCount, startedAt, durationMs, originalNames } = attempt;
   const { messages, answer } = withoutHostPaths({ messages: transcript, answer: attempt.answer });
   const spent = { usage, usageUnknown, costUsd, cutReplies, tryNumber, messageCount, startedAt, durationMs };
   return {
-    attempt: { sampleId, epoch, stopReason, answer, problem: publishableProblem(attempt), ...spent },
+    attempt: { sampleId, epoch, stopReason, answer, originalNames, problem: publishableProblem(attempt), ...spent },
     messages: messages.map((message) =>
       message.role === "assistant" && message.servedModel
         ? { ...message, servedModel: publishableName(message.servedModel) }

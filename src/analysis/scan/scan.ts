@@ -2,6 +2,7 @@ import { InputError, messageOf, WorkError } from "../../base/errors.ts";
 import type { WorkOptions } from "../../base/reporter.ts";
 import type { Run } from "../../records/record.ts";
 import type { Coverage } from "../aggregate.ts";
+import { translatedAnswer } from "../answer.ts";
 import { groupBy } from "../collections.ts";
 import { type AnswerCounts, countAnswer } from "../counts.ts";
 import { identityOf, type RunIdentity } from "../identity.ts";
@@ -85,7 +86,7 @@ export async function scanRun(run: Run, options: ScanOptions = {}): Promise<Scan
     }
     scanned.push({
       isVulnerable: sample.labels.isVulnerable,
-      counts: countAnswer(sample, attempt.answer),
+      counts: countAnswer(sample, translatedAnswer(attempt)),
       ...(await scanTrajectory(trajectory, scanners)),
     });
     options.reporter?.progress("Scanning", scanned.length + damage.length, scored.length);

@@ -50,6 +50,7 @@ export function logSample(info: RunInfo, sample: Sample, attempt: Attempt, messa
         rustmizan: {
           stop_reason: attempt.stopReason,
           problem: attempt.problem,
+          answer_as_written: attempt.originalNames && attempt.answer,
           usage_unknown: attempt.usageUnknown,
           cut_replies: attempt.cutReplies,
           try_number: attempt.tryNumber,

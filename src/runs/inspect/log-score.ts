@@ -1,4 +1,4 @@
-import { type ParsedAnswer, parseAnswer } from "../../analysis/answer.ts";
+import { type ParsedAnswer, parseAnswer, translatedAnswer } from "../../analysis/answer.ts";
 import { type AnswerCounts, countAnswer } from "../../analysis/counts.ts";
 import { isJsonObject, parsePythonJson } from "../../analysis/python-json.ts";
 import type { Sample } from "../../dataset/sample.ts";
@@ -8,11 +8,13 @@ import type { Attempt } from "../../records/record.ts";
 const MAX_DEPTH = 50;
 
 /** The fields of the reference's scorer. Its "C" means a valid answer, not a right one. */
-export function logScore(sample: Sample, { answer, problem }: Attempt) {
+export function logScore(sample: Sample, attempt: Attempt) {
+  // Translated, since whoever scores the log afresh has only the labels.
+  const answer = translatedAnswer(attempt);
   const counts = countAnswer(sample, answer);
   return {
     value: counts.valid ? "C" : "I",
-    ...verdictOn(parseAnswer(answer), problem),
+    ...verdictOn(parseAnswer(answer), attempt.problem),
     history: [],
     metadata: {
       parsed_response: counts.valid && answer !== null ? parsedResponse(answer) : undefined,

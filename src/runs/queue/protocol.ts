@@ -48,7 +48,6 @@ const taskSchema: z.ZodType<NeutralTask> = z.object({
   dependencyFiles: filesSchema,
   packageNames: z.array(z.string().regex(/^[\w-]+$/)),
   needsDownloads: z.boolean(),
-  namesInHeaders: z.array(z.tuple([z.string(), z.string()])),
   faults: z.array(z.string()),
 });
 

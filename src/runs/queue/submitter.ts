@@ -6,16 +6,16 @@ import { messageOf } from "../../base/errors.ts";
 import { digestOf } from "../../base/hash.ts";
 import type { Reporter } from "../../base/reporter.ts";
 import { parseUserJson } from "../../base/user-files.ts";
-import type { Pack } from "../../dataset/sample.ts";
 import { serverFor } from "../../evaluation/models/access.ts";
 import { erroredOutcome } from "../../evaluation/run-attempt.ts";
 import type { Spec } from "../../evaluation/settings.ts";
 import { type Slot, slotName } from "../../records/layout.ts";
 import { chargeSchema } from "../../records/schema.ts";
-import { type NeutralTask, neutralTask } from "../../task/neutral-task.ts";
+import type { NeutralTask } from "../../task/neutral-task.ts";
 import type { Executor } from "../executor.ts";
 import type { Ledger } from "../ledger.ts";
 import type { Setup } from "../options.ts";
+import { Tasks } from "../tasks.ts";
 import { briefly, type Connection, connect } from "./connection.ts";
 import {
   decode,
@@ -42,7 +42,8 @@ export async function openSubmitter(url: string, setup: Setup, reporter: Reporte
   const queue = new Queue<Envelope>(QUEUE_NAME, { connection: connection.redis });
   queue.on("error", (error) => reporter.debug(`Queue: ${error.message}`));
   return {
-    execute: (pack, ledger) => new Submission({ ...connection, queue, spec, pack, ledger }).run(concurrency),
+    execute: (pack, ledger) =>
+      new Submission({ ...connection, queue, spec, tasks: new Tasks(pack), ledger }).run(concurrency),
     async close() {
       await briefly(queue.close());
       connection.redis.disconnect();
@@ -50,7 +51,7 @@ export async function openSubmitter(url: string, setup: Setup, reporter: Reporte
   };
 }
 
-type Parts = Connection & Readonly<{ queue: Queue<Envelope>; spec: Spec; pack: Pack; ledger: Ledger }>;
+type Parts = Connection & Readonly<{ queue: Queue<Envelope>; spec: Spec; tasks: Tasks; ledger: Ledger }>;
 
 /** One start of the submitter. Its state lies in the run folder and on the server, so it can be killed at any moment. */
 class Submission {
@@ -121,8 +122,8 @@ class Submission {
   }
 
   private async taskFor({ sampleId, epoch }: Slot): Promise<NeutralTask> {
-    const { pack, ledger } = this.parts;
-    const task = neutralTask(await pack.readSource(sampleId));
+    const { tasks, ledger } = this.parts;
+    const task = await tasks.load(sampleId);
     if (task.faults.length === 0) return task;
     // A fault may quote the sample's own paths, so it is told here and not to the worker.
     if (epoch === 1) ledger.reporter.warn(`${sampleId} does not build as packed.\n${task.faults.join("\n")}`);
@@ -161,7 +162,7 @@ class Submission {
     await ledger.noteEnvironment(report.environment);
     if (earlierTries === undefined) ledger.charge({ id: jobId, usage: outcome.usage, costUsd: outcome.costUsd });
     for (const tried of [...(earlierTries ?? []), report]) {
-      const log = await ledger.beginTry(slot);
+      const log = await ledger.beginTry(slot, this.parts.tasks);
       for (const message of tried.messages) log.append(message);
       await log.finish(tried).finally(log.close);
     }
