@@ -4,6 +4,7 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { afterAll, afterEach, beforeAll, expect, onTestFinished, test, vi } from "vitest";
 import { silentReporter } from "../base/reporter.ts";
+import { restoreNames } from "../dataset/original-names.ts";
 import { temporaryFolder } from "../testing/folders.ts";
 import { describeBackends, manifestOf, pathWith, sourceOf } from "../testing/sandboxes.ts";
 import { neutralTask } from "./neutral-task.ts";
@@ -186,11 +187,13 @@ describeBackends((kind) => {
     expect(stagesInCache()).toEqual(before);
   });
 
-  test("a header that is copied from the neutral code comes back as its label has it", async () => {
+  test("a header that is copied from the neutral code is read as written, and translates to its label", async () => {
     const { run, sandbox } = await open(RICH);
     await run("grep -o 'pub fn size.*usize' src/lib.rs >results.json");
     const header = "pub fn size(_: Option<native_17::Handle>) -> usize\n";
-    expect(await sandbox.readFile("results.json")).toEqual({ kind: "text", text: header });
+    const { text } = await sandbox.readFile("results.json");
+    expect(text).toBe(header.replace("native_17", "dep1"));
+    expect(restoreNames(text, neutralTask(RICH).originalNames)).toBe(header);
   });
 
   test("a crate that is a workspace of its own builds, with its macro crate and its patch", async () => {
