@@ -21,15 +21,19 @@ const PROBE = Buffer.alloc(4096, "probe");
 export class DiskHealth {
   /** Whether the agent knows the words for a full disk, so that they prove nothing in its output. */
   #mayFeign = false;
+  #hasCompiled = false;
 
   constructor(
     private readonly folder: string,
     private readonly capBytes: number,
+    /** All that its commands have written, to files that are gone too. */
+    private readonly writtenBytes: () => number,
   ) {}
 
   /** Throws if the disk is full before, while or after `execute` runs `command`, unless the agent filled it. */
   async during<T extends { output: string }>(command: string, execute: () => Promise<T>): Promise<T> {
     this.#mayFeign ||= NO_ROOM.test(command) || /\/dev\/full|ENOSPC/.test(command);
+    this.#hasCompiled ||= /\b(cargo|rustc)\b/.test(command);
     let least = roomOf(statfsSync(this.folder));
     await this.#blame(shortage(least, FULL));
     const note = (stats: StatsFs): void => {
@@ -50,7 +54,7 @@ export class DiskHealth {
     throw new MachineFault(`The sandbox could not write: ${problem}.`);
   }
 
-  /** It is if it passed its cap, or holds most of the disk. What cargo builds is ordinary work, and needs room. */
+  /** It is if it passed its cap, or took most of the disk. What cargo builds is ordinary work, and needs room. */
   async #isFilledByAgent(): Promise<boolean> {
     const { blocks, bsize, files } = statfsSync(this.folder);
     const [kibibytes, built, inodes] = await Promise.all([
@@ -60,7 +64,8 @@ export class DiskHealth {
     ]);
     const holdsMost = (held: number, all: number): boolean => all > 0 && held > all / 2;
     const passedCap = kibibytes * 1024 > this.capBytes;
-    return passedCap || holdsMost((kibibytes - built) * 1024, blocks * bsize) || holdsMost(inodes, files);
+    const taken = Math.max((kibibytes - built) * 1024, this.#hasCompiled ? 0 : this.writtenBytes());
+    return passedCap || holdsMost(taken, blocks * bsize) || holdsMost(inodes, files);
   }
 }
 

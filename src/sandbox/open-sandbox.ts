@@ -8,6 +8,7 @@ import { checkParts, type HostPart, hostPart } from "./host-parts.ts";
 import { type KernelCounts, kernelCounts } from "./kernel-counts.ts";
 import { DEFAULT_LIMITS, type Limits } from "./limits.ts";
 import { MachineFault } from "./machine-fault.ts";
+import { usageOfTree } from "./process-usage.ts";
 import { Runner } from "./runner.ts";
 import type { CommandOptions, CommandResult, FileResult, Sandbox } from "./sandbox.ts";
 import { FILE_TIME, type FileEntry, removeTree, writeTree } from "./scratch.ts";
@@ -97,7 +98,7 @@ class LiveSandbox implements Sandbox {
     private runner: Runner,
   ) {
     this.#diskExcess = diskWatch(folder, limits);
-    this.#disk = new DiskHealth(folder, limits.diskBytes);
+    this.#disk = new DiskHealth(folder, limits.diskBytes, () => usageOfTree(this.runner.pid ?? 0)?.writtenBytes ?? 0);
   }
 
   run(command: string, options: CommandOptions): Promise<CommandResult> {

@@ -103,6 +103,7 @@ describeMounting("a full disk", import.meta.filename, () => {
   test("is the agent's own doing if it fills the disk, or only says so", async () => {
     const { open } = await workbenchIn(smallDisk().folder);
     const { sandbox, run } = await open();
+    expect((await run("cat /dev/zero >/tmp/big; rm /tmp/big")).output).toContain("No space left on device");
     expect((await run("cat /dev/zero >/tmp/big")).output).toContain("No space left on device");
     await run("truncate -s -16M /tmp/big");
     const other = await open();
