@@ -237,6 +237,13 @@ describe("a proxy", () => {
     expect([asked, failure.kind]).toEqual([["model.invalid:443"], "unreachable"]);
   });
 
+  test("in HTTP_PROXY gets the requests to a plain server", async () => {
+    const { asked, address } = await startProxy();
+    useProxy({ HTTP_PROXY: `http://${address}` });
+    await exchangeWith({}, { baseUrl: () => "http://model.invalid/v1" });
+    expect(asked).toEqual([expect.stringContaining("model.invalid")]);
+  });
+
   test("is passed by for a loopback server", async () => {
     const { asked, address } = await startProxy();
     useProxy({ HTTP_PROXY: `http://${address}` });
