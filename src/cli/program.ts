@@ -1,3 +1,5 @@
+import { closeSync } from "node:fs";
+import { isatty } from "node:tty";
 import { type Command, CommanderError } from "commander";
 import { causeOf, codeOf, MizanError, messageOf } from "../base/errors.ts";
 import { printable } from "../base/terminal.ts";
@@ -29,6 +31,11 @@ function outliveTerminal(): void {
   });
   // Node undoes the ignoring of this signal that `nohup` sets up. What shows is that it took both outputs off the terminal.
   if (!process.stdout.isTTY && !process.stderr.isTTY) process.on("SIGHUP", () => {});
+  // Node restores a terminal's settings as it exits, and aborts if the terminal is gone but still open.
+  const terminals = [0, 1, 2].filter(isatty);
+  process.on("exit", () => {
+    for (const gone of terminals.filter((fd) => !isatty(fd))) closeSync(gone);
+  });
 }
 
 function explain(error: unknown): number {
