@@ -63,11 +63,24 @@ test.each([
     "fn f<T>(t: T, o: other::Thing, r: &T) { let no = t; let no2 = o; let ok = r; }",
   ],
   ["a number behind a raw pointer", "unsafe fn f(p: *mut u8) { let ok = *p; }"],
+  ["a guard from a block", "fn f(p: [u8; 3]) { let no = { let no2 = 1; no2 > 2 }; if no { g(p[3]) } }"],
   ["a nested array", "fn f() { let no = [[0u64; 16]; 16]; let ok = [[0u8; 4]; 4]; }"],
   ["a fresh value in unsound code", "unsafe fn f(n: usize) { let ok = Vec::<u8>::new(); let ok2 = n > 1; }"],
   ["a guard of nothing that could panic", "fn f(a: u8) { let ok = 4; if ok > 2 { g(a / 2, ok + 1) } }"],
 ])("%s", (_, text) => {
   expect(movable(text)).toEqual([...text.matchAll(/let (ok\d?)\b/g)].map(([, name]) => name));
+});
+
+test.each([
+  [false, "fn f(n: u8) { let x = (n, n + 1); }"],
+  [false, "fn f(s: &str) { let x = s.to_string(); }"],
+  [false, "fn f(b: Box<u8>) { let x = &b; }"],
+  [true, "fn f(b: Box<u8>) { let x: &u8 = &b; }"],
+  [true, "fn f(on: bool) { let x = (1, on); }"],
+  [true, "struct S; impl S { fn to_vec(&self) -> Vec<u8> { g() } } fn f(s: S) { let x = s.to_vec(); }"],
+])("option-wrap hides the niche: %s, in %s", async (isHidden, text) => {
+  const after = await rewrite(optionWrap, text);
+  expect([after.includes("Some("), after.includes("Cell")]).toEqual([true, isHidden]);
 });
 
 test.each([

@@ -62,8 +62,9 @@ function hazardOf(crate: Crate, { file, statement, name, value, type }: Binding)
   if (!isSmall(crate, type)) return `each move takes stack, and the value is not known to fit in ${SMALL_BYTES} bytes`;
   // A copy of a buffer changes what an overflow of it hits, even if the overflow comes later.
   const isBuffer = type?.name === "array" && isInDelicateFunction(crate, file, statement);
-  if (!isBuffer && (isScalar(type) || isFresh(crate, value) || !followsDelicateCode(crate, file, statement)))
-    return undefined;
+  // Where a `Box` is moved decides which raw pointers into it stay valid, so even a new one is left.
+  const isInert = isScalar(type) || (type?.name !== "Box" && isFresh(crate, value));
+  if (!isBuffer && (isInert || !followsDelicateCode(crate, file, statement))) return undefined;
   return "the value may be invalid or aliased by a raw pointer, so a move could change a bug";
 }
 

@@ -2,7 +2,7 @@ import type { Node } from "web-tree-sitter";
 import { memoByObject } from "../../base/memo.ts";
 import { angleStep, opens, partnerOf } from "../../rust/brackets.ts";
 import type { Crate, SourceFile } from "../../rust/crate.ts";
-import { ancestorsOf, childOfType, field, spanOf } from "../../rust/nodes.ts";
+import { ancestorsOf, childOfType, field, parentOf, spanOf } from "../../rust/nodes.ts";
 import { type Token, tokensIn } from "../../rust/tokens.ts";
 import type { Span } from "../../text/edit.ts";
 
@@ -58,7 +58,7 @@ export function boundsOf(file: SourceFile, owner: Node): Bound[] {
   const list = isImpl ? owner : owner.childForFieldName("bounds");
   if (list === null) return [];
   const tokens = tokensIn(file.code, spanOf(list)).slice(1);
-  const parameters = parametersAround(owner);
+  const parameters = parametersAround(parentOf(owner) ?? owner);
   const isOpen = ({ text }: Token) => parameters.has(text);
   const subject = owner.childForFieldName("left");
   const isSubjectOpen = subject !== null && isCompound(subject) && tokensIn(file.code, spanOf(subject)).some(isOpen);
@@ -102,12 +102,12 @@ function readBound(tokens: readonly Token[], isOpen: (token: Token) => boolean):
 }
 
 /** The words that can stand for a type which a call leaves to inference. `!` is that of a macro. */
-function parametersAround(owner: Node): Set<string> {
-  const declared = ancestorsOf(owner)
+const parametersAround = memoByObject((list: Node): ReadonlySet<string> => {
+  const declared = ancestorsOf(list)
     .filter(({ type }) => type.endsWith("_item") || type === "associated_type")
     .flatMap(inlineOwners);
   return new Set(["Self", "impl", "!", ...declared.flatMap((node) => node.childForFieldName("name")?.text ?? [])]);
-}
+});
 
 /** `Vec<T>` or `(T, U)`, unlike `T` or `T::Item`, can be known in part. */
 function isCompound(subject: Node): boolean {

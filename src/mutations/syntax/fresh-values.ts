@@ -1,7 +1,9 @@
 import type { Node } from "web-tree-sitter";
 import type { Crate } from "../../rust/crate.ts";
-import { field, lastNameOf } from "../../rust/nodes.ts";
+import { field, lastNameOf, parentOf } from "../../rust/nodes.ts";
 import { typesOf } from "../../rust/types/infer.ts";
+import { declaresMember } from "../../rust/types/members.ts";
+import { segmentsOf } from "../../rust/types/names.ts";
 import { isScalar } from "../../rust/types/type.ts";
 
 const MAKERS = /^(?:new|with_capacity|default|to_string|to_vec|collect)$/;
@@ -36,7 +38,7 @@ export function isFresh(crate: Crate, node: Node | null): boolean {
     case "macro_invocation":
       return type !== undefined;
     case "reference_expression":
-      return field(node, "value").type === "identifier";
+      return field(node, "value").type === "identifier" && !mayBeCoerced(node);
     case "match_expression":
       return (
         isWrapper(field(node, "value")) &&
@@ -50,6 +52,12 @@ export function isFresh(crate: Crate, node: Node | null): boolean {
   }
 }
 
+/** Where a type is expected, `&boxed` may stand for the pointer inside the box. */
+function mayBeCoerced(reference: Node): boolean {
+  const user = parentOf(reference);
+  return user?.type === "let_declaration" ? user.childForFieldName("type") !== null : user?.type !== "arguments";
+}
+
 function isFreshCall(crate: Crate, call: Node, typeName: string): boolean {
   // The wrapping mutations must not hide a fresh value from each other.
   if (isWrapper(call)) return isFresh(crate, field(call, "arguments").firstNamedChild);
@@ -59,7 +67,8 @@ function isFreshCall(crate: Crate, call: Node, typeName: string): boolean {
   if (name === "unwrap" && receiver !== null) return isWrapper(receiver) && isFresh(crate, receiver);
   if (name === "into_inner" && receiver !== null)
     return /::Cell\b.*\.unwrap\(\)$/s.test(receiver.text) && isFresh(crate, receiver);
-  if (receiver === null && !callee.text.includes(typeName)) return false;
+  const isStandard = receiver === null ? segmentsOf(callee).at(-2) === typeName : !declaresMember(crate, name);
+  if (!isStandard) return false;
   return HANDLES.test(typeName) && (MAKERS.test(name) || callee.text === "String::from");
 }
 

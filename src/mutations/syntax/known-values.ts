@@ -44,17 +44,27 @@ const forgetfulFunctions = memoByObject((crate: Crate) =>
   ),
 );
 
+/** Whether a variable that is assigned again may get a known value and be read before the next loop. */
 function mayTestAssigned(tokens: readonly Token[]): boolean {
-  const declared = new Set<string>();
-  for (const [at, { kind, text }] of tokens.entries()) {
-    if (kind !== "identifier") continue;
-    const [before, after] = [tokens[at - 1]?.text ?? "", tokens[at + 1]?.text ?? ""];
-    if (before === "mut" || before === "let") declared.add(text);
-    else if (
-      declared.has(text) &&
-      /^(?:[-+*/%^&|]|<<|>>)?=$/.test(after === "." ? (tokens[at + 3]?.text ?? "") : after)
-    )
-      return true;
+  const [known, read, assigned] = [new Set<string>(), new Set<string>(), new Set<string>()];
+  for (let at = 0; at < tokens.length; at++) {
+    const { kind, text } = tokens[at] ?? {};
+    if (kind !== "identifier" || text === undefined || tokens[at - 1]?.text === ".") continue;
+    if (LOOPS.has(text)) known.clear();
+    const isDeclared = tokens[at - 1]?.text === "mut" && tokens[at - 2]?.text !== "&";
+    const operator = tokens[tokens[at + 1]?.text === "." ? at + 3 : at + 1]?.text ?? "";
+    const isAssigned = !isDeclared && tokens[at - 1]?.text !== "let" && /^(?:[-+*/%^&|]|<<|>>)?=$/.test(operator);
+    if (isAssigned) assigned.add(text);
+    else if (known.has(text)) read.add(text);
+    if ((isDeclared || (isAssigned && operator === "=")) && !callsBeforeSemicolon(tokens, at)) known.add(text);
+  }
+  return [...read].some((name) => assigned.has(name));
+}
+
+function callsBeforeSemicolon(tokens: readonly Token[], from: number): boolean {
+  for (let at = from; at < tokens.length && !/^[;{}]$/.test(tokens[at]?.text ?? ""); at++) {
+    const text = tokens[at]?.text ?? "";
+    if (text === "self" || (tokens[at + 1]?.text === "(" && /^(?!if$|match$)[a-z]/.test(text))) return true;
   }
   return false;
 }
@@ -88,8 +98,11 @@ class KnownValues {
     for (const node of item.descendantsOfType(ASSIGNMENTS)) {
       for (const name of targetsOf(node)) this.#reassigned.add(name);
     }
-    for (const node of item.descendantsOfType(DEFINITIONS)) {
-      const value = node.childForFieldName("value") ?? node.childForFieldName("right");
+    const definitions = item
+      .descendantsOfType(DEFINITIONS)
+      .map((node) => ({ node, value: node.childForFieldName("value") ?? node.childForFieldName("right") }));
+    // A block's own variables come before the one that takes its value.
+    for (const { node, value } of definitions.sort((a, b) => (a.value?.endIndex ?? 0) - (b.value?.endIndex ?? 0))) {
       if (value === null || node.type === "compound_assignment_expr" || !this.#isKnown(value)) continue;
       const isDerived = namesIn(value).some((name) => this.#reassigned.has(name));
       for (const name of targetsOf(node)) {

@@ -41,6 +41,10 @@ export function methodResult(crate: Crate, receiver: Type | undefined, call: Cal
   return unlessRivalled(standardMethod(typeNamed("any"), call), declared);
 }
 
+export function declaresMember(crate: Crate, name: string): boolean {
+  return membersOf(crate).has(name);
+}
+
 /** The result of an associated function, or the type of an associated constant, of one of the crate's types. */
 export function typeOfMember(crate: Crate, owner: Type, name: string): Type | undefined {
   const { node, owner: block } = memberOf(crate, owner, name) ?? {};
