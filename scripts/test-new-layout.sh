@@ -17,8 +17,7 @@ copy "$sysroot"/lib/{librustc_driver*,libLLVM*,rustlib} "$toolchain/lib"
 mv "$toolchain/bin/cargo" "$toolchain/lib/cargo"
 cat >"$toolchain/bin/cargo" <<'WRAPPER'
 #!/bin/sh
-self=$(readlink -f "$0")
-RUSTC_BOOTSTRAP=1 CARGO_UNSTABLE_BUILD_DIR_NEW_LAYOUT=true exec "${self%/*}/../lib/cargo" "$@"
+RUSTC_BOOTSTRAP=1 CARGO_UNSTABLE_BUILD_DIR_NEW_LAYOUT=true exec "${0%/*}/../lib/cargo" "$@"
 WRAPPER
 chmod +x "$toolchain/bin/cargo"
 export PATH=$toolchain/bin:$PATH XDG_CACHE_HOME=$work/cache

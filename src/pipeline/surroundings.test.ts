@@ -86,7 +86,7 @@ test.each(["../older", "older"])("a crate may depend on its older release in %s"
 test("without bubblewrap the user's own flags do not count, and the project's do", async () => {
   const deny = '[build]\nrustflags = ["-D", "warnings"]\n';
   const env = {
-    PATH: pathWith((await installedToolchain()).rustc, "env", "readlink"),
+    PATH: pathWith((await installedToolchain()).rustc, "env"),
     RUSTFLAGS: "-D warnings",
     CARGO_ENCODED_RUSTFLAGS: "-Dwarnings",
     CARGO_BUILD_RUSTFLAGS: "-D warnings",

@@ -36,12 +36,12 @@ describe.each([
 });
 
 test("a wait for another cargo is no hang", async () => {
-  const script = "echo '    Blocking waiting for file lock on build directory' >&2; sleep 2.5";
-  expect(await bare(script, "/", { ...buildLimits(), idleSeconds: 1 })).toMatchObject({ exitCode: 0 });
+  const script = "echo '    Blocking waiting for file lock on build directory' >&2; sleep 3.5";
+  expect(await bare(script, "/", { ...buildLimits(), idleSeconds: 2 })).toMatchObject({ exitCode: 0 });
 });
 
 test("stopping a run ends what it started", async () => {
-  const { stdout } = await bare("sleep 600 & echo $!; wait", "/", { ...buildLimits(), idleSeconds: 1 });
+  const { stdout } = await bare("sleep 600 & echo $!; wait", "/", { ...buildLimits(), idleSeconds: 2 });
   const isAlive = () => {
     try {
       return !/\) Z /.test(readFileSync(`/proc/${Number(stdout)}/stat`, "utf8"));
