@@ -34,7 +34,9 @@ function strict<F extends Operation, const Names extends keyof OptionsOf<F> & st
     const given = Object.entries(parameters[position] ?? {});
     const [unknown] = given.find(([name, value]) => value !== undefined && !known.includes(name)) ?? [];
     if (unknown === undefined) return operation(...parameters);
-    throw new InputError(`${operation.name} has no option "${unknown}". It takes ${[...new Set(known)].sort().join(", ")}.`);
+    throw new InputError(
+      `${operation.name} has no option "${unknown}". It takes ${[...new Set(known)].sort().join(", ")}.`,
+    );
   };
   return checked as F;
 }

@@ -14,10 +14,12 @@ export function spendingLines(runs: readonly Spending[]): string[] {
   const seconds = total((run) => run.seconds);
   const parts = [...spent, ...(seconds > 0 ? [`${seconds.toFixed(1)} s in attempts`] : [])];
   const isIncomplete = runs.some((run) => run.billed_usage_unknown);
+  const broken = total((run) => run.broken_replies);
   return [
     parts.length > 0 && `Spent: ${parts.join(", ")}.`,
     billed.length > 0 && `Billed in all, with failed and interrupted tries: ${billed.join(", ")}.`,
     isIncomplete && "The token counts are incomplete: the server reported no usage for some replies.",
+    broken > 0 && `Replies that broke off before their usage was reported, and may be billed too: ${broken}.`,
   ].filter((line) => line !== false);
 }
 

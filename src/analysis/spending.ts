@@ -26,6 +26,8 @@ export interface Spending extends AttemptSpending {
   readonly billed_output_tokens: number;
   readonly billed_usage_unknown: boolean;
   readonly billed_usd: number | null;
+  /** Replies that broke off before the server had reported their usage. The provider may bill them too. */
+  readonly broken_replies: number;
 }
 
 export type Spent = Pick<Attempt, "usage" | "usageUnknown" | "costUsd" | "durationMs" | "tryNumber">;
@@ -52,6 +54,7 @@ export async function spendingOfRun(run: Run): Promise<Spending> {
     billed_output_tokens: bill?.usage.outputTokens ?? spent.output_tokens,
     billed_usage_unknown: isUnknown,
     billed_usd: isUnknown ? null : cost,
+    broken_replies: bill?.brokenReplies ?? 0,
   };
 }
 

@@ -1,5 +1,5 @@
 import { join } from "node:path";
-import { exists } from "../base/files.ts";
+import { exists, writeAtomic } from "../base/files.ts";
 import { BILL_FILE, TRANSCRIPTS_FOLDER, transcriptFile } from "./layout.ts";
 import type { Bill, Prices, Usage } from "./record.ts";
 import { type Charge, chargeSchema, type RunHeader, type StoredAttempt } from "./schema.ts";
@@ -15,6 +15,16 @@ export async function readCharges(
   if (!(await exists(join(folder, BILL_FILE)))) return chargesOfTries(folder, header, attempts);
   const charges = await readLines(folder, BILL_FILE, chargeSchema);
   return [...new Map(charges.map((charge, index) => [charge.id ?? index, charge])).values()];
+}
+
+export function writeBill(folder: string, charges: readonly Charge[]): Promise<void> {
+  return writeAtomic(join(folder, BILL_FILE), charges.map((charge) => `${JSON.stringify(charge)}\n`).join(""));
+}
+
+/** Charges that add up to `bill`. */
+export function chargesOfBill({ usage, usageUnknown, costUsd, brokenReplies = 0 }: Bill): Charge[] {
+  const broken = Array.from({ length: brokenReplies }, (): Charge => ({ usage: NO_USAGE, gap: "broken" }));
+  return [{ usage, costUsd: costUsd ?? undefined, gap: usageUnknown ? "unreported" : undefined }, ...broken];
 }
 
 export function billOf(charges: readonly Charge[]): Bill {

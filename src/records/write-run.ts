@@ -5,7 +5,7 @@ import { exists, writeAtomic, writeJsonAtomic } from "../base/files.ts";
 import { acquireLock, type Lock } from "../base/lock.ts";
 import { keepTrying, type Patience } from "../base/waiting.ts";
 import { AppendLog } from "./append-log.ts";
-import { billOf, readCharges } from "./bill.ts";
+import { billOf, chargesOfBill, readCharges, writeBill } from "./bill.ts";
 import { claimFolder, LOCK_FOLDER, type RunPlan } from "./claim-folder.ts";
 import {
   attemptFile,
@@ -17,7 +17,7 @@ import {
   TRANSCRIPTS_FOLDER,
   transcriptFile,
 } from "./layout.ts";
-import type { Attempt, Message, RunInfo, StopReason } from "./record.ts";
+import type { Attempt, Message, Run, RunInfo, StopReason } from "./record.ts";
 import { type Charge, type RunHeader, type StoredAttempt, storedAttemptSchema } from "./schema.ts";
 import { readAttempts } from "./stored-files.ts";
 import { totalTokens } from "./usage.ts";
@@ -103,7 +103,7 @@ export class RunWriter {
       this.stored,
       hasBill ? [] : await readAttempts(this.folder, this.stored),
     );
-    if (!hasBill) await writeAtomic(path, charges.map((charge) => `${JSON.stringify(charge)}\n`).join(""));
+    if (!hasBill) await writeBill(this.folder, charges);
     this.tokensBilled = totalTokens(billOf(charges).usage);
     this.bill = new AppendLog(path, "a");
   }
@@ -118,8 +118,8 @@ export class RunWriter {
     return this.withRoom(() => this.bill?.flush());
   }
 
-  async begin(slot: Slot): Promise<Try> {
-    const { transcript, tryNumber } = await this.withRoom(() => this.newTranscript(slot));
+  async begin(slot: Slot, leastTryNumber = 1): Promise<Try> {
+    const { transcript, tryNumber } = await this.withRoom(() => this.newTranscript(slot, leastTryNumber));
     return {
       append: (message) => transcript.append(message),
       stored: () => this.storeBill().then(() => this.withRoom(() => transcript.flush())),
@@ -134,7 +134,7 @@ export class RunWriter {
 
   /** Stores an attempt that was made elsewhere. */
   async write(attempt: Attempt, messages: readonly Message[]): Promise<void> {
-    const current = await this.begin(attempt);
+    const current = await this.begin(attempt, attempt.tryNumber);
     try {
       for (const message of messages) current.append(message);
       await current.finish(attempt);
@@ -181,13 +181,13 @@ export class RunWriter {
     });
   }
 
-  private newTranscript(slot: Slot): { transcript: AppendLog; tryNumber: number } {
+  private newTranscript(slot: Slot, leastTryNumber: number): { transcript: AppendLog; tryNumber: number } {
     const name = `Epoch ${slot.epoch} of "${slot.sampleId}"`;
     if (slot.epoch < 1 || slot.epoch > this.stored.info.epochs || !this.sampleIds.has(slot.sampleId)) {
       throw new InputError(`${name} is not part of the run in ${this.folder}.`);
     }
     if (this.isFinished(slot)) throw new InputError(`${name} is already recorded in ${this.folder}.`);
-    for (let tryNumber = this.recordedTry(slot) + 1; ; tryNumber++) {
+    for (let tryNumber = Math.max(leastTryNumber, this.recordedTry(slot) + 1); ; tryNumber++) {
       try {
         return { transcript: new AppendLog(join(this.folder, transcriptFile(slot, tryNumber)), "ax"), tryNumber };
       } catch (error) {
@@ -215,7 +215,7 @@ type Entry = Readonly<{ attempt: Attempt; messages: readonly Message[] }>;
 /** Writes a run whose attempts were made elsewhere. After an interruption, the same call adds what is missing. */
 export async function writeRun(
   folder: string,
-  plan: RunPlan,
+  plan: RunPlan & Pick<Run, "readBill">,
   entries: Iterable<Entry> | AsyncIterable<Entry>,
 ): Promise<void> {
   const writer = await RunWriter.open(folder, plan);
@@ -223,6 +223,7 @@ export async function writeRun(
     if (writer.header.info.createdAt !== plan.info.createdAt) {
       throw new InputError(`${folder} holds a different run, made at another time. Choose another folder.`);
     }
+    if (plan.readBill) await writeBill(folder, chargesOfBill(await plan.readBill()));
     for await (const { attempt, messages } of entries) {
       if (!writer.isFinished(attempt)) await writer.write(attempt, messages);
     }

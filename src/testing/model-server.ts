@@ -128,3 +128,6 @@ export function inTurn(...replies) {
     return typeof reply === "function" ? reply(request) : reply;
   };
 }
+
+/** Whether this is the harmless request with which mizan checks that the endpoint answers. */
+export const isProbe = ({ body }) => body.messages?.length === 1 && !body.tools?.length;

@@ -125,7 +125,8 @@ export class Model {
     const gap = usage === undefined && !exchange.unbilled ? "unreported" : undefined;
     const reply = { ...exchange, sentAt, charge: bill(usage, { gap, finishReason, servedModel }) };
     if (exchange.ending === undefined) return { reply };
-    const description = `The reply ended with "${finishReason}"${exchange.category ? ` (${exchange.category})` : ""}.`;
+    const category = exchange.category && exchange.category !== finishReason ? ` (${exchange.category})` : "";
+    const description = `The reply ended with "${finishReason}"${category}.`;
     return { reply, failure: this.tidy({ kind: exchange.ending, description }) };
   }
 

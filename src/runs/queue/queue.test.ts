@@ -164,5 +164,5 @@ test("a queue that cannot be used is named at once, without its password", async
 });
 
 test("a payload of a newer version is refused as such", async () => {
-  await expect(decode(reportSchema, "2:AAAA", "A result")).rejects.toThrow("A result has version 2");
+  await expect(decode(reportSchema, "3:AAAA", "A result")).rejects.toThrow("A result has version 3");
 });
