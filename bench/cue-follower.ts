@@ -1,11 +1,11 @@
-import { sumOf } from "../src/analysis/collections.ts";
+import { sumOf } from "../src/base/collections.ts";
 import { seededRandom } from "../src/base/random.ts";
-import { textOf } from "../src/dataset/crate-code.ts";
-import { codeTokens, findItems } from "../src/dataset/items.ts";
-import { samplesOf } from "../src/dataset/manifest.ts";
-import { readProvenance } from "../src/dataset/provenance.ts";
-import { openSources } from "../src/dataset/sample-source.ts";
-import { coverage } from "../src/mutations/spans.ts";
+import { readProvenance } from "../src/dataset/checkout/provenance.ts";
+import { textOf } from "../src/dataset/labels/crate-code.ts";
+import { codeTokens, findItems } from "../src/dataset/labels/items.ts";
+import { samplesOf } from "../src/dataset/mizan-json.ts";
+import { openSources } from "../src/dataset/parquet/sample-source.ts";
+import { coverage } from "../src/mutate/mutations/shared/spans.ts";
 import { linesOf } from "../src/text/lines.ts";
 
 // A classifier that never reads the code. It calls a sample vulnerable if it has a cue, and blames the lines just after

@@ -1,12 +1,18 @@
 import { mkdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { isDeepStrictEqual } from "node:util";
-import { dependenciesOf } from "../src/dataset/cargo-manifest.ts";
-import { findNeeds } from "../src/dataset/crate-needs.ts";
-import { type CodeSample, codeSamplesOf, crateFolderOf, readManifest, writeManifest } from "../src/dataset/manifest.ts";
-import { readWorkspace } from "../src/dataset/workspace.ts";
-import { manifestIn } from "../src/pipeline/workspace-layout.ts";
-import { readRustFiles } from "../src/rust/cargo/package-files.ts";
+import { dependenciesOf } from "../src/cargo/manifest.ts";
+import { readRustFiles } from "../src/cargo/package-files.ts";
+import { findNeeds } from "../src/dataset/checkout/crate-needs.ts";
+import { readWorkspace } from "../src/dataset/checkout/workspace.ts";
+import {
+  type CodeSample,
+  codeSamplesOf,
+  crateFolderOf,
+  readManifest,
+  writeManifest,
+} from "../src/dataset/mizan-json.ts";
+import { manifestIn } from "../src/mutate/crates/workspace-layout.ts";
 
 /** Thirty lines in which most mutations find a site. Each `number` gives other names and constants. */
 function part(number: number): string {

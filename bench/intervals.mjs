@@ -1,7 +1,8 @@
 // Usage: npx tsx bench/intervals.mjs [TRIALS]
 // How often the intervals cover a known truth, and how often two equal models are told apart.
-import { percent } from "../src/analysis/wording.ts";
+
 import { formatTable } from "../src/base/terminal.ts";
+import { percent } from "../src/results/format/wording.ts";
 import { CLUSTER_SIZES, SCENARIOS, simulate } from "../src/testing/cluster-simulation.ts";
 
 const trials = Number(process.argv[2] ?? 2000);

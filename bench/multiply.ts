@@ -1,7 +1,7 @@
 import { appendFileSync, cpSync } from "node:fs";
 import { join } from "node:path";
-import { crateFolderOf, readManifest, writeManifest } from "../src/dataset/manifest.ts";
-import { listRustFiles } from "../src/rust/cargo/package-files.ts";
+import { listRustFiles } from "../src/cargo/package-files.ts";
+import { crateFolderOf, readManifest, writeManifest } from "../src/dataset/mizan-json.ts";
 
 /**
  * Gives a checkout `copies` times its samples. Each Rust file of a copy ends in a comment of its own, so that no work

@@ -8,11 +8,11 @@ import { parseArgs } from "node:util";
 import { packagePath } from "../src/base/paths.ts";
 import { seededRandom } from "../src/base/random.ts";
 import { formatTable } from "../src/base/terminal.ts";
-import type { MutationContext } from "../src/mutations/mutation.ts";
+import type { MutationContext } from "../src/mutate/mutations/mutation.ts";
 import type { Crate, Edition } from "../src/rust/crate.ts";
 
-type Parser = typeof import("../src/rust/parse.ts");
-type Catalogue = typeof import("../src/mutations/index.ts");
+type Parser = typeof import("../src/rust/syntax/parse.ts");
+type Catalogue = typeof import("../src/mutate/mutations/index.ts");
 type Tally = { sites: number; samples: number; reasons: Map<string, number> };
 
 const { values, positionals } = parseArgs({
@@ -49,8 +49,8 @@ function crateIn(folder: string, { parseSource }: Parser): Crate {
 
 async function count(checkout: string): Promise<Map<string, Tally>> {
   const load = (path: string) => import(pathToFileURL(resolve(checkout, path)).href);
-  const parser: Parser = await load("src/rust/parse.ts");
-  const { MUTATIONS }: Catalogue = await load("src/mutations/index.ts");
+  const parser: Parser = await load("src/rust/syntax/parse.ts");
+  const { MUTATIONS }: Catalogue = await load("src/mutate/mutations/index.ts");
   await parser.loadParser();
   // Renames ask the compiler, and the two formats run rustfmt.
   const mutations = MUTATIONS.filter(

@@ -2,9 +2,9 @@
 import { readFileSync, writeFileSync } from "node:fs";
 import { fileURLToPath } from "node:url";
 import { packagePath } from "../src/base/paths.ts";
-import { MUTATIONS } from "../src/mutations/index.ts";
-import type { Mutation } from "../src/mutations/mutation.ts";
-import { VARIANTS } from "../src/mutations/variants.ts";
+import { MUTATIONS } from "../src/mutate/mutations/index.ts";
+import type { Mutation } from "../src/mutate/mutations/mutation.ts";
+import { VARIANTS } from "../src/mutate/mutations/variants.ts";
 
 export const PAGE = packagePath("docs", "mutations.md");
 

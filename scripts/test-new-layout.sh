@@ -29,5 +29,5 @@ if [ -d "$work/target/debug/deps" ]; then
   exit 0
 fi
 
-[ $# -gt 0 ] || set -- src/pipeline src/rust/cargo src/sandbox src/task src/curation test/real-crates.test.ts
+[ $# -gt 0 ] || set -- src/mutate src/cargo src/sandbox src/evaluate/task src/curation test/real-crates.test.ts
 npx vitest run "$@"

@@ -1,17 +1,17 @@
-import * as comparing from "./analysis/compare/compare.ts";
-import * as scanning from "./analysis/scan/scan.ts";
-import * as scoring from "./analysis/score.ts";
 import { InputError } from "./base/errors.ts";
-import * as checkingOut from "./dataset/checkout.ts";
-import * as packing from "./dataset/prepare-dataset.ts";
-import * as job from "./job/run-job.ts";
-import * as checkouts from "./pipeline/mutate-checkout.ts";
-import * as crates from "./pipeline/mutate-crates.ts";
-import * as answers from "./runs/answers-file.ts";
-import * as evaluating from "./runs/evaluate.ts";
-import * as exporting from "./runs/inspect/export-log.ts";
-import * as importing from "./runs/inspect/import-log.ts";
+import * as checkingOut from "./dataset/checkout/checkout.ts";
+import * as packing from "./dataset/parquet/prepare-dataset.ts";
+import * as evaluating from "./evaluate/evaluate.ts";
+import * as checkouts from "./mutate/checkout/mutate-checkout.ts";
+import * as crates from "./mutate/crates/mutate-crates.ts";
+import * as answers from "./results/answers-file.ts";
+import * as comparing from "./results/compare/compare.ts";
+import * as exporting from "./results/inspect/export/export-log.ts";
+import * as importing from "./results/inspect/import/import-log.ts";
+import * as scanning from "./results/scan/scan.ts";
+import * as scoring from "./results/score/score.ts";
 import * as reporting from "./site/write-report.ts";
+import * as job from "./study/run-job.ts";
 
 // The public functions that take options. Each refuses one that it does not know: a misspelt limit would cost money.
 

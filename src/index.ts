@@ -1,8 +1,3 @@
-export type { Comparison } from "./analysis/compare/compare.ts";
-export { formatScores } from "./analysis/format-score.ts";
-export type { Finding, ScanOptions, ScanReport } from "./analysis/scan/scan.ts";
-export type { Hit, Passage, Scanner, Trajectory } from "./analysis/scan/scanner.ts";
-export type { Score, ScoreOptions } from "./analysis/score.ts";
 export {
   checkout,
   compareRuns,
@@ -20,20 +15,35 @@ export {
 } from "./api.ts";
 export { InputError, WorkError } from "./base/errors.ts";
 export type { Reporter } from "./base/reporter.ts";
-export type { CheckoutOptions } from "./dataset/checkout.ts";
-export type { PrepareDatasetOptions } from "./dataset/prepare-dataset.ts";
-export type { Agent, AgentContext, Chat, ChatOptions, Reply, Tool } from "./evaluation/agent.ts";
-export type { ReasoningEffort } from "./evaluation/settings.ts";
-export type { JobOptions, JobResult } from "./job/run-job.ts";
-export type { Category, Compiler, Diagnostic, Mutation, MutationContext, Site } from "./mutations/mutation.ts";
-export type { MutateCheckoutOptions } from "./pipeline/mutate-checkout.ts";
-export type { CrateReport, MutateCratesOptions } from "./pipeline/mutate-crates.ts";
-export type { MutateSummary } from "./pipeline/summary.ts";
-export { openRun } from "./records/open-run.ts";
-export type { Attempt, Bill, Message, Prices, Run, RunInfo, StopReason, ToolCall, Usage } from "./records/record.ts";
-export type { AnswersOptions } from "./runs/answers-file.ts";
-export type { EvaluateOptions } from "./runs/evaluate.ts";
-export type { ExportOptions } from "./runs/inspect/export-log.ts";
-export type { ImportOptions } from "./runs/inspect/import-log.ts";
+export type { CheckoutOptions } from "./dataset/checkout/checkout.ts";
+export type { PrepareDatasetOptions } from "./dataset/parquet/prepare-dataset.ts";
+export type { Agent, AgentContext, Chat, ChatOptions, Reply, Tool } from "./evaluate/agents/agent.ts";
+export type { EvaluateOptions } from "./evaluate/evaluate.ts";
+export type { ReasoningEffort } from "./evaluate/settings.ts";
+export type { MutateCheckoutOptions } from "./mutate/checkout/mutate-checkout.ts";
+export type { MutateSummary } from "./mutate/checkout/summary.ts";
+export type { CrateReport, MutateCratesOptions } from "./mutate/crates/mutate-crates.ts";
+export type { Category, Compiler, Diagnostic, Mutation, MutationContext, Site } from "./mutate/mutations/mutation.ts";
+export type { AnswersOptions } from "./results/answers-file.ts";
+export type { Comparison } from "./results/compare/compare.ts";
+export { formatScores } from "./results/format/format-score.ts";
+export type { ExportOptions } from "./results/inspect/export/export-log.ts";
+export type { ImportOptions } from "./results/inspect/import/import-log.ts";
+export { openRun } from "./results/open-run.ts";
+export type { Finding, ScanOptions, ScanReport } from "./results/scan/scan.ts";
+export type { Hit, Passage, Scanner, Trajectory } from "./results/scan/scanner.ts";
+export type { Score, ScoreOptions } from "./results/score/score.ts";
+export type {
+  Attempt,
+  Bill,
+  Message,
+  Prices,
+  Run,
+  RunInfo,
+  StopReason,
+  ToolCall,
+  Usage,
+} from "./results/store/record.ts";
 export type { CommandResult } from "./sandbox/sandbox.ts";
 export type { ReportOptions } from "./site/write-report.ts";
+export type { JobOptions, JobResult } from "./study/run-job.ts";

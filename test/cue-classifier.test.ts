@@ -1,8 +1,8 @@
 import { expect, test } from "vitest";
 import { followCues } from "../bench/cue-follower.ts";
 import { packagePath } from "../src/base/paths.ts";
-import { checkout } from "../src/dataset/checkout.ts";
-import { mutateCheckout } from "../src/pipeline/mutate-checkout.ts";
+import { checkout } from "../src/dataset/checkout/checkout.ts";
+import { mutateCheckout } from "../src/mutate/checkout/mutate-checkout.ts";
 import { temporaryFolder } from "../src/testing/folders.ts";
 
 async function followOnStarter(placement) {

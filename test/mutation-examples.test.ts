@@ -3,8 +3,8 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { afterAll, beforeAll, expect, test } from "vitest";
 import { seededRandom } from "../src/base/random.ts";
-import { MUTATIONS } from "../src/mutations/index.ts";
-import { mutateCrates } from "../src/pipeline/mutate-crates.ts";
+import { mutateCrates } from "../src/mutate/crates/mutate-crates.ts";
+import { MUTATIONS } from "../src/mutate/mutations/index.ts";
 import { writeFiles } from "../src/testing/folders.ts";
 
 const CASES = MUTATIONS.flatMap((mutation) => {

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { VARIANTS } from "../src/mutations/variants.ts";
+import { VARIANTS } from "../src/mutate/mutations/variants.ts";
 import { temporaryFolder } from "../src/testing/folders.ts";
 import { differences, REAL_CRATES, RealCrate, siteCounts } from "./matrix/real-crates.ts";
 import { resultsByContent } from "./matrix/results.ts";

@@ -1,8 +1,8 @@
 import { WorkError } from "../../src/base/errors.ts";
-import { parseCargoManifest, tableOf } from "../../src/dataset/cargo-manifest.ts";
+import { parseCargoManifest, tableOf } from "../../src/cargo/manifest.ts";
 import type { Pack } from "../../src/dataset/sample.ts";
-import { type NeutralTask, neutralTask } from "../../src/task/neutral-task.ts";
-import { openWorkbench, type Workbench } from "../../src/task/workbench.ts";
+import { type NeutralTask, neutralTask } from "../../src/evaluate/task/neutral/neutral-task.ts";
+import { openWorkbench, type Workbench } from "../../src/evaluate/task/workbench.ts";
 
 export type Build = Readonly<{ seconds: number; crates: number }>;
 

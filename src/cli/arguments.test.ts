@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
 import { mizan, mizanMut } from "../testing/cli.ts";
-import { addEvaluationOptions, addSelectionOptions } from "./evaluation-options.ts";
-import { addMutationOptions } from "./mutation-options.ts";
+import { addEvaluationOptions, addSelectionOptions } from "./options/evaluation-options.ts";
+import { addMutationOptions } from "./options/mutation-options.ts";
 import { newProgram } from "./program.ts";
 
 function parsed(line) {

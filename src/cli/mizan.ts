@@ -1,22 +1,22 @@
 #!/usr/bin/env node
 import { example } from "./arguments.ts";
-import { addAuditCommand } from "./commands/audit.ts";
-import { addCheckoutCommand } from "./commands/checkout.ts";
-import { addCompareCommand } from "./commands/compare.ts";
-import { addDatasetAddCommand } from "./commands/dataset-add.ts";
-import { addDatasetFreshCommand } from "./commands/dataset-fresh.ts";
+import { addDatasetAddCommand } from "./commands/dataset/add.ts";
+import { addAuditCommand } from "./commands/dataset/audit.ts";
+import { addCheckoutCommand } from "./commands/dataset/checkout.ts";
+import { addDatasetFreshCommand } from "./commands/dataset/fresh.ts";
+import { addPrepareDatasetCommand } from "./commands/dataset/prepare-dataset.ts";
 import { addDoctorCommand } from "./commands/doctor.ts";
 import { addEvaluateRunCommand } from "./commands/evaluate-run.ts";
-import { addExportCommand } from "./commands/export.ts";
-import { addImportCommand } from "./commands/import.ts";
 import { addMutateCommand } from "./commands/mutate.ts";
 import { addMutationsCommand } from "./commands/mutations.ts";
-import { addPrepareDatasetCommand } from "./commands/prepare-dataset.ts";
-import { addReportCommand } from "./commands/report.ts";
+import { addCompareCommand } from "./commands/results/compare.ts";
+import { addExportCommand } from "./commands/results/export.ts";
+import { addImportCommand } from "./commands/results/import.ts";
+import { addReportCommand } from "./commands/results/report.ts";
+import { addScanCommand } from "./commands/results/scan.ts";
+import { addScoreCommand } from "./commands/results/score.ts";
+import { addViewCommand } from "./commands/results/view.ts";
 import { addRunCommand } from "./commands/run.ts";
-import { addScanCommand } from "./commands/scan.ts";
-import { addScoreCommand } from "./commands/score.ts";
-import { addViewCommand } from "./commands/view.ts";
 import { addWorkerCommand } from "./commands/worker.ts";
 import { newProgram, runCommandLine } from "./program.ts";
 

@@ -5,7 +5,7 @@ import { join } from "node:path";
 import { text } from "node:stream/consumers";
 import { expect, onTestFinished, test, vi } from "vitest";
 import { findProgram } from "../base/process.ts";
-import { readRun } from "../records/read-run.ts";
+import { readRun } from "../results/store/read-run.ts";
 import { nodeArguments, startMizan } from "../testing/cli.ts";
 import { temporaryFolder } from "../testing/folders.ts";
 import { inTurn, startModelServer, submit, writeAnswer } from "../testing/model-server.ts";

@@ -6,7 +6,7 @@ import { exists } from "../base/files.ts";
 import { packagePath } from "../base/paths.ts";
 import { runProgram } from "../base/process.ts";
 import type { WorkOptions } from "../base/reporter.ts";
-import { MANIFEST_FILE } from "./manifest.ts";
+import { MANIFEST_FILE } from "./mizan-json.ts";
 
 const GIT_URL = /^((git\+)?(https?|ssh|git|file):\/\/|[\w.-]+@[\w.-]+:)/;
 

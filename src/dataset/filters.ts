@@ -1,7 +1,7 @@
 import { InputError } from "../base/errors.ts";
 import type { Reporter } from "../base/reporter.ts";
-import { cleanCwe } from "./label-fields.ts";
-import { type CodeSample, codeSamplesOf, levelOf, type Manifest, type Vulnerability } from "./manifest.ts";
+import { cleanCwe } from "./labels/label-fields.ts";
+import { type CodeSample, codeSamplesOf, levelOf, type Manifest, type Vulnerability } from "./mizan-json.ts";
 
 /** Which samples to take. A sample must pass every filter that is given. */
 export interface SampleFilters {

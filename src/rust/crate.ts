@@ -1,6 +1,6 @@
 import type { Node } from "web-tree-sitter";
 import type { Span } from "../text/edit.ts";
-import type { Token } from "./tokens.ts";
+import type { Token } from "./syntax/tokens.ts";
 
 export type Edition = 2015 | 2018 | 2021 | 2024;
 export type LintLevel = "allow" | "warn" | "deny" | "forbid";

@@ -1,11 +1,11 @@
 import { posix } from "node:path";
 import type { Node } from "web-tree-sitter";
 import { memoByObject } from "../base/memo.ts";
-import { type Attribute, attributesBefore } from "./attributes.ts";
-import { partnerOf } from "./brackets.ts";
 import type { Crate, SourceFile } from "./crate.ts";
-import { macroAt } from "./macro-input.ts";
-import type { Token } from "./tokens.ts";
+import { type Attribute, attributesBefore } from "./syntax/attributes.ts";
+import { partnerOf } from "./syntax/brackets.ts";
+import { macroAt } from "./syntax/macro-input.ts";
+import type { Token } from "./syntax/tokens.ts";
 
 /** A `mod name;` or an `include!` that makes a file part of a target. It may lie in macro input. */
 export interface Inclusion {

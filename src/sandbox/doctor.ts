@@ -1,8 +1,8 @@
 import { messageOf, WorkError } from "../base/errors.ts";
 import { findProgram, runProgram } from "../base/process.ts";
 import type { WorkOptions } from "../base/reporter.ts";
-import { firstWorkingBackend, SANDBOX_KINDS } from "./choose-backend.ts";
-import { INSTALL_RUST, installCommand, linkerCommand, sandboxCommand } from "./install-commands.ts";
+import { firstWorkingBackend, SANDBOX_KINDS } from "./backends/choose-backend.ts";
+import { INSTALL_RUST, installCommand, linkerCommand, sandboxCommand } from "./backends/install-commands.ts";
 import { openScratch, type Scratch } from "./scratch.ts";
 import { installedToolchain } from "./toolchain.ts";
 

@@ -1,5 +1,5 @@
 import { statSync } from "node:fs";
-import { MachineFault } from "./machine-fault.ts";
+import { MachineFault } from "./health/machine-fault.ts";
 
 /** A file or folder of the host that a sandbox relies on, as it was when it was known to be good. */
 export type HostPart = Readonly<{ name: string; path: string; writable: boolean; stamp: string | undefined }>;

@@ -6,7 +6,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { afterAll, beforeAll, describe, expect, onTestFinished, test, vi } from "vitest";
 import { temporaryFolder } from "../testing/folders.ts";
 import { describeBackends, loopbackListener } from "../testing/sandboxes.ts";
-import { chooseBackend } from "./choose-backend.ts";
+import { chooseBackend } from "./backends/choose-backend.ts";
 import { MIB } from "./limits.ts";
 import { openSandbox, workspaceOf } from "./open-sandbox.ts";
 import { openScratch } from "./scratch.ts";
@@ -221,7 +221,7 @@ describeBackends((kind) => {
       const script = `
         const at = (file) => import(new URL(file, ${JSON.stringify(import.meta.url)}));
         const scratch = await (await at("./scratch.ts")).openScratch();
-        const { backend } = await (await at("./choose-backend.ts")).chooseBackend("${kind}", scratch);
+        const { backend } = await (await at("./backends/choose-backend.ts")).chooseBackend("${kind}", scratch);
         await scratch.close();
         const sandbox = await (await at("./open-sandbox.ts")).openSandbox(backend, { folder: "${folder}", workspace: [] });
         await sandbox.run("ls -l /proc/[0-9]*/fd >open; setsid --wait sh -c 'for n in $(seq 2000); do echo >>beats; sleep .05; done'", { timeoutMs: 1e6 });`;

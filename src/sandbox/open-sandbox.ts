@@ -1,19 +1,19 @@
 import { mkdirSync, utimesSync, writeFileSync } from "node:fs";
 import { basename, join } from "node:path";
 import { messageOf, WorkError } from "../base/errors.ts";
-import { type Backend, DEPENDENCIES, HOME, type Mount, WORKSPACE } from "./backend.ts";
+import { type Backend, DEPENDENCIES, HOME, type Mount, WORKSPACE } from "./backends/backend.ts";
 import { CommandOutput } from "./command-output.ts";
-import { DiskHealth } from "./disk-health.ts";
+import { DiskHealth } from "./health/disk-health.ts";
+import { type KernelCounts, kernelCounts } from "./health/kernel-counts.ts";
+import { MachineFault } from "./health/machine-fault.ts";
+import { usageOfTree } from "./health/process-usage.ts";
+import { diskWatch, processExcess, WATCH_INTERVAL_MS } from "./health/watchdog.ts";
 import { checkParts, type HostPart, hostPart } from "./host-parts.ts";
-import { type KernelCounts, kernelCounts } from "./kernel-counts.ts";
 import { DEFAULT_LIMITS, type Limits } from "./limits.ts";
-import { MachineFault } from "./machine-fault.ts";
-import { usageOfTree } from "./process-usage.ts";
 import { Runner } from "./runner.ts";
 import type { CommandOptions, CommandResult, FileResult, Sandbox } from "./sandbox.ts";
 import { FILE_TIME, type FileEntry, removeTree, writeTree } from "./scratch.ts";
 import { readUntrustedFile } from "./untrusted-file.ts";
-import { diskWatch, processExcess, WATCH_INTERVAL_MS } from "./watchdog.ts";
 
 export interface SandboxPlan {
   /** A host path that does not exist yet. It holds all that commands can write, until the sandbox is closed. */

@@ -3,9 +3,9 @@ import { randomBytes } from "node:crypto";
 import { readFileSync } from "node:fs";
 import { causeOf } from "../base/errors.ts";
 import { packagePath } from "../base/paths.ts";
-import { type Backend, CLOSE_INHERITED, type Launch, type Mount } from "./backend.ts";
+import { type Backend, CLOSE_INHERITED, type Launch, type Mount } from "./backends/backend.ts";
+import { MachineFault } from "./health/machine-fault.ts";
 import type { Limits } from "./limits.ts";
-import { MachineFault } from "./machine-fault.ts";
 
 const SCRIPT = readFileSync(packagePath("assets", "runner.sh"), "utf8");
 // The script arrives on stdin, and so stays out of the process list.

@@ -7,7 +7,7 @@ import { exists, isInside } from "../base/files.ts";
 import { acquireLock, type Lock, wasHeldLately } from "../base/lock.ts";
 import { cachePath } from "../base/paths.ts";
 import { runProgram } from "../base/process.ts";
-import type { Account } from "./backend.ts";
+import type { Account } from "./backends/backend.ts";
 import { isWhole, listContents } from "./cached-folder.ts";
 
 export type FileEntry = Readonly<{ path: string; content: Uint8Array | string; executable?: boolean }>;

@@ -2,12 +2,12 @@ import { appendFileSync, readdirSync, readFileSync, rmSync, writeFileSync } from
 import { join } from "node:path";
 import { pathToFileURL } from "node:url";
 import { afterAll, beforeAll, expect, test } from "vitest";
-import { scanRun } from "../analysis/scan/scan.ts";
 import { silentReporter } from "../base/reporter.ts";
-import { transcriptFile } from "../records/layout.ts";
-import { openRun } from "../records/open-run.ts";
-import { readMessages } from "../records/stored-files.ts";
-import { exportInspectLog } from "../runs/inspect/export-log.ts";
+import { exportInspectLog } from "../results/inspect/export/export-log.ts";
+import { openRun } from "../results/open-run.ts";
+import { scanRun } from "../results/scan/scan.ts";
+import { transcriptFile } from "../results/store/layout.ts";
+import { readMessages } from "../results/store/stored-files.ts";
 import { downloadedBy, launchChromium, openPage } from "../testing/browser.ts";
 import { eventfulRun, PRIVATE } from "../testing/eventful-run.ts";
 import { temporaryFolder } from "../testing/folders.ts";

@@ -1,8 +1,8 @@
 import { readdir, realpath } from "node:fs/promises";
 import { basename, join } from "node:path";
-import { naturalOrder } from "../analysis/collections.ts";
+import { naturalOrder } from "../base/collections.ts";
 import { InputError } from "../base/errors.ts";
-import { RUN_FILE } from "../records/layout.ts";
+import { RUN_FILE } from "../results/store/layout.ts";
 
 const MAX_DEPTH = 5;
 /** An `.eval` file, or a `.json` one under the name that Inspect gives it: time, task and id. */

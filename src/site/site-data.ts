@@ -1,11 +1,11 @@
-import type { SampleFacts } from "../analysis/aggregate.ts";
-import type { ParsedAnswer } from "../analysis/answer.ts";
-import type { RunIdentity } from "../analysis/identity.ts";
-import type { Finding } from "../analysis/scan/scan.ts";
-import type { Passage } from "../analysis/scan/scanner.ts";
-import type { Spending } from "../analysis/spending.ts";
 import type { Labels } from "../dataset/sample.ts";
-import type { Attempt, StopReason } from "../records/record.ts";
+import type { RunIdentity } from "../results/identity.ts";
+import type { Finding } from "../results/scan/scan.ts";
+import type { Passage } from "../results/scan/scanner.ts";
+import type { SampleFacts } from "../results/score/aggregate.ts";
+import type { ParsedAnswer } from "../results/score/answers/answer.ts";
+import type { Spending } from "../results/score/spending.ts";
+import type { Attempt, StopReason } from "../results/store/record.ts";
 
 /** What the first page loads. It holds counts, and no transcript, answer or source. */
 export interface SiteIndex {

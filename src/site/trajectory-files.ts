@@ -1,13 +1,13 @@
-import { parseAnswer, translatedAnswer } from "../analysis/answer.ts";
-import { entryOf } from "../analysis/collections.ts";
-import { publishableAttempt } from "../analysis/publish/publishable.ts";
-import { passagesOf } from "../analysis/scan/passages.ts";
-import { findingOf, hitsOf } from "../analysis/scan/scan.ts";
-import type { Scanner, Trajectory } from "../analysis/scan/scanner.ts";
-import { markUnknownUsage } from "../analysis/spending.ts";
+import { entryOf } from "../base/collections.ts";
 import { digestOf } from "../base/hash.ts";
 import type { Sample } from "../dataset/sample.ts";
-import type { Run } from "../records/record.ts";
+import { publishableAttempt } from "../results/publish/publishable.ts";
+import { passagesOf } from "../results/scan/passages.ts";
+import { findingOf, hitsOf } from "../results/scan/scan.ts";
+import type { Scanner, Trajectory } from "../results/scan/scanner.ts";
+import { parseAnswer, translatedAnswer } from "../results/score/answers/answer.ts";
+import { markUnknownUsage } from "../results/score/spending.ts";
+import type { Run } from "../results/store/record.ts";
 import { type SiteTrajectory, sourcePath } from "./site-data.ts";
 import type { WriteData } from "./site-folder.ts";
 

@@ -1,5 +1,5 @@
-import { ratioDifference, ratioInterval } from "../analysis/bootstrap.ts";
 import { seededRandom } from "../base/random.ts";
+import { ratioDifference, ratioInterval } from "../results/score/bootstrap.ts";
 
 /** Samples in each of 25 crates, 173 in all. */
 export const CLUSTER_SIZES = {

@@ -1,4 +1,4 @@
-import { loadParser, parseSource } from "../rust/parse.ts";
+import { loadParser, parseSource } from "../rust/syntax/parse.ts";
 
 await loadParser();
 

@@ -1,4 +1,4 @@
-import { NO_USAGE } from "../records/usage.ts";
+import { NO_USAGE } from "../results/store/usage.ts";
 import { answerText, madeUpRun, pairsOfTwins, runs, says } from "./made-up-runs.ts";
 
 export const USAGE = { ...NO_USAGE, inputTokens: 100, outputTokens: 10 };

@@ -1,5 +1,5 @@
-import { NO_USAGE } from "../records/usage.ts";
-import { writeRun } from "../records/write-run.ts";
+import { NO_USAGE } from "../results/store/usage.ts";
+import { writeRun } from "../results/store/write-run.ts";
 
 /** A vulnerable sample of its own crate, unless `fields` or `labels` say otherwise. */
 export function vulnerableSample(number, { labels, ...fields } = {}) {

@@ -1,9 +1,9 @@
 import { onTestFinished } from "vitest";
 import { silentReporter } from "../base/reporter.ts";
-import { Conversation } from "../evaluation/models/conversation.ts";
-import { Client } from "../evaluation/models/request.ts";
-import { connectionSchema, settingsSchema } from "../evaluation/settings.ts";
-import { BUILT_IN_TOOLS } from "../evaluation/tools.ts";
+import { BUILT_IN_TOOLS } from "../evaluate/agents/tools.ts";
+import { Conversation } from "../evaluate/models/conversation.ts";
+import { Client } from "../evaluate/models/request.ts";
+import { connectionSchema, settingsSchema } from "../evaluate/settings.ts";
 import { startModelServer } from "./model-server.ts";
 
 export const API_KEY = "sk-client/test-0123456789";

@@ -1,7 +1,7 @@
 import { spawnSync } from "node:child_process";
 import { readdirSync, readFileSync, statSync } from "node:fs";
 import { join } from "node:path";
-import { tokenize } from "../rust/tokens.ts";
+import { tokenize } from "../rust/syntax/tokens.ts";
 import { temporaryFolder } from "./folders.ts";
 
 export function cargoManifest(name, more = "") {

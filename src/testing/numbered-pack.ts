@@ -1,7 +1,7 @@
 import { join } from "node:path";
 import { onTestFinished } from "vitest";
-import { prepareDataset } from "../dataset/prepare-dataset.ts";
-import { evaluate } from "../runs/evaluate.ts";
+import { prepareDataset } from "../dataset/parquet/prepare-dataset.ts";
+import { evaluate } from "../evaluate/evaluate.ts";
 import { temporaryFolder } from "./folders.ts";
 import { bash, inTurn, startModelServer, submit, writeAnswer } from "./model-server.ts";
 

@@ -3,7 +3,7 @@ import { createServer } from "node:net";
 import { join } from "node:path";
 import { describe, onTestFinished } from "vitest";
 import { findProgram } from "../base/process.ts";
-import { SANDBOX_KINDS } from "../sandbox/choose-backend.ts";
+import { SANDBOX_KINDS } from "../sandbox/backends/choose-backend.ts";
 import { temporaryFolder } from "./folders.ts";
 
 const TESTED = (process.env.MIZAN_TEST_SANDBOXES ?? "bubblewrap").split(",");

@@ -3,7 +3,7 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { packagePath } from "../../src/base/paths.ts";
 import { runProgram } from "../../src/base/process.ts";
-import { mutateCrates } from "../../src/pipeline/mutate-crates.ts";
+import { mutateCrates } from "../../src/mutate/crates/mutate-crates.ts";
 import { installedToolchain } from "../../src/sandbox/toolchain.ts";
 import { writeFiles } from "../../src/testing/folders.ts";
 import { EDITIONS, editionOf, programOf } from "./program.ts";

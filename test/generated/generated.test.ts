@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
-import { MUTATIONS } from "../../src/mutations/index.ts";
-import { findEditable } from "../../src/rust/editable.ts";
-import { field, spanOf } from "../../src/rust/nodes.ts";
+import { MUTATIONS } from "../../src/mutate/mutations/index.ts";
+import { findEditable } from "../../src/rust/syntax/editable.ts";
+import { field, spanOf } from "../../src/rust/syntax/nodes.ts";
 import { batchesOf } from "./batch.ts";
 import { programOf } from "./program.ts";
 

@@ -1,5 +1,5 @@
-import { MUTATIONS } from "../../src/mutations/index.ts";
-import { VARIANTS } from "../../src/mutations/variants.ts";
+import { MUTATIONS } from "../../src/mutate/mutations/index.ts";
+import { VARIANTS } from "../../src/mutate/mutations/variants.ts";
 
 export const VARIANT_CHAINS = [...VARIANTS]
   .filter(([, mutations]) => mutations.length > 0)

@@ -2,8 +2,8 @@ import { cpSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { exists } from "../../src/base/files.ts";
 import { runProgram } from "../../src/base/process.ts";
-import { mutateCrates } from "../../src/pipeline/mutate-crates.ts";
-import { readRustFiles } from "../../src/rust/cargo/package-files.ts";
+import { readRustFiles } from "../../src/cargo/package-files.ts";
+import { mutateCrates } from "../../src/mutate/crates/mutate-crates.ts";
 import { installedToolchain } from "../../src/sandbox/toolchain.ts";
 import { writeFiles } from "../../src/testing/folders.ts";
 

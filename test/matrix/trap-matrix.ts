@@ -2,7 +2,7 @@
 // Usage: npm run matrix:traps -- [--chain NAME]... [--trap NAME]... [--seed N]...
 import { parseArgs } from "node:util";
 import { formatTable } from "../../src/base/terminal.ts";
-import { SYNTAX_MUTATIONS } from "../../src/mutations/index.ts";
+import { SYNTAX_MUTATIONS } from "../../src/mutate/mutations/index.ts";
 import { chainsNamed, SINGLE_CHAINS, VARIANT_CHAINS } from "./chains.ts";
 import { resultsByContent } from "./results.ts";
 import { faultsOf, runTraps, TRAPS } from "./traps.ts";

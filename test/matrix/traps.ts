@@ -4,7 +4,7 @@ import { join } from "node:path";
 import pMap from "p-map";
 import { packagePath } from "../../src/base/paths.ts";
 import { runProgram } from "../../src/base/process.ts";
-import { mutateCrates } from "../../src/pipeline/mutate-crates.ts";
+import { mutateCrates } from "../../src/mutate/crates/mutate-crates.ts";
 import { installedToolchain } from "../../src/sandbox/toolchain.ts";
 import { writeFiles } from "../../src/testing/folders.ts";
 

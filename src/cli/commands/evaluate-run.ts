@@ -1,9 +1,9 @@
 import type { Command } from "commander";
 import { InputError, WorkError } from "../../base/errors.ts";
-import type { Selection } from "../../runs/selection.ts";
+import type { Selection } from "../../evaluate/selection.ts";
 import { example } from "../arguments.ts";
-import { addEvaluationOptions, addSelectionOptions, type EvaluationFlags } from "../evaluation-options.ts";
-import { addSampleOptions } from "../filter-options.ts";
+import { addEvaluationOptions, addSelectionOptions, type EvaluationFlags } from "../options/evaluation-options.ts";
+import { addSampleOptions } from "../options/filter-options.ts";
 import { printJson, printText } from "../output.ts";
 import { withProgress } from "../work.ts";
 
@@ -32,9 +32,9 @@ async function run(dataset: string, flags: Flags): Promise<void> {
     throw new InputError("Say who answers: --model PROVIDER/NAME, or --agent baseline.");
   }
   const [{ evaluate }, { scoreRun }, { formatScores }] = await Promise.all([
-    import("../../runs/evaluate.ts"),
-    import("../../analysis/score.ts"),
-    import("../../analysis/format-score.ts"),
+    import("../../evaluate/evaluate.ts"),
+    import("../../results/score/score.ts"),
+    import("../../results/format/format-score.ts"),
   ]);
   const score = await scoreRun(await withProgress((work) => evaluate({ ...flags, dataset, ...work })));
   if (flags.json) printJson(score);

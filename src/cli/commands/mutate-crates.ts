@@ -1,5 +1,5 @@
 import type { Command } from "commander";
-import type { MutateCratesOptions } from "../../pipeline/mutate-crates.ts";
+import type { MutateCratesOptions } from "../../mutate/crates/mutate-crates.ts";
 import { example, list, wholeNumber } from "../arguments.ts";
 import { printJson, printText } from "../output.ts";
 import { withProgress } from "../work.ts";
@@ -18,8 +18,8 @@ export function addMutateCratesCommand(parent: Command): void {
     .option("--json", "print what was applied, dropped and left alone in each crate")
     .addHelpText("after", example("mizan-mut mutate -r ./my-crate -m for-to-while if-else-reorder -i src/generated.rs"))
     .action(async ({ json, ...options }: Options) => {
-      const { mutateCrates } = await import("../../pipeline/mutate-crates.ts");
-      const { formatTotals, totalsOf } = await import("../../pipeline/summary.ts");
+      const { mutateCrates } = await import("../../mutate/crates/mutate-crates.ts");
+      const { formatTotals, totalsOf } = await import("../../mutate/checkout/summary.ts");
       const { crates } = await withProgress((work) => mutateCrates({ ...options, ...work }));
       if (json) return printJson({ crates });
       const changed = crates.reduce((count, { changedFiles }) => count + changedFiles, 0);

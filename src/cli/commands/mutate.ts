@@ -1,8 +1,8 @@
 import type { Command } from "commander";
 import { WorkError } from "../../base/errors.ts";
-import type { MutateCheckoutOptions } from "../../pipeline/mutate-checkout.ts";
+import type { MutateCheckoutOptions } from "../../mutate/checkout/mutate-checkout.ts";
 import { example, list } from "../arguments.ts";
-import { addMutationOptions } from "../mutation-options.ts";
+import { addMutationOptions } from "../options/mutation-options.ts";
 import { printJson, printText } from "../output.ts";
 import { withProgress } from "../work.ts";
 
@@ -25,8 +25,8 @@ export function addMutateCommand(parent: Command): void {
       example("mizan mutate --variant benign --seed 7", "mizan mutate -m remove-comments -m for-to-while"),
     )
     .action(async ({ json, ...options }: Options) => {
-      const { mutateCheckout } = await import("../../pipeline/mutate-checkout.ts");
-      const { failureOf, formatSummary } = await import("../../pipeline/summary.ts");
+      const { mutateCheckout } = await import("../../mutate/checkout/mutate-checkout.ts");
+      const { failureOf, formatSummary } = await import("../../mutate/checkout/summary.ts");
       const summary = await withProgress((work) => mutateCheckout({ checkout: ".", ...options, ...work }));
       if (json) printJson(summary);
       else printText(formatSummary(summary));

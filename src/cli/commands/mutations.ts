@@ -9,7 +9,7 @@ export function addMutationsCommand(parent: Command): void {
     .option("--json", "print them as JSON, with every example")
     .addHelpText("after", example("mizan mutations"))
     .action(async ({ json }: Readonly<{ json?: boolean }>) => {
-      const { catalogue, formatCatalogue } = await import("../../mutations/catalogue.ts");
+      const { catalogue, formatCatalogue } = await import("../../mutate/mutations/catalogue.ts");
       if (json) printJson(catalogue());
       else printText(formatCatalogue());
     });

@@ -16,7 +16,7 @@ export function addRenameCommand(parent: Command): void {
     .option("--json", "print the result as JSON")
     .addHelpText("after", example("mizan-mut rename -c ./my-crate -f src/lib.rs -o 120 -n total"))
     .action(async ({ crateRoot, file, offset, newName, json }: Options) => {
-      const { renameSymbol } = await import("../../pipeline/rename-symbol.ts");
+      const { renameSymbol } = await import("../../mutate/crates/rename-symbol.ts");
       const renamed = await withProgress((work) =>
         renameSymbol({ root: crateRoot, file, byteOffset: offset, newName, ...work }),
       );

@@ -1,11 +1,11 @@
 import { pathToFileURL } from "node:url";
 import type { Command } from "commander";
 import { WorkError } from "../../base/errors.ts";
-import type { JobOptions, JobResult } from "../../job/run-job.ts";
+import type { JobOptions, JobResult } from "../../study/run-job.ts";
 import { example, list } from "../arguments.ts";
-import { addEvaluationOptions, addSelectionOptions } from "../evaluation-options.ts";
-import { addFilterOptions } from "../filter-options.ts";
-import { addMutationOptions } from "../mutation-options.ts";
+import { addEvaluationOptions, addSelectionOptions } from "../options/evaluation-options.ts";
+import { addFilterOptions } from "../options/filter-options.ts";
+import { addMutationOptions } from "../options/mutation-options.ts";
 import { printJson, printText } from "../output.ts";
 import { withProgress } from "../work.ts";
 
@@ -42,8 +42,8 @@ export function addRunCommand(parent: Command): void {
 
 async function run({ variant, json, ...flags }: Flags): Promise<void> {
   const [{ runJob }, { formatOverview }] = await Promise.all([
-    import("../../job/run-job.ts"),
-    import("../../analysis/format-score.ts"),
+    import("../../study/run-job.ts"),
+    import("../../results/format/format-score.ts"),
   ]);
   const result = await withProgress(async (work) => {
     const job = await runJob({ ...flags, variants: variant, ...work });

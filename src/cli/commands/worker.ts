@@ -1,7 +1,7 @@
 import type { Command } from "commander";
 import type { SandboxChoice } from "../../sandbox/sandbox.ts";
 import { example, wholeNumber } from "../arguments.ts";
-import { sandboxOption } from "../evaluation-options.ts";
+import { sandboxOption } from "../options/evaluation-options.ts";
 import { withProgress } from "../work.ts";
 
 type Flags = Readonly<{
@@ -25,7 +25,7 @@ export function addWorkerCommand(parent: Command): void {
     .option("--allow-agent <file>", "an agent file that runs may ask for; may be repeated", repeated)
     .addHelpText("after", example("mizan worker --queue redis://127.0.0.1:6379"))
     .action(async ({ allowBaseUrl, allowAgent, ...flags }: Flags) => {
-      const { runWorker } = await import("../../runs/queue/worker.ts");
+      const { runWorker } = await import("../../evaluate/schedule/queue/worker.ts");
       await withProgress((work) =>
         runWorker({ ...flags, allowBaseUrls: allowBaseUrl, allowAgents: allowAgent, ...work }),
       );

@@ -3,7 +3,7 @@ import { mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { afterAll, describe, expect, test, vi } from "vitest";
-import { checkout } from "../../dataset/checkout.ts";
+import { checkout } from "../../dataset/checkout/checkout.ts";
 import { mizan } from "../../testing/cli.ts";
 import { datasetFolder, snapshotOf, warningCollector } from "../../testing/datasets.ts";
 import { temporaryFolder } from "../../testing/folders.ts";

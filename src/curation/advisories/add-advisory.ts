@@ -1,7 +1,7 @@
 import { InputError, WorkError } from "../../base/errors.ts";
 import { type Reporter, silentReporter, type WorkOptions } from "../../base/reporter.ts";
 import { cweFilter } from "../../dataset/filters.ts";
-import type { Vulnerability } from "../../dataset/manifest.ts";
+import type { Vulnerability } from "../../dataset/mizan-json.ts";
 import { type Advisory, affects, findAdvisory, RUSTSEC_DATABASE, satisfiesAny } from "./advisory.ts";
 import { withLockFile } from "./cargo.ts";
 import { chooseVersions, type Versions } from "./choose-versions.ts";

@@ -6,7 +6,7 @@ import { InputError } from "../../base/errors.ts";
 import { exists } from "../../base/files.ts";
 import type { WorkOptions } from "../../base/reporter.ts";
 import { parseUserJson, readUserText } from "../../base/user-files.ts";
-import { parseCargoManifest } from "../../dataset/cargo-manifest.ts";
+import { parseCargoManifest } from "../../cargo/manifest.ts";
 import { withClone } from "../../dataset/dataset-location.ts";
 
 export const RUSTSEC_DATABASE = "https://github.com/rustsec/advisory-db";

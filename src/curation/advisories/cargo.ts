@@ -4,10 +4,10 @@ import { dirname, join } from "node:path";
 import { WorkError } from "../../base/errors.ts";
 import { type ProgramResult, runProgram } from "../../base/process.ts";
 import type { WorkOptions } from "../../base/reporter.ts";
+import { cargoError } from "../../cargo/cargo-failures.ts";
 import type { SourceEntry } from "../../dataset/sample.ts";
-import { cargoError } from "../../rust/cargo/cargo-failures.ts";
-import { buildLimits, describeLimit } from "../../sandbox/build-limits.ts";
-import { runBuild } from "../../sandbox/run-limited.ts";
+import { buildLimits, describeLimit } from "../../sandbox/build/build-limits.ts";
+import { runBuild } from "../../sandbox/build/run-limited.ts";
 import { installedToolchain } from "../../sandbox/toolchain.ts";
 
 export function entriesOf(files: Readonly<Record<string, string>>): SourceEntry[] {

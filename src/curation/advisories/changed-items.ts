@@ -1,6 +1,6 @@
 import { diffArrays } from "diff";
-import { codeTokens, findItems, headerOf, type Item } from "../../dataset/items.ts";
-import { type Token, tokensIn } from "../../rust/tokens.ts";
+import { codeTokens, findItems, headerOf, type Item } from "../../dataset/labels/items.ts";
+import { type Token, tokensIn } from "../../rust/syntax/tokens.ts";
 import { linesOf } from "../../text/lines.ts";
 
 /** A function, or the header of an `impl` or trait. */

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { findItems, headerOf } from "../../dataset/items.ts";
+import { findItems, headerOf } from "../../dataset/labels/items.ts";
 import { linesOf } from "../../text/lines.ts";
 import { readFreshList } from "./fresh-set.ts";
 import { fetchRelease } from "./registry.ts";

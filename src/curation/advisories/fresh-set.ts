@@ -3,7 +3,7 @@ import { InputError, WorkError } from "../../base/errors.ts";
 import { packagePath } from "../../base/paths.ts";
 import { silentReporter, type WorkOptions } from "../../base/reporter.ts";
 import { parseUserJson, readUserText } from "../../base/user-files.ts";
-import { cweTypes, functionLabels, lineLabels } from "../../dataset/label-fields.ts";
+import { cweTypes, functionLabels, lineLabels } from "../../dataset/labels/label-fields.ts";
 import { advisoryId, crateName } from "./advisory.ts";
 import { withLockFile } from "./cargo.ts";
 import { addPair, entryFor, type Pair, samplesIn } from "./growing-dataset.ts";

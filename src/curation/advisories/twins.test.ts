@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { textOf } from "../../dataset/crate-code.ts";
+import { textOf } from "../../dataset/labels/crate-code.ts";
 import { cargoToml } from "../../testing/datasets.ts";
 import { entriesOf } from "./cargo.ts";
 import { draftLabels } from "./draft-labels.ts";

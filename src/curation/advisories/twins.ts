@@ -1,19 +1,19 @@
 import { isUtf8 } from "node:buffer";
 import { WorkError } from "../../base/errors.ts";
 import { digestOf } from "../../base/hash.ts";
-import { parseCargoManifest } from "../../dataset/cargo-manifest.ts";
-import { textOf } from "../../dataset/crate-code.ts";
-import { advisoryIdsIn, withoutAdvisoryIds } from "../../dataset/label-fields.ts";
+import { parseCargoManifest } from "../../cargo/manifest.ts";
+import { textOf } from "../../dataset/labels/crate-code.ts";
+import { advisoryIdsIn, withoutAdvisoryIds } from "../../dataset/labels/label-fields.ts";
 import { compareText } from "../../dataset/relative-path.ts";
 import type { SourceEntry } from "../../dataset/sample.ts";
-import { parseSource } from "../../rust/parse.ts";
+import { parseSource } from "../../rust/syntax/parse.ts";
 import { entriesOf } from "./cargo.ts";
-import { commentBlocksOf } from "./paragraphs.ts";
 import type { Release } from "./registry.ts";
-import { isLicence, selectFiles } from "./select-files.ts";
-import { stripSource } from "./strip-source.ts";
-import { testFilesOf } from "./strip-tests.ts";
-import { libraryRootOf, twinManifest } from "./twin-manifest.ts";
+import { commentBlocksOf } from "./stripping/paragraphs.ts";
+import { isLicence, selectFiles } from "./stripping/select-files.ts";
+import { stripSource } from "./stripping/strip-source.ts";
+import { testFilesOf } from "./stripping/strip-tests.ts";
+import { libraryRootOf, twinManifest } from "./stripping/twin-manifest.ts";
 
 /** A release without what would tell it from the other of its pair. */
 export interface Twin {

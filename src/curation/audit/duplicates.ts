@@ -1,7 +1,7 @@
-import { distinct, groupBy, sumOf } from "../../analysis/collections.ts";
-import { labelledFunctions, labelledLines, lineKey } from "../../analysis/counts.ts";
-import { type Fingerprinted, findContradictions } from "../../dataset/contradictions.ts";
+import { distinct, groupBy, sumOf } from "../../base/collections.ts";
+import { type Fingerprinted, findContradictions } from "../../dataset/labels/contradictions.ts";
 import type { Labels, Sample } from "../../dataset/sample.ts";
+import { labelledFunctions, labelledLines, lineKey } from "../../results/score/answers/counts.ts";
 import type { AuditFinding } from "./finding.ts";
 
 /** Fractions from 0 to 1. */

@@ -1,8 +1,8 @@
-import { dependenciesOf, tableOf } from "../../dataset/cargo-manifest.ts";
-import { type CrateCode, textOf } from "../../dataset/crate-code.ts";
+import { dependenciesOf, tableOf } from "../../cargo/manifest.ts";
+import { type CrateCode, textOf } from "../../dataset/labels/crate-code.ts";
 import type { SourceEntry } from "../../dataset/sample.ts";
 import type { SourceFile } from "../../rust/crate.ts";
-import { isComment } from "../../rust/tokens.ts";
+import { isComment } from "../../rust/syntax/tokens.ts";
 import { quoted } from "./finding.ts";
 
 /** How each kind of feature reads in a message, and the family in which it is reported. */

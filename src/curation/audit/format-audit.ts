@@ -1,6 +1,6 @@
-import { distinct, groupBy } from "../../analysis/collections.ts";
-import { counted, percent } from "../../analysis/wording.ts";
+import { distinct, groupBy } from "../../base/collections.ts";
 import { formatTable } from "../../base/terminal.ts";
+import { counted, percent } from "../../results/format/wording.ts";
 import type { AuditReport } from "./audit.ts";
 import type { BestScores } from "./duplicates.ts";
 import { type AuditFinding, RULES } from "./finding.ts";

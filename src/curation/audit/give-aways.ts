@@ -1,13 +1,13 @@
 import { readdir } from "node:fs/promises";
 import { join } from "node:path";
-import { distinct, groupBy } from "../../analysis/collections.ts";
-import { counted } from "../../analysis/wording.ts";
+import { distinct, groupBy } from "../../base/collections.ts";
 import { readUserText } from "../../base/user-files.ts";
-import { textOf } from "../../dataset/crate-code.ts";
-import { advisoryIdsIn } from "../../dataset/label-fields.ts";
-import { crateFolderOf } from "../../dataset/manifest.ts";
+import { textOf } from "../../dataset/labels/crate-code.ts";
+import { advisoryIdsIn } from "../../dataset/labels/label-fields.ts";
+import { crateFolderOf } from "../../dataset/mizan-json.ts";
 import { compareText, foldersAbove } from "../../dataset/relative-path.ts";
 import type { Sample, SourceEntry } from "../../dataset/sample.ts";
+import { counted } from "../../results/format/wording.ts";
 import { type AuditFinding, leakFinding, quoted } from "./finding.ts";
 import { mapViews, type View, type Views } from "./view.ts";
 

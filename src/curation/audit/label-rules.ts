@@ -1,10 +1,10 @@
-import { entryOf } from "../../analysis/collections.ts";
-import { type CrateCode, compiledFiles, compilesNothing } from "../../dataset/crate-code.ts";
-import { headerOf } from "../../dataset/items.ts";
-import { type LocatedLabel, locateLabels, overlaps } from "../../dataset/locate-labels.ts";
+import { entryOf } from "../../base/collections.ts";
+import { type CrateCode, compiledFiles, compilesNothing } from "../../dataset/labels/crate-code.ts";
+import { headerOf } from "../../dataset/labels/items.ts";
+import { type LocatedLabel, locateLabels, overlaps } from "../../dataset/labels/locate-labels.ts";
 import type { Labels, Sample } from "../../dataset/sample.ts";
 import type { SourceFile } from "../../rust/crate.ts";
-import { indexFrom } from "../../rust/tokens.ts";
+import { indexFrom } from "../../rust/syntax/tokens.ts";
 import { type Lines, linesOf } from "../../text/lines.ts";
 import { type AuditFinding, quoted } from "./finding.ts";
 

@@ -1,4 +1,4 @@
-import { sumOf } from "../../analysis/collections.ts";
+import { sumOf } from "../../base/collections.ts";
 import { seededRandom } from "../../base/random.ts";
 
 // Samples of one crate are near copies, so the crate is the unit. There are thousands of features and few crates, so

@@ -1,6 +1,6 @@
-import { groupBy } from "../../analysis/collections.ts";
-import { counted } from "../../analysis/wording.ts";
+import { groupBy } from "../../base/collections.ts";
 import type { Sample } from "../../dataset/sample.ts";
+import { counted } from "../../results/format/wording.ts";
 import { describeFeature, type Family, type Feature, familyOf } from "./features.ts";
 import { type AuditFinding, leakFinding } from "./finding.ts";
 import { type Association, evidenceOf, findAssociations, smallestP } from "./permutation-test.ts";

@@ -1,8 +1,8 @@
 import semver from "semver";
-import { distinct, groupBy } from "../../analysis/collections.ts";
-import { counted } from "../../analysis/wording.ts";
-import { dependenciesOf, tableOf } from "../../dataset/cargo-manifest.ts";
+import { distinct, groupBy } from "../../base/collections.ts";
+import { dependenciesOf, tableOf } from "../../cargo/manifest.ts";
 import type { Sample } from "../../dataset/sample.ts";
+import { counted } from "../../results/format/wording.ts";
 import { type AuditFinding, leakFinding, quoted } from "./finding.ts";
 import type { View, Views } from "./view.ts";
 

@@ -1,5 +1,5 @@
-import { splitAtCommas } from "../brackets.ts";
-import type { Token } from "../tokens.ts";
+import { splitAtCommas } from "../syntax/brackets.ts";
+import type { Token } from "../syntax/tokens.ts";
 
 /** The predicate of a `cfg`. An option is a name, `name="value"`, or any text that we do not understand. */
 export type Condition =

@@ -1,9 +1,9 @@
 import type { Node } from "web-tree-sitter";
-import { type Attribute, attributesOf } from "../attributes.ts";
 import type { SourceFile } from "../crate.ts";
-import { isEditable } from "../editable.ts";
-import { childOfType, field, parentOf, spanOf } from "../nodes.ts";
-import { indexFrom } from "../tokens.ts";
+import { type Attribute, attributesOf } from "../syntax/attributes.ts";
+import { isEditable } from "../syntax/editable.ts";
+import { childOfType, field, parentOf, spanOf } from "../syntax/nodes.ts";
+import { indexFrom } from "../syntax/tokens.ts";
 import { plainName } from "./symbol.ts";
 
 export interface FunctionDefinition {

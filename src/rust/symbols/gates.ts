@@ -1,10 +1,10 @@
 import { memoByObject } from "../../base/memo.ts";
-import { type Attribute, attributesAt } from "../attributes.ts";
-import { angleStep, closes, opens, partnerOf, splitAtCommas } from "../brackets.ts";
 import type { SourceFile } from "../crate.ts";
-import type { Token } from "../tokens.ts";
+import { type Attribute, attributesAt } from "../syntax/attributes.ts";
+import { angleStep, closes, opens, partnerOf, splitAtCommas } from "../syntax/brackets.ts";
+import type { Token } from "../syntax/tokens.ts";
 import { type Condition, conditionOf } from "./conditions.ts";
-import { macroOpenedAt, openersAround } from "./token-context.ts";
+import { macroOpenedAt, openersAround } from "./macros/token-context.ts";
 
 /** Code under `cfg`. It is found from the tokens, so that macro input and what the parser cannot read count too. */
 export interface Gate {

@@ -1,8 +1,8 @@
 import { memoByObject } from "../../base/memo.ts";
 import type { Crate, SourceFile } from "../crate.ts";
-import type { Token } from "../tokens.ts";
+import type { Token } from "../syntax/tokens.ts";
+import { macrosOf } from "./macros/token-context.ts";
 import { plainName } from "./symbol.ts";
-import { macrosOf } from "./token-context.ts";
 
 /** What one entry of a `use` brings in. For a glob, `name` is `*` and `target` is the module. */
 export type Import = Readonly<{ name: string; target: string; root: string }>;

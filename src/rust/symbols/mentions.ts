@@ -1,9 +1,9 @@
 import type { Crate, SourceFile } from "../crate.ts";
-import { parseSource } from "../parse.ts";
-import { type Doctest, doctestsOf } from "./doctests.ts";
+import { parseSource } from "../syntax/parse.ts";
+import { type Doctest, doctestsOf } from "./docs/doctests.ts";
 import type { FunctionDefinition } from "./functions.ts";
+import { macrosAround, mayBeShorthand, openersAround } from "./macros/token-context.ts";
 import { type Occurrence, plainName } from "./symbol.ts";
-import { macrosAround, mayBeShorthand, openersAround } from "./token-context.ts";
 
 /** A token that is spelled like a function, whatever it means. */
 export interface Mention {

@@ -1,18 +1,18 @@
 import type { Node } from "web-tree-sitter";
 import type { Span } from "../../text/edit.ts";
-import { attributesBefore } from "../attributes.ts";
 import type { Edition, SourceFile } from "../crate.ts";
-import type { MacroInput } from "../macro-input.ts";
-import { field } from "../nodes.ts";
-import { parseSource } from "../parse.ts";
-import { indexFrom, tokensIn } from "../tokens.ts";
-import type { AssertionReader } from "./assertions.ts";
+import { attributesBefore } from "../syntax/attributes.ts";
+import type { MacroInput } from "../syntax/macro-input.ts";
+import { field } from "../syntax/nodes.ts";
+import { parseSource } from "../syntax/parse.ts";
+import { indexFrom, tokensIn } from "../syntax/tokens.ts";
 import { gatesAround } from "./gates.ts";
-import type { MacroRules } from "./macro-rules.ts";
-import { type FragmentReader, MacroVariables } from "./macro-variables.ts";
+import type { AssertionReader } from "./macros/assertions.ts";
+import type { MacroRules } from "./macros/macro-rules.ts";
+import { type FragmentReader, MacroVariables } from "./macros/macro-variables.ts";
+import { macroOpenedAt } from "./macros/token-context.ts";
 import { Scopes, type Variable } from "./scopes.ts";
 import { type Occurrence, plainName } from "./symbol.ts";
-import { macroOpenedAt } from "./token-context.ts";
 
 export interface CrateFacts {
   readonly edition: Edition;

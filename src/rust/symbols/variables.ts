@@ -1,12 +1,12 @@
 import type { Node } from "web-tree-sitter";
 import type { Crate, SourceFile } from "../crate.ts";
-import { isEditable } from "../editable.ts";
-import { spanOf } from "../nodes.ts";
-import { assertionReader } from "./assertions.ts";
+import { isEditable } from "../syntax/editable.ts";
+import { spanOf } from "../syntax/nodes.ts";
 import { itemNamesOf } from "./item-names.ts";
-import { MacroRules } from "./macro-rules.ts";
+import { assertionReader } from "./macros/assertions.ts";
+import { MacroRules } from "./macros/macro-rules.ts";
+import { openersAround } from "./macros/token-context.ts";
 import { plainName, type RustSymbol } from "./symbol.ts";
-import { openersAround } from "./token-context.ts";
 import { type CrateFacts, VariableWalk } from "./variable-walk.ts";
 
 const ITEMS_WITH_VARIABLES = ["function_item", "function_signature_item", "const_item", "static_item"];

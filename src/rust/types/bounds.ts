@@ -1,6 +1,6 @@
 import type { Node } from "web-tree-sitter";
 import type { Crate } from "../crate.ts";
-import { childOfType, field, parentOf } from "../nodes.ts";
+import { childOfType, field, parentOf } from "../syntax/nodes.ts";
 import { typeArgumentsOf, writtenType } from "./declared.ts";
 import { localAt } from "./locals.ts";
 import { parameterNamed, segmentsOf } from "./names.ts";

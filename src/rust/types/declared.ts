@@ -1,6 +1,6 @@
 import type { Node } from "web-tree-sitter";
 import type { Crate } from "../crate.ts";
-import { ancestorsOf, field, hasModifier } from "../nodes.ts";
+import { ancestorsOf, field, hasModifier } from "../syntax/nodes.ts";
 import { resolve, segmentsOf } from "./names.ts";
 import { type Type, typeNamed } from "./type.ts";
 

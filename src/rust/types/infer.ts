@@ -1,8 +1,8 @@
 import type { Node } from "web-tree-sitter";
 import { memoByObject } from "../../base/memo.ts";
 import type { Crate } from "../crate.ts";
-import { isBindingName, macroNames } from "../declared-names.ts";
-import { childOfType, field, lastNameOf, parentOf, tailOf } from "../nodes.ts";
+import { isBindingName, macroNames } from "../symbols/declared-names.ts";
+import { childOfType, field, lastNameOf, parentOf, tailOf } from "../syntax/nodes.ts";
 import { calledType, convertedType } from "./bounds.ts";
 import { arrayOf, constantValue, resultOf, selfType, typeArgumentsOf, writtenType } from "./declared.ts";
 import { type Local, localAt } from "./locals.ts";

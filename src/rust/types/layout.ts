@@ -1,6 +1,6 @@
 import type { Node } from "web-tree-sitter";
 import type { Crate } from "../crate.ts";
-import { field } from "../nodes.ts";
+import { field } from "../syntax/nodes.ts";
 import { fieldsOf } from "./declared.ts";
 import { isNumber, isScalar, type Type } from "./type.ts";
 

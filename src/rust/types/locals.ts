@@ -1,6 +1,6 @@
 import type { Node, Tree } from "web-tree-sitter";
 import { memoByObject } from "../../base/memo.ts";
-import { ancestorsOf, field, parentOf, spanOf } from "../nodes.ts";
+import { ancestorsOf, field, parentOf, spanOf } from "../syntax/nodes.ts";
 
 /** A place that declares a local variable. */
 export interface Local {

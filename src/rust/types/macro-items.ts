@@ -1,8 +1,8 @@
 import { memoByObject } from "../../base/memo.ts";
-import { partnerOf } from "../brackets.ts";
 import type { Crate, SourceFile } from "../crate.ts";
-import { outermostMacros } from "../macro-input.ts";
-import { type Token, tokensIn } from "../tokens.ts";
+import { partnerOf } from "../syntax/brackets.ts";
+import { outermostMacros } from "../syntax/macro-input.ts";
+import { type Token, tokensIn } from "../syntax/tokens.ts";
 
 // The tree shows neither macro input nor what the parser cannot read, so items there are known by their tokens.
 

@@ -1,7 +1,7 @@
 import type { Node } from "web-tree-sitter";
 import { memoByObject } from "../../base/memo.ts";
 import type { Crate } from "../crate.ts";
-import { field, hasModifier, parentOf } from "../nodes.ts";
+import { field, hasModifier, parentOf } from "../syntax/nodes.ts";
 import { type Arguments, fieldsOf, resultOf, typeArgumentsOf, writtenType } from "./declared.ts";
 import { methodsFromMacros } from "./macro-items.ts";
 import { type Call, dereferenced, hasStandardMethod, standardMethod } from "./standard.ts";

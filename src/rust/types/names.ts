@@ -1,7 +1,7 @@
 import type { Node, Tree } from "web-tree-sitter";
 import { memoByObject } from "../../base/memo.ts";
 import type { Crate } from "../crate.ts";
-import { ancestorsOf, field, parentOf } from "../nodes.ts";
+import { ancestorsOf, field, parentOf } from "../syntax/nodes.ts";
 import { namesFromMacros } from "./macro-items.ts";
 
 // Scopes are followed out to the module. Beyond it a name is known only if it has one meaning in the whole crate.

@@ -1,10 +1,10 @@
-import type { Outcome, SampleResult } from "../../analysis/aggregate.ts";
-import type { Ended } from "../../analysis/endings.ts";
-import type { RunIdentity } from "../../analysis/identity.ts";
-import type { Spent } from "../../analysis/spending.ts";
-import { tallyFrom } from "../../analysis/tally.ts";
-import { subjectLabel, variantLabel } from "../../analysis/wording.ts";
-import { NO_USAGE } from "../../records/usage.ts";
+import { subjectLabel, variantLabel } from "../../results/format/wording.ts";
+import type { RunIdentity } from "../../results/identity.ts";
+import type { Outcome, SampleResult } from "../../results/score/aggregate.ts";
+import type { Ended } from "../../results/score/endings.ts";
+import type { Spent } from "../../results/score/spending.ts";
+import { tallyFrom } from "../../results/score/tally.ts";
+import { NO_USAGE } from "../../results/store/usage.ts";
 import type { PackedResult, SiteBaseline, SiteIndex, SiteRun } from "../site-data.ts";
 
 /** `recalled` is null if the transcript is missing or damaged. */

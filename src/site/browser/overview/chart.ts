@@ -1,6 +1,6 @@
-import { describeMissing, figureOf } from "../../../analysis/aggregate.ts";
-import { groupBy, naturalOrder } from "../../../analysis/collections.ts";
-import { METRICS, type Metric, metricNamed } from "../../../analysis/metrics.ts";
+import { groupBy, naturalOrder } from "../../../base/collections.ts";
+import { describeMissing, figureOf } from "../../../results/score/aggregate.ts";
+import { METRICS, type Metric, metricNamed } from "../../../results/score/metrics.ts";
 import { type Choices, choose, currentChoices } from "../address.ts";
 import { picker, sectionHead } from "../controls.ts";
 import { download, fill, h } from "../dom.ts";

@@ -1,7 +1,7 @@
-import { figureOf } from "../../../analysis/aggregate.ts";
-import { fractionOf, METRICS, type Metric, meanGuesses } from "../../../analysis/metrics.ts";
-import { type AttemptSpending, spendingOf } from "../../../analysis/spending.ts";
-import { percent } from "../../../analysis/wording.ts";
+import { percent } from "../../../results/format/wording.ts";
+import { figureOf } from "../../../results/score/aggregate.ts";
+import { fractionOf, METRICS, type Metric, meanGuesses } from "../../../results/score/metrics.ts";
+import { type AttemptSpending, spendingOf } from "../../../results/score/spending.ts";
 import type { Choices } from "../address.ts";
 import type { Row } from "./rows.ts";
 

@@ -1,5 +1,5 @@
-import { ENDINGS_COLUMNS } from "../../../analysis/endings.ts";
 import { printable } from "../../../base/terminal.ts";
+import { ENDINGS_COLUMNS } from "../../../results/score/endings.ts";
 import type { Choices } from "../address.ts";
 import type { Column } from "./columns.ts";
 import { endingsOfRow } from "./endings.ts";

@@ -1,6 +1,6 @@
-import { type EndingsRow, endingsColumnsFor, endingsOf } from "../../../analysis/endings.ts";
-import { type Spending, spendingOf } from "../../../analysis/spending.ts";
-import { dollars } from "../../../analysis/wording.ts";
+import { dollars } from "../../../results/format/wording.ts";
+import { type EndingsRow, endingsColumnsFor, endingsOf } from "../../../results/score/endings.ts";
+import { type Spending, spendingOf } from "../../../results/score/spending.ts";
 import { sectionHead } from "../controls.ts";
 import { fill, h, scrollingRegion } from "../dom.ts";
 import type { Row } from "./rows.ts";

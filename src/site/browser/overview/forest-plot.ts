@@ -1,7 +1,7 @@
 import { axisX, dot, gridX, link, type Markish, plot, ruleX, ruleY, text } from "@observablehq/plot";
-import type { Interval } from "../../../analysis/bootstrap.ts";
-import { percent, percentRange } from "../../../analysis/wording.ts";
 import { printable } from "../../../base/terminal.ts";
+import { percent, percentRange } from "../../../results/format/wording.ts";
+import type { Interval } from "../../../results/score/bootstrap.ts";
 
 export interface PlotPoint {
   readonly variant: string;

@@ -1,5 +1,5 @@
-import type { SampleFacts } from "../../../analysis/aggregate.ts";
-import { distinct, groupBy, naturalOrder } from "../../../analysis/collections.ts";
+import { distinct, groupBy, naturalOrder } from "../../../base/collections.ts";
+import type { SampleFacts } from "../../../results/score/aggregate.ts";
 import { choose, currentChoices, linkWith } from "../address.ts";
 import { optionsOf, picker, sectionHead } from "../controls.ts";
 import { type Child, fill, h, scrollingRegion } from "../dom.ts";

@@ -1,7 +1,7 @@
-import { describeMissing } from "../../../analysis/aggregate.ts";
-import type { Interval } from "../../../analysis/bootstrap.ts";
-import { distinct, naturalOrder } from "../../../analysis/collections.ts";
-import { percent, percentRange } from "../../../analysis/wording.ts";
+import { distinct, naturalOrder } from "../../../base/collections.ts";
+import { percent, percentRange } from "../../../results/format/wording.ts";
+import { describeMissing } from "../../../results/score/aggregate.ts";
+import type { Interval } from "../../../results/score/bootstrap.ts";
 import { type Choices, choose, currentChoices } from "../address.ts";
 import { checklist, sectionHead } from "../controls.ts";
 import { type Child, download, fill, h, scrollingRegion } from "../dom.ts";

@@ -1,5 +1,5 @@
-import { distinct } from "../../../analysis/collections.ts";
-import { caveatsOf, counted, fewClustersWarning, gatherCaveats, runLabel } from "../../../analysis/wording.ts";
+import { distinct } from "../../../base/collections.ts";
+import { caveatsOf, counted, fewClustersWarning, gatherCaveats, runLabel } from "../../../results/format/wording.ts";
 import type { Choices } from "../address.ts";
 import { leavesOutInvalid, type Row } from "./rows.ts";
 

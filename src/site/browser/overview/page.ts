@@ -1,5 +1,5 @@
-import { distinct, naturalOrder } from "../../../analysis/collections.ts";
-import { counted, runLabel } from "../../../analysis/wording.ts";
+import { distinct, naturalOrder } from "../../../base/collections.ts";
+import { counted, runLabel } from "../../../results/format/wording.ts";
 import { choose, currentChoices } from "../address.ts";
 import { checklist, optionsOf, sectionHead, toggle } from "../controls.ts";
 import { factList, fill, h } from "../dom.ts";

@@ -1,3 +1,4 @@
+import { distinct, groupBy } from "../../../base/collections.ts";
 import {
   type Aggregate,
   aggregate,
@@ -5,10 +6,9 @@ import {
   coverageOf,
   intervalOf,
   withoutInvalid,
-} from "../../../analysis/aggregate.ts";
-import type { Interval } from "../../../analysis/bootstrap.ts";
-import { distinct, groupBy } from "../../../analysis/collections.ts";
-import type { Metric } from "../../../analysis/metrics.ts";
+} from "../../../results/score/aggregate.ts";
+import type { Interval } from "../../../results/score/bootstrap.ts";
+import type { Metric } from "../../../results/score/metrics.ts";
 import type { Choices } from "../address.ts";
 import type { Entry, EntryResult, Site } from "../entries.ts";
 

@@ -1,5 +1,5 @@
-import type { Answer, FunctionPlace, LinePlace } from "../../../analysis/answer.ts";
-import { labelledFunctions, labelledLines, lineKey } from "../../../analysis/counts.ts";
+import type { Answer, FunctionPlace, LinePlace } from "../../../results/score/answers/answer.ts";
+import { labelledFunctions, labelledLines, lineKey } from "../../../results/score/answers/counts.ts";
 import type { SiteTrajectory } from "../../site-data.ts";
 import { sectionHead } from "../controls.ts";
 import { type Child, h } from "../dom.ts";

@@ -1,4 +1,4 @@
-import { isComment, type Token, tokenize } from "../../../rust/tokens.ts";
+import { isComment, type Token, tokenize } from "../../../rust/syntax/tokens.ts";
 import { type Child, h } from "../dom.ts";
 
 const KEYWORDS = new Set(

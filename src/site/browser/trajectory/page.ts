@@ -1,5 +1,5 @@
-import { caveatsOf, counted, runLabel } from "../../../analysis/wording.ts";
 import { printable } from "../../../base/terminal.ts";
+import { caveatsOf, counted, runLabel } from "../../../results/format/wording.ts";
 import { type SiteTrajectory, trajectoryPath } from "../../site-data.ts";
 import { currentChoices, linkWith } from "../address.ts";
 import { type Child, factList, fill, h } from "../dom.ts";

@@ -1,7 +1,7 @@
-import type { LinePlace } from "../../../analysis/answer.ts";
-import { labelledLines } from "../../../analysis/counts.ts";
-import { plainPath } from "../../../analysis/near-lines.ts";
 import { messageOf } from "../../../base/errors.ts";
+import type { LinePlace } from "../../../results/score/answers/answer.ts";
+import { labelledLines } from "../../../results/score/answers/counts.ts";
+import { plainPath } from "../../../results/score/answers/near-lines.ts";
 import { type SiteTrajectory, sourcePath } from "../../site-data.ts";
 import { picker, sectionHead } from "../controls.ts";
 import { type Child, fill, h, scrollingRegion } from "../dom.ts";

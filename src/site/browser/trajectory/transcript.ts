@@ -1,5 +1,5 @@
-import type { Passage } from "../../../analysis/scan/scanner.ts";
-import { counted, describeFinding, describePlace } from "../../../analysis/wording.ts";
+import { counted, describeFinding, describePlace } from "../../../results/format/wording.ts";
+import type { Passage } from "../../../results/scan/scanner.ts";
 import type { Span } from "../../../text/edit.ts";
 import type { SiteTrajectory } from "../../site-data.ts";
 import { sectionHead } from "../controls.ts";

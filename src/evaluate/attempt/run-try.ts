@@ -1,0 +1,100 @@
+import { messageOf } from "../../base/errors.ts";
+import { costOf, NO_USAGE } from "../../results/store/usage.ts";
+import type { Outcome } from "../../results/store/write-run.ts";
+import type { FileResult, Sandbox } from "../../sandbox/sandbox.ts";
+import type { Agent } from "../agents/agent.ts";
+import type { Model } from "../models/model.ts";
+import type { Settings } from "../settings.ts";
+import { ANSWER_FILE } from "../task/prompt.ts";
+import { createContext } from "./context.ts";
+import { type AttemptLog, type Blocker, Session } from "./session.ts";
+
+interface TryOptions {
+  readonly agent: Agent;
+  readonly model: Model | undefined;
+  readonly prompt: string;
+  readonly settings: Settings;
+  openSandbox(): Promise<Sandbox>;
+  readonly log: AttemptLog;
+  readonly signal: AbortSignal;
+}
+
+export interface TryResult {
+  readonly outcome: Outcome;
+  /** The run must stop, for the outcome's `problem`. The attempt stays unfinished. */
+  readonly blocker?: Blocker;
+  /** It errored because the sandbox failed. */
+  readonly isMachineFault?: boolean;
+  /** The sample was found not to build. */
+  readonly isUnbuildable?: boolean;
+}
+
+/** One agent in one new sandbox. Rejects only if the signal stops it or its log fails; other faults are "errored". */
+export async function runTry(options: TryOptions): Promise<TryResult> {
+  let sandbox: Sandbox;
+  try {
+    sandbox = await options.openSandbox();
+  } catch (error) {
+    options.signal.throwIfAborted();
+    return { outcome: erroredOutcome(`The sandbox could not be prepared: ${messageOf(error)}`), isMachineFault: true };
+  }
+  try {
+    return await runInSandbox(sandbox, options);
+  } finally {
+    // A workspace that cannot be removed must not cost a finished attempt.
+    await sandbox.close().catch(() => {});
+  }
+}
+
+/** The outcome of an attempt that never began. */
+export function erroredOutcome(problem: string): Outcome {
+  const startedAt = new Date().toISOString();
+  return { stopReason: "errored", answer: null, problem, usage: NO_USAGE, messageCount: 0, startedAt, durationMs: 0 };
+}
+
+async function runInSandbox(sandbox: Sandbox, options: TryOptions): Promise<TryResult> {
+  const { agent, model, prompt, settings, log, signal } = options;
+  signal.throwIfAborted();
+  const startedAt = new Date().toISOString();
+  const session = new Session(settings, log);
+  const abandon = () => session.end({ kind: "abandoned", error: signal.reason });
+  signal.addEventListener("abort", abandon);
+  // Not awaited: a limit must end the attempt even if the agent never returns.
+  void (async () => agent(createContext(prompt, { session, sandbox, model })))().then(
+    (ending) => session.stop(ending === "no-tool-call" ? ending : "submitted"),
+    (error: unknown) => session.stop("errored", `The agent threw an error: ${messageOf(error)}`),
+  );
+  const ending = await session.ended();
+  const durationMs = session.clock.stop();
+  signal.removeEventListener("abort", abandon);
+  if (ending.kind === "abandoned") throw ending.error;
+
+  const file = await readAnswer(sandbox);
+  const problem = ("reason" in file && (file.kind === "failed" || !ending.problem) && file.reason) || ending.problem;
+  const { usage, usageUnknown, cutReplies, messageCount } = session;
+  const outcome: Outcome = {
+    stopReason: file.kind === "failed" || ending.kind !== "stopped" ? "errored" : ending.stopReason,
+    answer: file.kind === "text" ? file.text : null,
+    problem: problem && (model?.redact(problem) ?? problem),
+    usage,
+    usageUnknown: usageUnknown || undefined,
+    costUsd: settings.prices && !usageUnknown ? costOf(usage, settings.prices) : undefined,
+    cutReplies: cutReplies || undefined,
+    messageCount,
+    startedAt,
+    durationMs,
+  };
+  if (ending.kind === "blocked") return { outcome: { ...outcome, problem: ending.problem }, blocker: ending.blocker };
+  return { outcome, isMachineFault: ending.kind === "machine-fault" || file.kind === "failed" };
+}
+
+/** A missing or broken answer is the agent's doing only if its sandbox was healthy. */
+async function readAnswer(sandbox: Sandbox): Promise<FileResult | Readonly<{ kind: "failed"; reason: string }>> {
+  try {
+    const file = await sandbox.readFile(ANSWER_FILE);
+    await sandbox.checkHealth();
+    return file;
+  } catch (error) {
+    return { kind: "failed", reason: `The sandbox failed: ${messageOf(error)}` };
+  }
+}

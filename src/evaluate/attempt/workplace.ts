@@ -1,0 +1,22 @@
+import { messageOf } from "../../base/errors.ts";
+import type { CommandResult, Sandbox } from "../../sandbox/sandbox.ts";
+import type { Model } from "../models/model.ts";
+import type { Session } from "./session.ts";
+
+/** What lies behind an agent's context. */
+export interface Workplace {
+  readonly session: Session;
+  readonly sandbox: Sandbox;
+  readonly model: Model | undefined;
+}
+
+/** A failing command is news for the agent; a failing sandbox ends the attempt as errored. */
+export async function runCommand(command: string, { session, sandbox }: Workplace): Promise<CommandResult> {
+  const { signal, clock, settings } = session;
+  try {
+    await clock.pauseFor(async () => sandbox.prepareFor?.(command, { signal }));
+    return await sandbox.run(command, { timeoutMs: settings.commandTimeLimit * 1000, signal });
+  } catch (error) {
+    throw session.end({ kind: "machine-fault", problem: `The sandbox failed: ${messageOf(error)}` });
+  }
+}

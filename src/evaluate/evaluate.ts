@@ -1,0 +1,98 @@
+import { silentReporter } from "../base/reporter.ts";
+import type { Patience } from "../base/waiting.ts";
+import { openPack } from "../dataset/parquet/open-pack.ts";
+import type { Pack } from "../dataset/sample.ts";
+import { openOwnPack, readRun } from "../results/store/read-run.ts";
+import type { Run, RunInfo } from "../results/store/record.ts";
+import { RunWriter } from "../results/store/write-run.ts";
+import { openModel } from "./attempt/setup.ts";
+import { type EvaluationOptions, type Setup, setupOf } from "./options.ts";
+import { Budget } from "./schedule/budget.ts";
+import type { Executor } from "./schedule/executor.ts";
+import { Ledger } from "./schedule/ledger.ts";
+import { type Selection, select } from "./selection.ts";
+import type { Spec } from "./settings.ts";
+
+export interface EvaluateOptions extends EvaluationOptions, Selection {
+  /** A parquet file. */
+  readonly dataset: string;
+  /** The run folder. If it already holds this run, the run is resumed. */
+  readonly out: string;
+}
+
+/**
+ * Runs an agent on a packed dataset. The run that it gives may hold errored attempts, and lacks those that the run's
+ * token limit left unstarted. It rejects if it is stopped, or if no attempt can succeed, as with a wrong key.
+ */
+export function evaluate(options: EvaluateOptions): Promise<Run> {
+  return evaluateWithin(new Budget(options.runTokenLimit), options);
+}
+
+/** `evaluate`, for one of several runs that share a limit. */
+export async function evaluateWithin(budget: Budget, options: EvaluateOptions): Promise<Run> {
+  const { out, reporter = silentReporter, signal } = options;
+  const setup = await setupOf(options);
+  const pack = await openPack(options.dataset);
+  const { samples, filters } = select(pack, options);
+  const info = describeRun(setup, pack, filters);
+  // Before the folder is touched, so that a missing key, sandbox or queue leaves nothing behind.
+  const executor = await openExecutor(setup, options);
+  try {
+    const patience = waitingForRoom(out, setup, options);
+    const writer = await RunWriter.open(out, { info, samples, parquet: pack.file }, patience);
+    try {
+      // The run's own copy, since the user may pack another variant to the same path meanwhile.
+      const ownPack = (await openOwnPack(out, writer.header)) ?? pack;
+      const ledger = await Ledger.open(writer, { budget, reporter, signal });
+      await executor.execute(ownPack, ledger).catch((error: unknown) => ledger.stop(error));
+      ledger.close();
+    } finally {
+      await writer.close();
+    }
+  } finally {
+    await executor.close();
+  }
+  return readRun(out);
+}
+
+/** Refuses at once what `evaluate` would refuse of these options, for callers with slow work to do first. */
+export async function checkEvaluation(options: EvaluationOptions): Promise<void> {
+  const setup = await setupOf({ ...options, reporter: silentReporter });
+  if (options.queue === undefined) await openModel(setup.spec, silentReporter, options.apiKey);
+  else await (await openExecutor(setup, options)).close();
+}
+
+function waitingForRoom(out: string, { spec }: Setup, { reporter, signal }: EvaluationOptions): Patience {
+  let toldAt = 0;
+  const onWait = (): void => {
+    if (Date.now() - toldAt > 60_000)
+      reporter?.warn(`The disk of ${out} is full. Waiting for room. No attempt is lost.`);
+    toldAt = Date.now();
+  };
+  return { limitMs: spec.connection.waitLimit * 1000, signal, onWait };
+}
+
+async function openExecutor(setup: Setup, options: EvaluationOptions): Promise<Executor> {
+  const { queue, apiKey, reporter = silentReporter, signal } = options;
+  if (queue !== undefined) return (await import("./schedule/queue/submitter.ts")).openSubmitter(queue, setup, reporter);
+  return (await import("./schedule/local-pool.ts")).openLocalPool(setup, { apiKey, reporter, signal });
+}
+
+function describeRun({ spec, epochs }: Setup, pack: Pack, filters: Selection): RunInfo {
+  const { agent, prompt, settings } = spec;
+  return {
+    subject: subjectOf(spec),
+    agent: agent.name,
+    dataset: pack.info,
+    epochs,
+    prompt,
+    settings: { ...settings, ...filters, agentDigest: agent.digest },
+    environment: {},
+    createdAt: new Date().toISOString(),
+  };
+}
+
+function subjectOf({ model, agent }: Spec): RunInfo["subject"] {
+  if (model !== undefined) return { kind: "model", name: model };
+  return agent.name === "baseline" ? { kind: "baseline", name: "grep" } : { kind: "agent", name: agent.name };
+}

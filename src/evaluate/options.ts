@@ -1,0 +1,115 @@
+import { z } from "zod";
+import { InputError } from "../base/errors.ts";
+import type { WorkOptions } from "../base/reporter.ts";
+import { readUserText } from "../base/user-files.ts";
+import type { Prices } from "../results/store/record.ts";
+import { MAX_EPOCHS } from "../results/store/schema.ts";
+import type { SandboxChoice } from "../sandbox/sandbox.ts";
+import type { Agent } from "./agents/agent.ts";
+import { type LoadedAgent, loadAgent } from "./agents/load-agent.ts";
+import { cleanBaseUrl } from "./models/access.ts";
+import { findProvider } from "./models/providers.ts";
+import { connectionSchema, type ReasoningEffort, type Spec, settingsSchema } from "./settings.ts";
+import { ANSWER_FILE, DEFAULT_PROMPT } from "./task/prompt.ts";
+
+/** Who answers, and under what limits. Times are in seconds. */
+export interface EvaluationOptions extends WorkOptions {
+  /** `provider/name`. With neither a model nor an agent, the baseline agent runs. */
+  readonly model?: string;
+  readonly baseUrl?: string;
+  /** Taken from the provider's environment variable if left out. It is never recorded, nor sent to a queue. */
+  readonly apiKey?: string;
+  /** "react", "baseline", the path of a module whose default export is an agent, or an agent. */
+  readonly agent?: string | Agent;
+  /** A file that holds the prompt. */
+  readonly prompt?: string;
+  /** The prompt itself. */
+  readonly promptText?: string;
+  readonly sandbox?: SandboxChoice;
+  readonly epochs?: number;
+  readonly messageLimit?: number;
+  readonly timeLimit?: number;
+  readonly commandTimeLimit?: number;
+  /** For each attempt, input and output together. */
+  readonly tokenLimit?: number;
+  /** No attempt starts once the run, or all the runs of a job, have used this many. */
+  readonly runTokenLimit?: number;
+  readonly temperature?: number;
+  readonly reasoningEffort?: ReasoningEffort;
+  readonly maxOutputTokens?: number;
+  /** The AI SDK's options for this provider. They override ours. */
+  readonly providerOptions?: Readonly<Record<string, unknown>>;
+  readonly prices?: Prices;
+  /** True if left out. */
+  readonly stream?: boolean;
+  /** How long an outage or a quota is waited out before the run stops. */
+  readonly waitLimit?: number;
+  /** Gives a request up after this many retries, even in an outage. */
+  readonly retries?: number;
+  /** How long a request may go without output before it is sent again. */
+  readonly requestTimeLimit?: number;
+  /** How many attempts are under way at once. */
+  readonly concurrency?: number;
+  /** The URL of a Redis or Valkey server, through which workers make the attempts. */
+  readonly queue?: string;
+}
+
+const scheduleSchema = z.object({
+  sandbox: z.enum(["auto", "bubblewrap", "docker", "podman"]).default("auto"),
+  epochs: z.int().positive().max(MAX_EPOCHS).default(1),
+  runTokenLimit: z.int().positive().optional(),
+  concurrency: z.int().positive().optional(),
+});
+
+/** Options that have been checked, with their defaults filled in. */
+export type Setup = z.infer<typeof scheduleSchema> & Readonly<{ spec: Spec; agent: LoadedAgent }>;
+
+const NEED_A_MODEL = ["baseUrl", "temperature", "reasoningEffort", "maxOutputTokens", "providerOptions"] as const;
+const MAX_PROMPT_BYTES = 2 ** 20;
+
+export async function setupOf(options: EvaluationOptions): Promise<Setup> {
+  const { model, baseUrl } = options;
+  const schedule = parseOptions(scheduleSchema, options);
+  const settings = parseOptions(settingsSchema, options);
+  const connection = parseOptions(connectionSchema, { ...options, baseUrl: baseUrl && cleanBaseUrl(baseUrl) });
+  const choice = options.agent ?? (model === undefined ? "baseline" : "react");
+  if (model !== undefined) findProvider(model);
+  if (model !== undefined && choice === "baseline")
+    throw new InputError("The baseline uses no model. Drop one of the two.");
+  const needy =
+    choice === "react" ? "The react agent" : NEED_A_MODEL.filter((name) => options[name] !== undefined).map(flagOf)[0];
+  if (model === undefined && needy !== undefined)
+    throw new InputError(`${needy} needs a model. Name one with --model.`);
+  if (options.queue !== undefined && typeof choice !== "string") {
+    throw new InputError("An agent that runs on a queue must be a file, so that workers can load their own copy.");
+  }
+  const [agent, prompt] = await Promise.all([loadAgent(choice), promptOf(options)]);
+  const needsUsage = (settings.tokenLimit ?? schedule.runTokenLimit) !== undefined;
+  const spec = { model, agent: { name: agent.name, digest: agent.digest }, prompt, settings, connection, needsUsage };
+  return { ...schedule, spec, agent };
+}
+
+export function parseOptions<T>(schema: z.ZodType<T>, options: object): T {
+  const result = schema.safeParse(options);
+  if (result.success) return result.data;
+  const faults = result.error.issues.map(({ path: [name, ...rest], message }) =>
+    [`Bad ${flagOf(String(name))}`, ...rest.map(String), message].join(": "),
+  );
+  throw new InputError(`${faults.join("; ")}.`);
+}
+
+function flagOf(option: string): string {
+  return `--${option.replace(/[A-Z]/g, (letter) => `-${letter.toLowerCase()}`)}`;
+}
+
+async function promptOf({ prompt: file, promptText, reporter }: EvaluationOptions): Promise<string> {
+  if (file !== undefined && promptText !== undefined) throw new InputError("Give either prompt or promptText.");
+  const given = file === undefined ? promptText : await readUserText(file, MAX_PROMPT_BYTES);
+  if (given === undefined) return DEFAULT_PROMPT;
+  // The same prompt saved on Windows must make the same run.
+  const text = given.replace(/\r\n?/g, "\n").trim();
+  if (text === "") throw new InputError(`The prompt${file === undefined ? "" : ` in ${file}`} is empty.`);
+  if (!text.includes(ANSWER_FILE))
+    reporter?.warn(`The prompt does not mention ${ANSWER_FILE}, which is all that is scored.`);
+  return text;
+}

@@ -1,0 +1,52 @@
+import { availableParallelism } from "node:os";
+import pMap from "p-map";
+import { WorkError } from "../../base/errors.ts";
+import type { Reporter } from "../../base/reporter.ts";
+import type { Slot } from "../../results/store/layout.ts";
+import { Attempter, MachineDown } from "../attempt/attempter.ts";
+import { openModel } from "../attempt/setup.ts";
+import type { Setup } from "../options.ts";
+import { Tasks } from "../task/tasks.ts";
+import { openWorkbench } from "../task/workbench.ts";
+import type { Executor } from "./executor.ts";
+import { type Ledger, STOPPED } from "./ledger.ts";
+
+/** A model's attempts mostly wait, so there can be more of them than cores. */
+export const MODEL_CONCURRENCY = 8;
+
+type PoolOptions = Readonly<{ apiKey?: string; reporter: Reporter; signal?: AbortSignal }>;
+
+/** Makes attempts in this process. */
+export async function openLocalPool(setup: Setup, { apiKey, reporter, signal }: PoolOptions): Promise<Executor> {
+  const { spec, agent } = setup;
+  const model = await openModel(spec, reporter, apiKey);
+  const workbench = await openWorkbench({ sandbox: setup.sandbox, reporter, signal });
+  const concurrency = setup.concurrency ?? (model === undefined ? availableParallelism() : MODEL_CONCURRENCY);
+
+  const attempter = new Attempter({ spec, agent: agent.run, model, workbench, reporter });
+
+  async function attempt(slot: Slot, tasks: Tasks, ledger: Ledger): Promise<void> {
+    const result = await attempter.attempt({
+      name: slot.sampleId,
+      signal: ledger.signal,
+      loadTask: () => tasks.load(slot.sampleId),
+      beginTry: () => ledger.beginTry(slot, tasks),
+    });
+    ledger.count(slot, result);
+  }
+
+  return {
+    async execute(pack, ledger) {
+      const tasks = new Tasks(pack);
+      await ledger.noteEnvironment(attempter.environment);
+      const stop = (error: unknown): void =>
+        ledger.stop(error instanceof MachineDown ? new WorkError(`${error.message}\n${STOPPED}`) : error);
+      // No attempt rejects, so all are awaited, and no sandbox outlives the run.
+      const attemptUnlessStopped = async (slot: Slot): Promise<void> => {
+        if (ledger.mayStartMore) await attempt(slot, tasks, ledger).catch(stop);
+      };
+      await pMap(ledger.pending, attemptUnlessStopped, { concurrency });
+    },
+    close: () => workbench.close(),
+  };
+}

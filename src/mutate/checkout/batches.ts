@@ -1,0 +1,129 @@
+import { join } from "node:path";
+import { MizanError } from "../../base/errors.ts";
+import { NoVerdict } from "../../cargo/cargo-failures.ts";
+import type { Layout } from "../../cargo/check/scratch.ts";
+import { type Machine, Workshop } from "../../cargo/check/workshop.ts";
+import { overridesOf, tableOf } from "../../cargo/manifest.ts";
+import { type CrateNeeds, namesOf } from "../../dataset/checkout/crate-needs.ts";
+import { narrowWorkspace, type Workspace } from "../../dataset/checkout/workspace.ts";
+import { hasBuildScript, manifestIn } from "../crates/workspace-layout.ts";
+import { neverCompiled } from "../engine/targets.ts";
+import type { Twins } from "./duplicates.ts";
+
+/** Keeps a scratch copy, and the wait for its first sample, small. */
+const BATCH_SIZE = 64;
+const DEPENDENCY_KEYS = /^((dev|build)[-_])?dependencies$|^(target|features)$/;
+
+/**
+ * Samples that declare the same dependencies. One cargo command serves them all, and resolves the same features as it
+ * would for each alone, so no sample's result depends on the others. The workshop closes when the last has left.
+ */
+export class Batch {
+  readonly crates: Twins[] = [];
+  readonly #workspace: Workspace;
+  readonly #machine: Machine;
+  #opening: Promise<Workshop> | undefined;
+  #left = 0;
+
+  constructor(workspace: Workspace, machine: Machine) {
+    this.#workspace = workspace;
+    this.#machine = machine;
+  }
+
+  async withWorkshop<T>(twins: Twins, work: (workshop: Workshop) => Promise<T>): Promise<T> {
+    try {
+      this.#opening ??= this.#open(this.crates);
+      const hasImporters = twins.importers.length > 0;
+      if (this.crates.length === 1 && !hasImporters) return await work(await this.#opening);
+      const shared = await this.#opening.catch((error) => {
+        if (hasImporters && error instanceof NoVerdict) throw error;
+        return undefined;
+      });
+      if (shared !== undefined && shared.plan.units.length > 0) return await work(shared);
+      // One bad manifest stops cargo for all.
+      const alone = await this.#open([{ ...twins, importers: [] }]);
+      return await work(alone).finally(() => alone.scratch.close());
+    } finally {
+      if (++this.#left === this.crates.length) await this.close();
+    }
+  }
+
+  async close(): Promise<void> {
+    const opening = this.#opening;
+    this.#opening = undefined;
+    await (await opening?.catch(() => undefined))?.scratch.close();
+  }
+
+  async #open(crates: readonly Twins[]): Promise<Workshop> {
+    const [fault] = crates.flatMap(({ needs }) => needs.faults);
+    if (fault !== undefined) throw neverCompiled(fault);
+    return Workshop.open(layoutOf(this.#workspace, crates), this.#machine).catch((error) => {
+      throw error instanceof MizanError && !(error instanceof NoVerdict) ? neverCompiled(error.message) : error;
+    });
+  }
+}
+
+export async function batchesOf(workspace: Workspace, crates: readonly Twins[], machine: Machine): Promise<Batch[]> {
+  const batches: Batch[] = [];
+  const open = new Map<string, Batch>();
+  const namesakes = new Map<string | undefined, number>();
+  for (const twins of crates) {
+    // A workspace cannot hold two packages of one name.
+    const name = twins.needs.packages[0]?.name;
+    namesakes.set(name, (namesakes.get(name) ?? 0) + 1);
+    const key = `${namesakes.get(name)} ${await dependencyKey(workspace, twins)}`;
+    let batch = open.get(key);
+    if (batch === undefined || batch.crates.length === BATCH_SIZE) {
+      batch = new Batch(workspace, machine);
+      open.set(key, batch);
+      batches.push(batch);
+    }
+    batch.crates.push(twins);
+  }
+  return batches;
+}
+
+async function dependencyKey({ root, lock }: Workspace, { needs, importers }: Twins): Promise<string> {
+  const { crateFolder, packages, isStandalone, faults } = needs;
+  if (isStandalone || faults.length > 0 || importers.length > 0) return crateFolder;
+  const manifest = await manifestIn(join(root, crateFolder));
+  const { name, "rust-version": rustVersion } = tableOf(manifest.package);
+  // Cargo runs a build script, again after the mutations, and must do so for this sample alone.
+  if (await hasBuildScript(join(root, crateFolder), manifest)) return crateFolder;
+  const declared = Object.entries(manifest).filter(
+    ([key, table]) => DEPENDENCY_KEYS.test(key) && Object.keys(tableOf(table)).length > 0,
+  );
+  const needsOthers = declared.some(([key]) => key !== "features");
+  return JSON.stringify(
+    needsOthers ? [declared, packages.slice(1), lock?.dependenciesOf(String(name)), rustVersion] : [],
+  );
+}
+
+/** The importers that one workspace can hold with the sample. As members they are checked beside it. */
+function importingMembers({ needs, importers }: Twins): CrateNeeds[] {
+  const names = new Set([needs.packages[0]?.name]);
+  return importers.filter(({ packages: [own], isStandalone, faults }) => {
+    const fits = !needs.isStandalone && !isStandalone && faults.length === 0 && !names.has(own?.name);
+    names.add(own?.name);
+    return fits;
+  });
+}
+
+function layoutOf(workspace: Workspace, crates: readonly Twins[]): Layout {
+  const packageFolders = crates.map(({ needs }) => needs.crateFolder);
+  const all = crates.flatMap((twins) => [twins.needs, ...importingMembers(twins)]);
+  const members = all.map(({ crateFolder }) => crateFolder);
+  const packages = all.flatMap((needs) => needs.packages);
+  const standalone = all.find(({ isStandalone }) => isStandalone);
+  const exclude = packages.flatMap(({ folder, isApart }) => (isApart && !members.includes(folder) ? folder : []));
+  const part = { members, exclude, packageNames: namesOf(packages) };
+  const isPatched = overridesOf(workspace.manifest ?? {}).some(({ path }) => path !== undefined);
+  return {
+    top: workspace.root,
+    readable: [workspace.root],
+    workspaceFolder: standalone?.crateFolder ?? ".",
+    packageFolders,
+    replaced: standalone ? new Map() : narrowWorkspace(workspace, part),
+    onlyMembersByPath: packages.length === all.length || (exclude.length === 0 && !standalone && !isPatched),
+  };
+}

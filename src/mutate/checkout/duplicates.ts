@@ -1,0 +1,86 @@
+import { join, posix } from "node:path";
+import { isInside } from "../../base/files.ts";
+import { digestOf } from "../../base/hash.ts";
+import { tableOf } from "../../cargo/manifest.ts";
+import { listLinks } from "../../cargo/package-files.ts";
+import { type CrateNeeds, findNeeds } from "../../dataset/checkout/crate-needs.ts";
+import type { Workspace } from "../../dataset/checkout/workspace.ts";
+import type { CodeSample } from "../../dataset/mizan-json.ts";
+import { listTree, readTreeFiles } from "../../dataset/read-tree.ts";
+import { cleanRelativePath } from "../../dataset/relative-path.ts";
+import { hasBuildScript, manifestIn } from "../crates/workspace-layout.ts";
+import type { Placement } from "./log.ts";
+import { borrowedAmong, importersAmong } from "./other-samples.ts";
+
+/**
+ * Samples that differ only in their package's name and version, and whose code cannot tell. The compiler gives them
+ * the same verdicts, so one chain serves them all. Datasets hold many, as one crate often has several bugs.
+ */
+export interface Twins {
+  readonly ids: string[];
+  /** Those of the first, which is the one that is compiled. */
+  readonly needs: CrateNeeds;
+  /** The other samples that depend on it by path. One that has any has no twin. */
+  readonly importers: readonly CrateNeeds[];
+  /** Its files and folders that a link leads to, or that another sample includes. These too rule out twins. */
+  readonly borrowed: readonly string[];
+}
+
+const OWN_VARIABLE = /CARGO_(PKG_(NAME|VERSION)|CRATE_NAME|BIN_|MANIFEST_)/;
+const PATH_UPWARDS = /"([^"\n]*\.\.\/[^"\n]*)"/g;
+
+const TARGET_TABLES = ["lib", "bin", "test", "example", "bench"];
+
+/** Groups those of `samples` for which `isWanted` holds. */
+export async function twinsAmong(
+  workspace: Workspace,
+  samples: readonly CodeSample[],
+  placement: Placement,
+  isWanted: (sample: CodeSample) => boolean = () => true,
+): Promise<Twins[]> {
+  const all: CrateNeeds[] = [];
+  const wanted: Readonly<{ sample: CodeSample; needs: CrateNeeds; key: string | undefined }>[] = [];
+  for (const sample of samples) {
+    const needs = await findNeeds(workspace, sample);
+    all.push(needs);
+    if (isWanted(sample)) wanted.push({ sample, needs, key: await contentKey(workspace, needs) });
+  }
+  const [importersOf, allBorrowed] = [importersAmong(all), borrowedAmong(workspace.root, all)];
+  const byKey = new Map<string, Twins>();
+  for (const { sample, needs, key: ownKey } of wanted) {
+    const importers = importersOf.get(needs.crateFolder) ?? [];
+    const borrowed = allBorrowed.filter((place) => isInside(join(workspace.root, needs.crateFolder), place));
+    const content = importers.length + borrowed.length === 0 ? ownKey : undefined;
+    const labels = placement === "targeted" ? [sample.vulnerable_functions, sample.vulnerable_lines] : [];
+    const key = JSON.stringify([content ?? needs.crateFolder, labels]);
+    const twins = byKey.get(key) ?? { ids: [], needs, importers, borrowed };
+    twins.ids.push(sample.path_to_crate);
+    byKey.set(key, twins);
+  }
+  return [...byKey.values()];
+}
+
+/** Undefined if the code may read its package's name or version, or a file outside its folder. */
+async function contentKey(
+  { root, lock }: Workspace,
+  { crateFolder, packages, faults }: CrateNeeds,
+): Promise<string | undefined> {
+  if (faults.length > 0) return undefined;
+  const entries = await readTreeFiles(await listTree(root, crateFolder));
+  if (listLinks(join(root, crateFolder)).length > 0) return undefined;
+  const files = new Map(entries.map(({ path, content }) => [path, Buffer.from(content)]));
+  const manifest = await manifestIn(join(root, crateFolder));
+  const { name, version: _, ...settings } = tableOf(manifest.package);
+  const ownName = new RegExp(`\\b${String(name).replace(/\W/g, ".")}\\b`);
+  const looksAround = ([path, content]: [string, Buffer]): boolean => {
+    const text = /\.(rs|md)$/.test(path) ? content.toString() : "";
+    const places = [...text.matchAll(PATH_UPWARDS)].map(([, place = ""]) => posix.join(posix.dirname(path), place));
+    return OWN_VARIABLE.test(text) || ownName.test(text) || places.some((place) => place.startsWith("../"));
+  };
+  const targets = TARGET_TABLES.flatMap((kind) => manifest[kind] ?? []).map(tableOf);
+  if (targets.some(({ path }) => typeof path === "string" && cleanRelativePath(path) === undefined)) return undefined;
+  if ((await hasBuildScript(join(root, crateFolder), manifest)) || [...files].some(looksAround)) return undefined;
+  files.delete("Cargo.toml");
+  const build = [{ ...manifest, package: settings }, packages.slice(1), lock?.dependenciesOf(String(name))];
+  return digestOf(JSON.stringify(build), ...[...files].flat());
+}

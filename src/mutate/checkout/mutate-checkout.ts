@@ -1,0 +1,156 @@
+import { availableParallelism } from "node:os";
+import { join } from "node:path";
+import { InputError, MizanError } from "../../base/errors.ts";
+import type { WorkOptions } from "../../base/reporter.ts";
+import { VERSION } from "../../base/version.ts";
+import { type Machine, openMachine } from "../../cargo/check/workshop.ts";
+import { rustBytesIn } from "../../cargo/package-files.ts";
+import { lockCheckout } from "../../dataset/checkout/checkout-state.ts";
+import { readWorkspace } from "../../dataset/checkout/workspace.ts";
+import {
+  type CodeSample,
+  codeSamplesOf,
+  MANIFEST_FILE,
+  type Manifest,
+  readManifest,
+  samplesOf,
+} from "../../dataset/mizan-json.ts";
+import type { Sample } from "../../dataset/sample.ts";
+import { loadParser } from "../../rust/syntax/parse.ts";
+import { Ledger } from "../engine/ledger.ts";
+import { mutatePackage } from "../engine/mutate-package.ts";
+import { type MutationChoice, type Recipe, recipeOf } from "../engine/recipe.ts";
+import { anyOf } from "../engine/vetoes.ts";
+import { folderWith } from "../folder-with.ts";
+import { orderWarnings } from "../order-warnings.ts";
+import { workThrough } from "../work-through.ts";
+import { type Batch, batchesOf } from "./batches.ts";
+import { type Twins, twinsAmong } from "./duplicates.ts";
+import { nearLabelsOnly } from "./labels/targeted.ts";
+import type { Placement, RunLog } from "./log.ts";
+import { inImportOrder, keepForOtherSamples } from "./other-samples.ts";
+import { finishReplacing } from "./replace-together.ts";
+import { type Request, startingPoint } from "./resume.ts";
+import { outcomeOf } from "./sample-outcome.ts";
+import { type MutateSummary, summaryOf } from "./summary.ts";
+
+export interface MutateCheckoutOptions extends MutationChoice, WorkOptions {
+  /** The folder that `checkout` made. */
+  readonly checkout: string;
+  readonly placement?: Placement;
+  /** How many compilers run at once. By default, one for each core. */
+  readonly jobs?: number;
+}
+
+/** Keeps memory flat whatever the number of cores: a sample under way takes up to 200 times its size. */
+const SOURCE_BYTES_AT_ONCE = 1_100_000;
+
+/**
+ * Mutates every sample of a checkout in place, and moves its labels along. With neither mutations nor a variant, all
+ * are applied. The same call again does only what is left. A sample that cannot be mutated stays as it is, and is
+ * listed under `failed`.
+ */
+export async function mutateCheckout(options: MutateCheckoutOptions): Promise<MutateSummary> {
+  const { placement = "blind", jobs = availableParallelism() } = options;
+  const hasChoice = options.mutations !== undefined || options.variant !== undefined;
+  const recipe = recipeOf(hasChoice ? options : { ...options, mutations: ["all"] });
+  if (!["blind", "targeted"].includes(placement)) throw new InputError('The placement is "blind" or "targeted".');
+  if (!Number.isInteger(jobs) || jobs < 1) throw new InputError(`The number of jobs must be at least 1, not ${jobs}.`);
+  const root = await folderWith(MANIFEST_FILE, options.checkout, 'Mutate the folder that "mizan checkout" made.');
+  const request = { mutations: recipe.mutations.map(({ name }) => name), seed: recipe.seed, placement };
+  if (recipe.mutations.length === 0) return summaryOf({ ...request, samples: {}, failed: {} });
+
+  const lock = await lockCheckout(root);
+  try {
+    finishReplacing(root);
+    const [machine] = await Promise.all([openMachine(root, jobs, options), loadParser()]);
+    return summaryOf(await runRequest(root, recipe, request, machine));
+  } finally {
+    await lock.release();
+  }
+}
+
+async function runRequest(root: string, recipe: Recipe, request: Request, machine: Machine): Promise<RunLog> {
+  const { reporter, tools } = machine;
+  const manifest = await readManifest(root);
+  const { earlier, resumed } = await startingPoint(root, request);
+  if (resumed && resumed.toolchain.rustc !== tools.description) {
+    reporter?.warn(`Earlier samples were checked with ${resumed.toolchain.rustc}, not ${tools.description}.`);
+  }
+  if (resumed?.rustmizan !== undefined && resumed.rustmizan !== VERSION) {
+    reporter?.warn(`Earlier samples were mutated by rustmizan ${resumed.rustmizan}, not ${VERSION}.`);
+  }
+  for (const warning of orderWarnings(request.mutations, earlier.mutations_applied)) reporter?.warn(warning);
+
+  const toolchain = { rustc: tools.description, unmet_pin: tools.unmetPin };
+  const run: RunLog = { ...request, rustmizan: VERSION, toolchain, samples: resumed?.samples ?? {}, failed: {} };
+  const isWaiting = ({ path_to_crate }: CodeSample): boolean => !Object.hasOwn(run.samples, path_to_crate);
+  const workspace = await readWorkspace(root);
+  const crates = await twinsAmong(workspace, codeSamplesOf(manifest), request.placement, isWaiting);
+  const rounds = await Promise.all(inImportOrder(crates).map((round) => batchesOf(workspace, round, machine)));
+  const ledger = new Ledger(root, manifest, earlier, run);
+  await ledger.begin();
+  try {
+    const continued = { ...recipe, firstStep: earlier.mutations_applied.length };
+    await mutateRounds(rounds, { root, manifest, recipe: continued, ledger }, machine);
+  } finally {
+    await Promise.all(rounds.flat().map((batch) => batch.close()));
+    await ledger.save();
+  }
+  await ledger.finish();
+  return run;
+}
+
+type Job = Readonly<{ root: string; manifest: Manifest; recipe: Recipe; ledger: Ledger }>;
+
+async function mutateRounds(rounds: readonly (readonly Batch[])[], job: Job, machine: Machine): Promise<void> {
+  const { root, manifest, ledger } = job;
+  const { reporter, jobs } = machine;
+  const samples = new Map(samplesOf(manifest).map((sample) => [sample.id, sample]));
+  let done = Object.keys(ledger.run.samples).length;
+  if (done > 0)
+    reporter?.info(`${done} of ${samples.size} samples already have these mutations, and stay as they are.`);
+
+  const weightOf = ({ twins }: Readonly<{ twins: Twins }>): number => rustBytesIn(join(root, twins.needs.crateFolder));
+  // More samples than compilers, so that none idles while we rewrite or cargo plans.
+  const capacity = { count: 2 * jobs, weight: SOURCE_BYTES_AT_ONCE, weightOf };
+  for (const batches of rounds) {
+    if (batches !== rounds[0]) await ledger.save();
+    const queue = batches.flatMap((batch) => batch.crates.map((twins) => ({ batch, twins })));
+    await workThrough<(typeof queue)[number]>(queue, capacity, async ({ batch, twins }) => {
+      reporter?.progress("Mutating", done, samples.size, twins.ids[0]);
+      const members = twins.ids.flatMap((id) => samples.get(id) ?? []);
+      await mutateTwins(batch, twins, members, job, machine);
+      done += members.length;
+    });
+  }
+  reporter?.progress("Mutating", done, samples.size);
+}
+
+async function mutateTwins(
+  batch: Batch,
+  twins: Twins,
+  members: readonly Sample[],
+  { root, recipe, ledger }: Job,
+  { reporter, signal }: Machine,
+): Promise<void> {
+  const failing = (ids: readonly string[]) => (error: unknown) => {
+    signal?.throwIfAborted();
+    if (!(error instanceof MizanError)) throw error;
+    for (const id of ids) ledger.fail(id, error.message.replaceAll(`${root}/`, ""));
+    return undefined;
+  };
+  // This is the only way by which a label can reach a chain.
+  const labels = ledger.run.placement === "targeted" ? members[0]?.labels : undefined;
+  const veto = anyOf(keepForOtherSamples(root, twins), ...(labels ? [nearLabelsOnly(labels)] : []));
+  const result = await batch
+    .withWorkshop(twins, (workshop) => mutatePackage(workshop, twins.needs.crateFolder, recipe, veto))
+    .catch(failing(twins.ids));
+  if (result === undefined) return;
+  for (const sample of members) {
+    const outcome = await outcomeOf(root, sample, result).catch(failing([sample.id]));
+    if (outcome === undefined) continue;
+    for (const note of outcome.log.labels.notes) reporter?.warn(`${sample.id}: ${note}.`);
+    await ledger.add(sample.id, outcome);
+  }
+}

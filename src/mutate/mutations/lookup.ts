@@ -1,0 +1,58 @@
+import { InputError } from "../../base/errors.ts";
+import { MUTATIONS, SYNTAX_MUTATIONS } from "./index.ts";
+import type { Mutation } from "./mutation.ts";
+import { VARIANTS } from "./variants.ts";
+
+const PREFIX = "mizan-mut-";
+
+/** The mutations that these names stand for, in the order given. A user's own mutation passes through. */
+export function resolveMutations(wanted: readonly (string | Mutation)[]): Mutation[] {
+  return wanted.flatMap((entry) => (typeof entry === "string" ? mutationsNamed(entry) : [entry]));
+}
+
+export function variantMutations(variant: string): Mutation[] {
+  const names = VARIANTS.get(variant.trim().toLowerCase());
+  if (names !== undefined) return resolveMutations(names);
+  const known = [...VARIANTS.keys()];
+  const guess = closest(variant, known);
+  const hint = guess === undefined ? `The variants are ${known.join(", ")}.` : `Did you mean "${guess}"?`;
+  throw new InputError(`Unknown variant "${variant}". ${hint}`);
+}
+
+function mutationsNamed(given: string): readonly Mutation[] {
+  const name = given.trim().toLowerCase();
+  if (name === "all") return MUTATIONS;
+  if (name === `${PREFIX}all`) return SYNTAX_MUTATIONS;
+  const mutation = MUTATIONS.find((known) => bare(known.name) === bare(name));
+  if (mutation !== undefined) return [mutation];
+  throw new InputError(`Unknown mutation "${given}". ${hintFor(name)}`);
+}
+
+function hintFor(name: string): string {
+  if (VARIANTS.has(name)) return `That is a variant: use --variant ${name}.`;
+  const guess = closest(name, ["all", ...MUTATIONS.map((known) => known.name)]);
+  return guess === undefined ? 'Run "mizan mutations" for the list.' : `Did you mean "${guess}"?`;
+}
+
+function bare(name: string): string {
+  return name.startsWith(PREFIX) ? name.slice(PREFIX.length) : name;
+}
+
+function closest(given: string, known: readonly string[]): string | undefined {
+  const scored = known.map((name) => ({ name, distance: editDistance(bare(given), bare(name)) }));
+  const [best] = scored.sort((a, b) => a.distance - b.distance);
+  return best !== undefined && best.distance <= Math.ceil(bare(best.name).length / 3) ? best.name : undefined;
+}
+
+function editDistance(from: string, to: string): number {
+  let row = Array.from({ length: to.length + 1 }, (_, column) => column);
+  for (let line = 0; line < from.length; line++) {
+    const next = [line + 1];
+    for (let column = 0; column < to.length; column++) {
+      const replaced = (row[column] ?? 0) + (from[line] === to[column] ? 0 : 1);
+      next.push(Math.min(replaced, (row[column + 1] ?? 0) + 1, (next[column] ?? 0) + 1));
+    }
+    row = next;
+  }
+  return row[to.length] ?? 0;
+}

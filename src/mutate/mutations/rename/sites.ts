@@ -1,0 +1,46 @@
+import type { Random } from "../../../base/random.ts";
+import { type FreshNames, freshNames } from "../../../rust/symbols/fresh-names.ts";
+import { plainName, type RustSymbol, renamingEdits } from "../../../rust/symbols/symbol.ts";
+import { variableFinder } from "../../../rust/symbols/variables.ts";
+import type { MutationContext, Site } from "../mutation.ts";
+import { findFunctions } from "./functions/find-functions.ts";
+import type { Namer } from "./names.ts";
+
+export function* variableSites(context: MutationContext, namer: Namer): Generator<Site> {
+  const names = freshNames(context.crate);
+  const variablesIn = variableFinder(context.crate);
+  for (const file of context.crate.files) {
+    const random = context.random.fork(file.path);
+    for (const variables of variablesIn(file)) yield* sitesOf(variables, { context, names, namer, random });
+  }
+}
+
+export async function functionSites(context: MutationContext, namer: Namer): Promise<Site[]> {
+  const names = freshNames(context.crate);
+  const byFile = new Map(context.crate.files.map(({ path }): [string, RustSymbol[]] => [path, []]));
+  for (const symbol of await findFunctions(context)) byFile.get(symbol.occurrences[0].file)?.push(symbol);
+  return [...byFile].flatMap(([path, functions]) => {
+    const inOrder = functions.sort((a, b) => a.occurrences[0].span.start - b.occurrences[0].span.start);
+    return [...sitesOf(inOrder, { context, names, namer, random: context.random.fork(path) })];
+  });
+}
+
+export function renamingSite(symbol: RustSymbol, to: string): Site {
+  const rename = { from: symbol.name, to: plainName(to) };
+  return { edits: renamingEdits(symbol, to), rename, cannotFail: symbol.isCertain };
+}
+
+type Naming = Readonly<{ context: MutationContext; names: FreshNames; namer: Namer; random: Random }>;
+
+function* sitesOf(symbols: readonly RustSymbol[], { context, names, namer, random }: Naming): Generator<Site> {
+  for (const [index, symbol] of symbols.entries()) {
+    const [{ file, span }] = symbol.occurrences;
+    if (symbol.obstacle !== undefined) {
+      context.skip(file, span, symbol.obstacle);
+      continue;
+    }
+    // A leading `_` keeps the lints on unused names quiet.
+    const name = names.take((symbol.name.startsWith("_") ? "_" : "") + namer(random, index + 1));
+    yield { ...renamingSite(symbol, name), cue: name };
+  }
+}

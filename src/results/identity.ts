@@ -1,0 +1,37 @@
+import type { Run, RunInfo } from "./store/record.ts";
+
+/** Who was scored, on what, and on whose labels. */
+export interface RunIdentity {
+  readonly subject: RunInfo["subject"];
+  readonly variant: string;
+  readonly placement: "blind" | "targeted" | null;
+  readonly epochs: number;
+  /** Samples whose labels a program drafted and nobody read. */
+  readonly draft_labels: number;
+  readonly model_labelled: number;
+  /** Samples that stay out of the CWE metric. */
+  readonly cwe_unknown: number;
+  /** Samples that one of the variant's mutations, or all of them, had to skip. */
+  readonly unmutated: number;
+  /** Samples that did not build in the sandbox, so the agent could not compile them. */
+  readonly unbuildable: number;
+  /** The models that the server said it ran. */
+  readonly served_models: readonly string[];
+}
+
+export function identityOf({ info, samples }: Run): RunIdentity {
+  const skipped = new Set(info.dataset.unmutated);
+  const unbuildable = new Set(info.unbuildableSamples);
+  return {
+    subject: info.subject,
+    variant: info.dataset.variant,
+    placement: info.dataset.placement ?? null,
+    epochs: info.epochs,
+    draft_labels: samples.filter(({ labelOrigin }) => labelOrigin === "draft").length,
+    model_labelled: samples.filter(({ labelOrigin }) => labelOrigin === "model-labelled").length,
+    cwe_unknown: samples.filter(({ cweUnknown }) => cweUnknown).length,
+    unmutated: samples.filter(({ id }) => skipped.has(id)).length,
+    unbuildable: samples.filter(({ id }) => unbuildable.has(id)).length,
+    served_models: info.environment.servedModel?.split(" | ") ?? [],
+  };
+}

@@ -1,0 +1,30 @@
+import { digestOf } from "../../base/hash.ts";
+
+export const RUN_FILE = "run.json";
+export const DATASET_FILE = "dataset.parquet";
+export const BILL_FILE = "bill.jsonl";
+export const ATTEMPTS_FOLDER = "attempts";
+export const TRANSCRIPTS_FOLDER = "transcripts";
+/** The records of errored tries that a later try replaced. */
+export const RETRIED_FOLDER = "retried";
+
+/** A planned attempt. */
+export type Slot = Readonly<{ sampleId: string; epoch: number }>;
+
+/** Safe as a file name and as a job id, whatever the sample is called. The hash keeps similar ids apart. */
+export function slotName({ sampleId, epoch }: Slot): string {
+  const readable = sampleId.replace(/[^A-Za-z0-9-]+/g, "_").slice(-80) || "_";
+  return `${readable}.${digestOf(sampleId).slice(0, 10)}.epoch${epoch}`;
+}
+
+export function attemptFile(slot: Slot): string {
+  return `${ATTEMPTS_FOLDER}/${slotName(slot)}.json`;
+}
+
+export function transcriptFile(slot: Slot, tryNumber: number): string {
+  return `${TRANSCRIPTS_FOLDER}/${slotName(slot)}.try${tryNumber}.jsonl`;
+}
+
+export function retriedFile(slot: Slot, tryNumber: number): string {
+  return `${RETRIED_FOLDER}/${slotName(slot)}.try${tryNumber}.json`;
+}
