@@ -32,7 +32,7 @@ jobs:
           sudo apt-get install -y bubblewrap
           sudo sysctl -w kernel.apparmor_restrict_unprivileged_userns=0
       - run: npm ci --ignore-scripts
-      - run: npx vitest run src/sandbox/open-sandbox.test.ts src/evaluate/task/workbench.test.ts
+      - run: npx vitest run src/sandbox/open-sandbox.test.ts src/evaluate/task/sandbox-factory.test.ts
       - name: No container is left
         if: matrix.backend != 'bubblewrap'
         run: test -z "$("$MIZAN_TEST_SANDBOXES" ps --all --quiet --filter label=rustmizan)"

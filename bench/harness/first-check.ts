@@ -1,8 +1,8 @@
 import { WorkError } from "../../src/base/errors.ts";
 import { parseCargoManifest, tableOf } from "../../src/cargo/manifest.ts";
 import type { Pack } from "../../src/dataset/sample.ts";
-import { type NeutralTask, neutralTask } from "../../src/evaluate/task/neutral/neutral-task.ts";
-import { openWorkbench, type Workbench } from "../../src/evaluate/task/workbench.ts";
+import { type NeutralTask, neutralTask } from "../../src/evaluate/task/anonymise/anonymised-task.ts";
+import { openWorkbench, type Workbench } from "../../src/evaluate/task/sandbox-factory.ts";
 
 export type Build = Readonly<{ seconds: number; crates: number }>;
 

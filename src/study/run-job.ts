@@ -2,7 +2,7 @@ import { join, parse, resolve } from "node:path";
 import { InputError } from "../base/errors.ts";
 import { checkEvaluation, type EvaluateOptions, evaluateWithin } from "../evaluate/evaluate.ts";
 import { Budget } from "../evaluate/schedule/budget.ts";
-import { openWorkbench } from "../evaluate/task/workbench.ts";
+import { openWorkbench } from "../evaluate/task/sandbox-factory.ts";
 import { type Score, scoreRun } from "../results/score/score.ts";
 import { writeReport } from "../site/write-report.ts";
 import { lockJobFolder } from "./job-folder.ts";

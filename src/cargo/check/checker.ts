@@ -8,7 +8,7 @@ import { NoVerdict } from "../cargo-failures.ts";
 import { readRustFiles, type Texts } from "../package-files.ts";
 import { isError, type Message, OVER_LIMIT, parseDependencyFile, parseMessages } from "./messages.ts";
 import { type Inputs, readPass, writePass } from "./pass-cache.ts";
-import type { Scratch } from "./scratch.ts";
+import type { Scratch } from "./workspace-copy.ts";
 import type { Unit } from "./unit.ts";
 
 export type Verdict =

@@ -19,7 +19,7 @@ import { type AuditFinding, leakFinding, RULES } from "./finding.ts";
 import { besideFindings, giveAwayFindings, type Mentioning, mentionsIn } from "./give-aways.ts";
 import { labelFindings } from "./label-rules.ts";
 import { type Featured, FeatureIndex, predictorFindings, usesOwnName } from "./predictors.ts";
-import { oneSidedDependencyFindings, type Packaged, packageFactsOf, twinVersionFindings } from "./twins.ts";
+import { oneSidedDependencyFindings, type Packaged, packageFactsOf, twinVersionFindings } from "./package-leaks.ts";
 import { mapViews, viewsOf } from "./view.ts";
 
 export interface AuditOptions extends WorkOptions {

@@ -5,7 +5,7 @@ import pMap from "p-map";
 import { MizanError } from "../../base/errors.ts";
 import type { WorkOptions } from "../../base/reporter.ts";
 import { isError } from "../../cargo/check/messages.ts";
-import { type Machine, openMachine, type Workshop } from "../../cargo/check/workshop.ts";
+import { type Machine, openMachine, type Workshop } from "../../cargo/check/check-session.ts";
 import { libraryOf } from "../../cargo/metadata.ts";
 import { readRustFiles } from "../../cargo/package-files.ts";
 import { readWorkspace } from "../../dataset/checkout/workspace.ts";

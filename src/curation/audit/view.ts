@@ -1,6 +1,6 @@
 import { type CrateCode, crateCodeOf } from "../../dataset/labels/crate-code.ts";
 import type { SampleSource, SourceEntry } from "../../dataset/sample.ts";
-import { neutralTask } from "../../evaluate/task/neutral/neutral-task.ts";
+import { neutralTask } from "../../evaluate/task/anonymise/anonymised-task.ts";
 
 /** A sample as someone gets to see it. */
 export interface View {

@@ -12,8 +12,8 @@ import { numberedPack, runScript, sampleId } from "../../testing/numbered-pack.t
 import { runTry } from "../attempt/run-try.ts";
 import { evaluate } from "../evaluate.ts";
 import { settingsSchema } from "../settings.ts";
-import { neutralTask } from "../task/neutral/neutral-task.ts";
-import { openWorkbench } from "../task/workbench.ts";
+import { neutralTask } from "../task/anonymise/anonymised-task.ts";
+import { openWorkbench } from "../task/sandbox-factory.ts";
 
 async function runAgent(agent, options = {}) {
   const run = await evaluate({ dataset: await numberedPack(1), out: temporaryFolder(), agent, ...options });

@@ -5,8 +5,8 @@ import { keepTrying } from "../../base/waiting.ts";
 import type { Agent } from "../agents/agent.ts";
 import type { Model } from "../models/model.ts";
 import type { Spec } from "../settings.ts";
-import type { NeutralTask } from "../task/neutral/neutral-task.ts";
-import type { Workbench } from "../task/workbench.ts";
+import type { NeutralTask } from "../task/anonymise/anonymised-task.ts";
+import type { Workbench } from "../task/sandbox-factory.ts";
 import { runTry, type TryResult } from "./run-try.ts";
 import type { AttemptLog } from "./session.ts";
 

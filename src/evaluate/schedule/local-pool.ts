@@ -7,7 +7,7 @@ import { Attempter, MachineDown } from "../attempt/attempter.ts";
 import { openModel } from "../attempt/setup.ts";
 import type { Setup } from "../options.ts";
 import { Tasks } from "../task/tasks.ts";
-import { openWorkbench } from "../task/workbench.ts";
+import { openWorkbench } from "../task/sandbox-factory.ts";
 import type { Executor } from "./executor.ts";
 import { type Ledger, STOPPED } from "./ledger.ts";
 

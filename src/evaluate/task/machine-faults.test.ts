@@ -10,8 +10,8 @@ import { installedToolchain } from "../../sandbox/toolchain.ts";
 import { temporaryFolder } from "../../testing/folders.ts";
 import { manifestOf, sourceOf } from "../../testing/sandboxes.ts";
 import { describeMounting, smallDisk } from "../../testing/small-disk.ts";
-import { neutralTask } from "./neutral/neutral-task.ts";
-import { openWorkbench } from "./workbench.ts";
+import { neutralTask } from "./anonymise/anonymised-task.ts";
+import { openWorkbench } from "./sandbox-factory.ts";
 
 // A test must not really exhaust the machine's memory or processes.
 vi.mock("../../sandbox/health/kernel-counts.ts", { spy: true });

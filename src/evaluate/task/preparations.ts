@@ -20,7 +20,7 @@ import {
   type Stage,
   seedCommand,
 } from "./compiled.ts";
-import type { NeutralTask } from "./neutral/neutral-task.ts";
+import type { NeutralTask } from "./anonymise/anonymised-task.ts";
 import { type Dependencies, dependencyKey, digestOfFiles, vendor } from "./vendor.ts";
 
 /** Each build keeps several cores busy. */

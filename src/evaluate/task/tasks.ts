@@ -1,6 +1,6 @@
 import type { OriginalNames } from "../../dataset/original-names.ts";
 import type { Pack } from "../../dataset/sample.ts";
-import { type NeutralTask, neutralTask } from "./neutral/neutral-task.ts";
+import { type NeutralTask, neutralTask } from "./anonymise/anonymised-task.ts";
 
 /** Makes the tasks of a pack. It keeps their original names back: those are for the record, and never for a worker. */
 export class Tasks {

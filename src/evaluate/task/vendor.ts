@@ -13,7 +13,7 @@ import { isWhole, listContents } from "../../sandbox/cached-folder.ts";
 import { MachineFault } from "../../sandbox/health/machine-fault.ts";
 import { type FileEntry, removeTree, type Scratch, writeTree } from "../../sandbox/scratch.ts";
 import { installedToolchain } from "../../sandbox/toolchain.ts";
-import type { NeutralTask } from "./neutral/neutral-task.ts";
+import type { NeutralTask } from "./anonymise/anonymised-task.ts";
 import { shareFiles } from "./shared-files.ts";
 
 /** What a sandbox shows as `/deps`. Samples with the same manifests and path dependencies share one. */

@@ -1,8 +1,8 @@
 import { join } from "node:path";
 import { MizanError } from "../../base/errors.ts";
 import { NoVerdict } from "../../cargo/cargo-failures.ts";
-import type { Layout } from "../../cargo/check/scratch.ts";
-import { type Machine, Workshop } from "../../cargo/check/workshop.ts";
+import type { Layout } from "../../cargo/check/workspace-copy.ts";
+import { type Machine, Workshop } from "../../cargo/check/check-session.ts";
 import { overridesOf, tableOf } from "../../cargo/manifest.ts";
 import { type CrateNeeds, namesOf } from "../../dataset/checkout/crate-needs.ts";
 import { narrowWorkspace, type Workspace } from "../../dataset/checkout/workspace.ts";

@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { InputError, MizanError } from "../../base/errors.ts";
 import type { WorkOptions } from "../../base/reporter.ts";
 import { VERSION } from "../../base/version.ts";
-import { type Machine, openMachine } from "../../cargo/check/workshop.ts";
+import { type Machine, openMachine } from "../../cargo/check/check-session.ts";
 import { rustBytesIn } from "../../cargo/package-files.ts";
 import { lockCheckout } from "../../dataset/checkout/checkout-state.ts";
 import { readWorkspace } from "../../dataset/checkout/workspace.ts";

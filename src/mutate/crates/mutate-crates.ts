@@ -4,7 +4,7 @@ import { InputError, MizanError, WorkError } from "../../base/errors.ts";
 import { isInside } from "../../base/files.ts";
 import { acquireLock } from "../../base/lock.ts";
 import type { WorkOptions } from "../../base/reporter.ts";
-import { type Machine, openMachine, Workshop } from "../../cargo/check/workshop.ts";
+import { type Machine, openMachine, Workshop } from "../../cargo/check/check-session.ts";
 import { dependentsOf, type Metadata, type Package } from "../../cargo/metadata.ts";
 import { listRustFiles, readRustFiles } from "../../cargo/package-files.ts";
 import { loadParser } from "../../rust/syntax/parse.ts";

@@ -1,7 +1,7 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { WorkError } from "../../base/errors.ts";
-import type { Workshop } from "../../cargo/check/workshop.ts";
+import type { Workshop } from "../../cargo/check/check-session.ts";
 import { buildScriptOf } from "../../cargo/metadata.ts";
 import { readRustFiles, type Texts } from "../../cargo/package-files.ts";
 import { tellsOfLimit } from "../../sandbox/build/build-limits.ts";

@@ -3,7 +3,7 @@ import { WorkError } from "../../base/errors.ts";
 import type { Verdict } from "../../cargo/check/checker.ts";
 import { isError, isOverLimit, type Message } from "../../cargo/check/messages.ts";
 import { type Unit, valuesOf } from "../../cargo/check/unit.ts";
-import type { Workshop } from "../../cargo/check/workshop.ts";
+import type { Workshop } from "../../cargo/check/check-session.ts";
 import { optionalFeatures, workingFeatures } from "../../cargo/features.ts";
 import { libraryOf, type Package } from "../../cargo/metadata.ts";
 import type { Texts } from "../../cargo/package-files.ts";

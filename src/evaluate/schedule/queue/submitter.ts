@@ -12,7 +12,7 @@ import { erroredOutcome } from "../../attempt/run-try.ts";
 import { serverFor } from "../../models/access.ts";
 import type { Setup } from "../../options.ts";
 import type { Spec } from "../../settings.ts";
-import type { NeutralTask } from "../../task/neutral/neutral-task.ts";
+import type { NeutralTask } from "../../task/anonymise/anonymised-task.ts";
 import { Tasks } from "../../task/tasks.ts";
 import type { Executor } from "../executor.ts";
 import type { Ledger } from "../ledger.ts";

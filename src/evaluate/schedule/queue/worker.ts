@@ -14,7 +14,7 @@ import { erroredOutcome } from "../../attempt/run-try.ts";
 import { openModel } from "../../attempt/setup.ts";
 import { parseOptions } from "../../options.ts";
 import type { Spec } from "../../settings.ts";
-import { openWorkbench, type Workbench } from "../../task/workbench.ts";
+import { openWorkbench, type Workbench } from "../../task/sandbox-factory.ts";
 import { MODEL_CONCURRENCY } from "../local-pool.ts";
 import { briefly, type Connection, connect } from "./connection.ts";
 import { type Allowances, loadPermissions } from "./permissions.ts";

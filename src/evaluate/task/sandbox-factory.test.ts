@@ -7,8 +7,8 @@ import { silentReporter } from "../../base/reporter.ts";
 import { restoreNames } from "../../dataset/original-names.ts";
 import { temporaryFolder } from "../../testing/folders.ts";
 import { describeBackends, manifestOf, pathWith, sourceOf } from "../../testing/sandboxes.ts";
-import { neutralTask } from "./neutral/neutral-task.ts";
-import { openWorkbench } from "./workbench.ts";
+import { neutralTask } from "./anonymise/anonymised-task.ts";
+import { openWorkbench } from "./sandbox-factory.ts";
 
 const NAME = "sample-00007-file";
 

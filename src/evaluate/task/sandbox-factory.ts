@@ -13,7 +13,7 @@ import type { Sandbox, SandboxChoice } from "../../sandbox/sandbox.ts";
 import { openScratch, removeTree } from "../../sandbox/scratch.ts";
 import { planFor, type Stage } from "./compiled.ts";
 import { guarded } from "./guarded.ts";
-import type { NeutralTask } from "./neutral/neutral-task.ts";
+import type { NeutralTask } from "./anonymise/anonymised-task.ts";
 import { Preparations } from "./preparations.ts";
 import { seeding } from "./seeding.ts";
 

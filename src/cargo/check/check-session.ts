@@ -7,7 +7,7 @@ import { dependentsOf, type Package, runsWhileBuilding } from "../metadata.ts";
 import { removeAbandonedFolders } from "../temporary-folder.ts";
 import { buildToolsFor } from "../toolchain.ts";
 import { Checker } from "./checker.ts";
-import { type BuildOptions, type Layout, type Plan, Scratch } from "./scratch.ts";
+import { type BuildOptions, type Layout, type Plan, Scratch } from "./workspace-copy.ts";
 import type { Unit } from "./unit.ts";
 
 /** What the workshops of one run share. */

@@ -2,7 +2,7 @@ import fc from "fast-check";
 import { parse } from "smol-toml";
 import { describe, expect, test } from "vitest";
 import { manifestOf, sourceOf } from "../../../testing/sandboxes.ts";
-import { neutralTask } from "./neutral-task.ts";
+import { neutralTask } from "./anonymised-task.ts";
 
 const textsOf = (entries) =>
   Object.fromEntries(entries.map(({ path, content }) => [path, Buffer.from(content).toString()]));

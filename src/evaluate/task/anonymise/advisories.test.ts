@@ -4,7 +4,7 @@ import { expect, test } from "vitest";
 import { restoreNames } from "../../../dataset/original-names.ts";
 import { temporaryFolder } from "../../../testing/folders.ts";
 import { manifestOf, sourceOf } from "../../../testing/sandboxes.ts";
-import { neutralTask } from "./neutral-task.ts";
+import { neutralTask } from "./anonymised-task.ts";
 
 const textsOf = (entries, top = "") =>
   Object.fromEntries(entries.map(({ path, content }) => [top + path, Buffer.from(content).toString("latin1")]));
