@@ -65,7 +65,7 @@ function scoresOf(cues: Iterable<number>, lines: readonly Line[], verdicts: read
 
 async function readLines(checkout: string): Promise<{ verdicts: boolean[]; lines: Line[] }> {
   const sources = await openSources(checkout);
-  const samples = samplesOf(sources.manifest);
+  const samples = samplesOf(sources.mizanJson);
   const lines: Line[] = [];
   for (const [sample, { id, labels }] of samples.entries()) {
     const provenance = await readProvenance(checkout, id);

@@ -9,8 +9,8 @@ import {
   type CodeSample,
   codeSamplesOf,
   crateFolderOf,
-  readManifest,
-  writeManifest,
+  readMizanJson,
+  writeMizanJson,
 } from "../src/dataset/mizan-json.ts";
 import { manifestIn } from "../src/mutate/crates/workspace-layout.ts";
 
@@ -68,7 +68,7 @@ export async function generateCheckout(root: string, crates: number, parts: numb
     };
   });
   writeFileSync(join(root, "Cargo.toml"), '[workspace]\nresolver = "2"\nmembers = ["samples/*"]\n');
-  await writeManifest(root, {
+  await writeMizanJson(root, {
     general_information: { benchmark_name: "generated", rust_version: "", dataset_version: "1" },
     vulnerabilities: [{ id: "vuln-0001", code_samples: samples }],
   });
@@ -77,7 +77,7 @@ export async function generateCheckout(root: string, crates: number, parts: numb
 
 /** How many samples of the checkout `before` have other Rust sources in `after`. */
 export async function changedSamples(before: string, after: string): Promise<number> {
-  const folders = codeSamplesOf(await readManifest(before)).map(({ path_to_crate }) => crateFolderOf(path_to_crate));
+  const folders = codeSamplesOf(await readMizanJson(before)).map(({ path_to_crate }) => crateFolderOf(path_to_crate));
   return folders.filter(
     (folder) => !isDeepStrictEqual(readRustFiles(join(before, folder)), readRustFiles(join(after, folder))),
   ).length;
@@ -85,7 +85,7 @@ export async function changedSamples(before: string, after: string): Promise<num
 
 /** Narrows a checkout to the samples that need nothing from a registry. */
 export async function dropSamplesWithDownloads(root: string): Promise<string> {
-  const [manifest, workspace] = [await readManifest(root), await readWorkspace(root)];
+  const [manifest, workspace] = [await readMizanJson(root), await readWorkspace(root)];
   const kept = new Set<CodeSample>();
   for (const sample of codeSamplesOf(manifest)) {
     const { packages } = await findNeeds(workspace, sample);
@@ -99,6 +99,6 @@ export async function dropSamplesWithDownloads(root: string): Promise<string> {
   const narrowed = { ...manifest, vulnerabilities: entries.filter(({ code_samples }) => code_samples.length > 0) };
   const members = codeSamplesOf(narrowed).map(({ path_to_crate }) => crateFolderOf(path_to_crate));
   writeFileSync(join(root, "Cargo.toml"), `[workspace]\nresolver = "2"\nmembers = ${JSON.stringify(members)}\n`);
-  await writeManifest(root, narrowed);
+  await writeMizanJson(root, narrowed);
   return root;
 }

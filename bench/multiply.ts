@@ -1,14 +1,14 @@
 import { appendFileSync, cpSync } from "node:fs";
 import { join } from "node:path";
 import { listRustFiles } from "../src/cargo/package-files.ts";
-import { crateFolderOf, readManifest, writeManifest } from "../src/dataset/mizan-json.ts";
+import { crateFolderOf, readMizanJson, writeMizanJson } from "../src/dataset/mizan-json.ts";
 
 /**
  * Gives a checkout `copies` times its samples. Each Rust file of a copy ends in a comment of its own, so that no work
  * on one copy serves another. Packages keep their names, so cargo cannot load the whole.
  */
 export async function multiply(root: string, copies: number): Promise<void> {
-  const manifest = await readManifest(root);
+  const manifest = await readMizanJson(root);
   const originals = [...manifest.vulnerabilities];
   for (let copy = 1; copy < copies; copy++) {
     for (const entry of originals) {
@@ -22,5 +22,5 @@ export async function multiply(root: string, copies: number): Promise<void> {
       manifest.vulnerabilities.push({ ...entry, id: `${copy}-${entry.id}`, code_samples });
     }
   }
-  await writeManifest(root, manifest);
+  await writeMizanJson(root, manifest);
 }

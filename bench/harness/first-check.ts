@@ -1,24 +1,24 @@
 import { WorkError } from "../../src/base/errors.ts";
 import { parseCargoManifest, tableOf } from "../../src/cargo/manifest.ts";
 import type { Pack } from "../../src/dataset/sample.ts";
-import { type NeutralTask, neutralTask } from "../../src/evaluate/task/anonymise/anonymised-task.ts";
-import { openWorkbench, type Workbench } from "../../src/evaluate/task/sandbox-factory.ts";
+import { type AnonymisedTask, anonymisedTask } from "../../src/evaluate/task/anonymise/anonymised-task.ts";
+import { openSandboxFactory, type SandboxFactory } from "../../src/evaluate/task/sandbox-factory.ts";
 
 export type Build = Readonly<{ seconds: number; crates: number }>;
 
 /** An agent's first cargo command in a fresh sandbox: from an empty build folder, and as the harness prepares it. */
 export async function firstBuild(pack: Pack, sampleId: string, args: string): Promise<{ before: Build; after: Build }> {
-  const task = neutralTask(await pack.readSource(sampleId));
-  const workbench = await openWorkbench({ sandbox: "auto" });
+  const task = anonymisedTask(await pack.readSource(sampleId));
+  const sandboxes = await openSandboxFactory({ sandbox: "auto" });
   try {
     // Some earlier attempt has asked for the same, once.
-    await build(workbench, task, `cargo ${args}`);
+    await build(sandboxes, task, `cargo ${args}`);
     return {
-      before: await build(workbench, task, `CARGO_TARGET_DIR=/tmp/empty cargo ${args}`),
-      after: await build(workbench, task, `cargo ${args}`),
+      before: await build(sandboxes, task, `CARGO_TARGET_DIR=/tmp/empty cargo ${args}`),
+      after: await build(sandboxes, task, `cargo ${args}`),
     };
   } finally {
-    await workbench.close();
+    await sandboxes.close();
   }
 }
 
@@ -34,8 +34,8 @@ export async function mostDependent(pack: Pack): Promise<string | undefined> {
   return best.id;
 }
 
-async function build(workbench: Workbench, task: NeutralTask, command: string): Promise<Build> {
-  const sandbox = await workbench.open(task);
+async function build(sandboxes: SandboxFactory, task: AnonymisedTask, command: string): Promise<Build> {
+  const sandbox = await sandboxes.open(task);
   const start = performance.now();
   const counted = `set -o pipefail; ${command} 2>&1 | grep -cE '^ +(Checking|Compiling) '`;
   const { exitCode, output } = await sandbox.run(counted, { timeoutMs: 3_600_000 });

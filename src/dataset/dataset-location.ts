@@ -6,7 +6,7 @@ import { exists } from "../base/files.ts";
 import { packagePath } from "../base/paths.ts";
 import { runProgram } from "../base/process.ts";
 import type { WorkOptions } from "../base/reporter.ts";
-import { MANIFEST_FILE } from "./mizan-json.ts";
+import { MIZAN_JSON } from "./mizan-json.ts";
 
 const GIT_URL = /^((git\+)?(https?|ssh|git|file):\/\/|[\w.-]+@[\w.-]+:)/;
 
@@ -19,13 +19,13 @@ export async function withDataset<T>(
   options: WorkOptions,
   use: (root: string) => Promise<T>,
 ): Promise<T> {
-  if (dataset === undefined) return use((await exists(MANIFEST_FILE)) ? resolve() : packagePath("starter"));
-  if (basename(dataset) === MANIFEST_FILE && (await exists(dataset))) return use(resolve(dirname(dataset)));
-  if (await exists(join(dataset, MANIFEST_FILE))) return use(resolve(dataset));
+  if (dataset === undefined) return use((await exists(MIZAN_JSON)) ? resolve() : packagePath("starter"));
+  if (basename(dataset) === MIZAN_JSON && (await exists(dataset))) return use(resolve(dirname(dataset)));
+  if (await exists(join(dataset, MIZAN_JSON))) return use(resolve(dataset));
   if (!(await isRepository(dataset))) throw new InputError(await whyNoDataset(dataset));
   return withClone(dataset, options, async (clone) => {
-    if (await exists(join(clone, MANIFEST_FILE))) return use(clone);
-    throw new InputError(`${withoutCredentials(dataset)} is not a dataset: it has no ${MANIFEST_FILE} at its root.`);
+    if (await exists(join(clone, MIZAN_JSON))) return use(clone);
+    throw new InputError(`${withoutCredentials(dataset)} is not a dataset: it has no ${MIZAN_JSON} at its root.`);
   });
 }
 
@@ -89,8 +89,8 @@ async function isRepository(dataset: string): Promise<boolean> {
 async function whyNoDataset(dataset: string): Promise<string> {
   const stats = await stat(dataset).catch(() => undefined);
   if (stats === undefined) return `Cannot find the dataset ${dataset}: it is neither a folder nor a git URL.`;
-  if (stats.isDirectory()) return `${dataset} is not a dataset: it has no ${MANIFEST_FILE}.`;
-  return `${dataset} is a file. A dataset is a folder with a ${MANIFEST_FILE}, or a git URL.`;
+  if (stats.isDirectory()) return `${dataset} is not a dataset: it has no ${MIZAN_JSON}.`;
+  return `${dataset} is a file. A dataset is a folder with a ${MIZAN_JSON}, or a git URL.`;
 }
 
 function withoutCredentials(text: string): string {

@@ -1,7 +1,7 @@
 import { InputError } from "../base/errors.ts";
 import type { Reporter } from "../base/reporter.ts";
 import { cleanCwe } from "./labels/label-fields.ts";
-import { type CodeSample, codeSamplesOf, levelOf, type Manifest, type Vulnerability } from "./mizan-json.ts";
+import { type CodeSample, codeSamplesOf, levelOf, type MizanJson, type Vulnerability } from "./mizan-json.ts";
 
 /** Which samples to take. A sample must pass every filter that is given. */
 export interface SampleFilters {
@@ -19,11 +19,11 @@ export interface SampleFilters {
   readonly excludeFlagged?: boolean;
 }
 
-export function applyFilters(manifest: Manifest, filters: SampleFilters, reporter: Reporter): Manifest {
+export function applyFilters(mizanJson: MizanJson, filters: SampleFilters, reporter: Reporter): MizanJson {
   const { level = "all", vulnIds = [], year, since, includeFixed } = filters;
   const cweTypes = (filters.cweTypes ?? []).map(cweFilter);
-  const knownIds = new Set(manifest.vulnerabilities.map(({ id }) => id));
-  const knownCwes = new Set(codeSamplesOf(manifest).flatMap((sample) => sample.cwe_type));
+  const knownIds = new Set(mizanJson.vulnerabilities.map(({ id }) => id));
+  const knownCwes = new Set(codeSamplesOf(mizanJson).flatMap((sample) => sample.cwe_type));
   for (const id of vulnIds) if (!knownIds.has(id)) reporter.warn(`The dataset has no vulnerability "${id}".`);
   for (const cwe of cweTypes) if (!knownCwes.has(cwe)) reporter.warn(`No sample of the dataset has ${cwe}.`);
 
@@ -35,19 +35,19 @@ export function applyFilters(manifest: Manifest, filters: SampleFilters, reporte
     (since === undefined || (entry.year ?? Number.NEGATIVE_INFINITY) >= since) &&
     (cweTypes.length === 0 || entry.code_samples.some(hasCwe));
   return keepSamples(
-    { ...manifest, vulnerabilities: manifest.vulnerabilities.filter(isWanted) },
+    { ...mizanJson, vulnerabilities: mizanJson.vulnerabilities.filter(isWanted) },
     (sample) =>
       (includeFixed || sample.is_vulnerability) && (level === "all" || levelOf(sample.path_to_crate) === level),
   );
 }
 
 /** Entries that are left without a sample go too. */
-export function keepSamples(manifest: Manifest, keep: (sample: CodeSample) => boolean): Manifest {
-  const entries = manifest.vulnerabilities.map((entry) => ({
+export function keepSamples(mizanJson: MizanJson, keep: (sample: CodeSample) => boolean): MizanJson {
+  const entries = mizanJson.vulnerabilities.map((entry) => ({
     ...entry,
     code_samples: entry.code_samples.filter(keep),
   }));
-  return { ...manifest, vulnerabilities: entries.filter((entry) => entry.code_samples.length > 0) };
+  return { ...mizanJson, vulnerabilities: entries.filter((entry) => entry.code_samples.length > 0) };
 }
 
 /** The clean form of a CWE that the user typed. */

@@ -6,11 +6,11 @@ import { InputError } from "../base/errors.ts";
 import { isInside } from "../base/files.ts";
 import { datasetFiles, datasetFolder } from "../testing/datasets.ts";
 import { temporaryFolder, writeFiles } from "../testing/folders.ts";
-import { readManifest, samplesOf, withLabels, writeManifest } from "./mizan-json.ts";
+import { readMizanJson, samplesOf, withLabels, writeMizanJson } from "./mizan-json.ts";
 import { cleanRelativePath } from "./relative-path.ts";
 
 const CLEAN = datasetFiles([{ id: "v1/a-file", entry: { crate_name: "café" } }])["mizan.json"];
-const read = (content) => readManifest(temporaryFolder({ "mizan.json": content }));
+const read = (content) => readMizanJson(temporaryFolder({ "mizan.json": content }));
 const withSample = (labels, entry) => datasetFiles([{ id: "v1/a-file", labels, entry }])["mizan.json"];
 
 test.each([
@@ -55,9 +55,9 @@ test("unknown fields survive a change of labels", async () => {
   const original = { ...JSON.parse(withSample({ note: [1] }, { reviewer: { name: "x" } })), licence: "CC-BY-4.0" };
   original.general_information.homepage = null;
   const root = temporaryFolder({ "mizan.json": JSON.stringify(original) });
-  const manifest = await readManifest(root);
+  const manifest = await readMizanJson(root);
   const labels = { ...samplesOf(manifest)[0].labels, lines: { "src/lib.rs": [7] } };
-  await writeManifest(root, withLabels(manifest, new Map([["v1/a-file", labels]])));
+  await writeMizanJson(root, withLabels(manifest, new Map([["v1/a-file", labels]])));
   original.vulnerabilities[0].code_samples[0].vulnerable_lines = labels.lines;
   expect(JSON.parse(readFileSync(join(root, "mizan.json"), "utf8"))).toEqual(original);
 });
@@ -101,7 +101,7 @@ test("a sample that is a link out of the dataset is refused", async () => {
   const root = datasetFolder([{ id: "v1/a-file" }]);
   rmSync(join(root, "samples/v1"), { recursive: true });
   symlinkSync(temporaryFolder({ "a-file/secret": "" }), join(root, "samples/v1"));
-  await expect(readManifest(root)).rejects.toThrow(/samples\/v1\/a-file leaves the dataset/);
+  await expect(readMizanJson(root)).rejects.toThrow(/samples\/v1\/a-file leaves the dataset/);
 });
 
 test("a clean path never leaves its root, and stays as it is when cleaned again", () => {
@@ -118,7 +118,7 @@ test("a manifest with any value in any place is read or refused, and never crash
   const places = [...CLEAN.matchAll(/"[^"]*"|\d+|true|\[\]/g)];
   const property = fc.asyncProperty(fc.constantFrom(...places), fc.json({ maxDepth: 2 }), async (place, json) => {
     writeFiles(root, { "mizan.json": CLEAN.slice(0, place.index) + json + CLEAN.slice(place.index + place[0].length) });
-    return readManifest(root).then(
+    return readMizanJson(root).then(
       (manifest) => samplesOf(manifest).every(({ id }) => cleanRelativePath(id) === id),
       (error) => error instanceof InputError,
     );

@@ -8,7 +8,7 @@ import { LIMITS } from "./limits.ts";
 import { realPathInside } from "./read-tree.ts";
 import type { Labels, Sample } from "./sample.ts";
 
-export const MANIFEST_FILE = "mizan.json";
+export const MIZAN_JSON = "mizan.json";
 
 const codeSampleSchema = z.looseObject({
   path_to_crate: field.relativePath,
@@ -31,7 +31,7 @@ const vulnerabilitySchema = z.looseObject({
   code_samples: field.arrayOf(codeSampleSchema),
 });
 
-const manifestSchema = z.looseObject({
+const mizanJsonSchema = z.looseObject({
   general_information: z.looseObject({
     benchmark_name: z.string(),
     rust_version: z.string(),
@@ -41,33 +41,33 @@ const manifestSchema = z.looseObject({
 });
 
 /** `mizan.json` under its own field names, with clean paths. Fields that we do not know are still there. */
-export type Manifest = z.output<typeof manifestSchema>;
+export type MizanJson = z.output<typeof mizanJsonSchema>;
 export type Vulnerability = z.output<typeof vulnerabilitySchema>;
 export type CodeSample = z.output<typeof codeSampleSchema>;
 
 /** Reads the `mizan.json` of a dataset or a checkout. */
-export async function readManifest(root: string): Promise<Manifest> {
-  const file = join(root, MANIFEST_FILE);
-  await realPathInside(root, MANIFEST_FILE);
-  const manifest = await readUserJson(file, withinLimits.pipe(manifestSchema), LIMITS.manifestBytes);
-  const ids = codeSamplesOf(manifest).map((sample) => sample.path_to_crate);
+export async function readMizanJson(root: string): Promise<MizanJson> {
+  const file = join(root, MIZAN_JSON);
+  await realPathInside(root, MIZAN_JSON);
+  const mizanJson = await readUserJson(file, withinLimits.pipe(mizanJsonSchema), LIMITS.manifestBytes);
+  const ids = codeSamplesOf(mizanJson).map((sample) => sample.path_to_crate);
   const clash = field.clashAmong(ids);
   if (clash !== undefined) throw new InputError(`${file}: the sample ${clash}.`);
   const vulnIds = new Set<string>();
-  for (const { id } of manifest.vulnerabilities) {
+  for (const { id } of mizanJson.vulnerabilities) {
     if (vulnIds.has(id)) throw new InputError(`${file}: the vulnerability "${id}" is listed twice.`);
     vulnIds.add(id);
   }
   for (const id of ids) await realPathInside(root, crateFolderOf(id));
-  return manifest;
+  return mizanJson;
 }
 
-export function formatManifest(manifest: Manifest): string {
-  return `${JSON.stringify(manifest, null, 2)}\n`;
+export function formatMizanJson(mizanJson: MizanJson): string {
+  return `${JSON.stringify(mizanJson, null, 2)}\n`;
 }
 
-export function writeManifest(root: string, manifest: Manifest): Promise<void> {
-  return writeAtomic(join(root, MANIFEST_FILE), formatManifest(manifest));
+export function writeMizanJson(root: string, mizanJson: MizanJson): Promise<void> {
+  return writeAtomic(join(root, MIZAN_JSON), formatMizanJson(mizanJson));
 }
 
 /** A sample's folder, relative to the root of its dataset or checkout. */
@@ -75,12 +75,12 @@ export function crateFolderOf(sampleId: string): string {
   return `samples/${sampleId}`;
 }
 
-export function codeSamplesOf(manifest: Manifest): CodeSample[] {
-  return manifest.vulnerabilities.flatMap((entry) => entry.code_samples);
+export function codeSamplesOf(mizanJson: MizanJson): CodeSample[] {
+  return mizanJson.vulnerabilities.flatMap((entry) => entry.code_samples);
 }
 
-export function samplesOf(manifest: Manifest): Sample[] {
-  return manifest.vulnerabilities.flatMap((entry) => {
+export function samplesOf(mizanJson: MizanJson): Sample[] {
+  return mizanJson.vulnerabilities.flatMap((entry) => {
     const named = (entry.advisory_ids ?? []).map((id) => field.advisoryIdsIn(id)[0] ?? id);
     const advisoryIds = [...new Set([...field.advisoryIdsIn(entry.source_link ?? ""), ...named])];
     return entry.code_samples.map((sample) => ({
@@ -103,17 +103,17 @@ export function samplesOf(manifest: Manifest): Sample[] {
 }
 
 /** The manifest with the function and line labels of some samples replaced. */
-export function withLabels(manifest: Manifest, labelsById: ReadonlyMap<string, Labels>): Manifest {
+export function withLabels(mizanJson: MizanJson, labelsById: ReadonlyMap<string, Labels>): MizanJson {
   const relabel = (sample: CodeSample): CodeSample => {
     const labels = labelsById.get(sample.path_to_crate);
     if (labels === undefined) return sample;
     return { ...sample, vulnerable_functions: copyLists(labels.functions), vulnerable_lines: copyLists(labels.lines) };
   };
-  const vulnerabilities = manifest.vulnerabilities.map((entry) => ({
+  const vulnerabilities = mizanJson.vulnerabilities.map((entry) => ({
     ...entry,
     code_samples: entry.code_samples.map(relabel),
   }));
-  return { ...manifest, vulnerabilities };
+  return { ...mizanJson, vulnerabilities };
 }
 
 /** The last `-` part of the path. */

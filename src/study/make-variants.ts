@@ -4,7 +4,7 @@ import { join } from "node:path";
 import { exists } from "../base/files.ts";
 import type { WorkOptions } from "../base/reporter.ts";
 import { type CheckoutOptions, checkout } from "../dataset/checkout/checkout.ts";
-import { MANIFEST_FILE } from "../dataset/mizan-json.ts";
+import { MIZAN_JSON } from "../dataset/mizan-json.ts";
 import { prepareDataset, samplesDigest } from "../dataset/parquet/prepare-dataset.ts";
 import { mutateCheckout } from "../mutate/checkout/mutate-checkout.ts";
 import { failureOf, formatSummary } from "../mutate/checkout/summary.ts";
@@ -53,7 +53,7 @@ async function makeVariant(
   if (await exists(parquet)) return { folderName, parquet };
 
   reporter?.info(`Making the variant ${folderName}`);
-  if (!(await exists(join(folder, MANIFEST_FILE)))) {
+  if (!(await exists(join(folder, MIZAN_JSON)))) {
     await checkout({ dataset: source, output: folder, includeFixed: true, force: true, signal });
   }
   if (recipe.mutations.length > 0) {

@@ -2,7 +2,7 @@ import { join, parse, resolve } from "node:path";
 import { InputError } from "../base/errors.ts";
 import { checkEvaluation, type EvaluateOptions, evaluateWithin } from "../evaluate/evaluate.ts";
 import { Budget } from "../evaluate/schedule/budget.ts";
-import { openWorkbench } from "../evaluate/task/sandbox-factory.ts";
+import { openSandboxFactory } from "../evaluate/task/sandbox-factory.ts";
 import { type Score, scoreRun } from "../results/score/score.ts";
 import { writeReport } from "../site/write-report.ts";
 import { lockJobFolder } from "./job-folder.ts";
@@ -59,7 +59,7 @@ export async function runJob(options: JobOptions): Promise<JobResult> {
 /** Mutating can take minutes; a missing key or sandbox should not wait for it. */
 async function checkCanEvaluate(options: Omit<EvaluateOptions, "dataset" | "out">): Promise<void> {
   await checkEvaluation(options);
-  if (options.queue === undefined) await (await openWorkbench({ sandbox: options.sandbox ?? "auto" })).close();
+  if (options.queue === undefined) await (await openSandboxFactory({ sandbox: options.sandbox ?? "auto" })).close();
 }
 
 function runsName({ name, model, agent }: JobOptions): string {

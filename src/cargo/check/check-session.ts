@@ -7,17 +7,17 @@ import { dependentsOf, type Package, runsWhileBuilding } from "../metadata.ts";
 import { removeAbandonedFolders } from "../temporary-folder.ts";
 import { buildToolsFor } from "../toolchain.ts";
 import { Checker } from "./checker.ts";
-import { type BuildOptions, type Layout, type Plan, Scratch } from "./workspace-copy.ts";
 import type { Unit } from "./unit.ts";
+import { type BuildOptions, type Layout, type Plan, WorkspaceCopy } from "./workspace-copy.ts";
 
-/** What the workshops of one run share. */
-export interface Machine extends BuildOptions {
+/** What the sessions of one run share. */
+export interface BuildContext extends BuildOptions {
   readonly limit: LimitFunction;
   /** What `rustc --print cfg` prints. */
   readonly hostOptions: readonly string[];
 }
 
-export async function openMachine(folder: string, jobs: number, work: WorkOptions): Promise<Machine> {
+export async function openBuildContext(folder: string, jobs: number, work: WorkOptions): Promise<BuildContext> {
   // A wrong setting is bad input, and must not pass for a fault of each sample.
   buildLimits();
   const [tools] = await Promise.all([buildToolsFor(folder, work.reporter), removeAbandonedFolders()]);
@@ -30,9 +30,9 @@ export async function openMachine(folder: string, jobs: number, work: WorkOption
 type Groups = readonly (readonly Package[])[];
 
 /** A scratch copy of some packages, with their dependencies built, ready to check them again and again. */
-export class Workshop {
-  readonly machine: Machine;
-  readonly scratch: Scratch;
+export class CheckSession {
+  readonly buildContext: BuildContext;
+  readonly copy: WorkspaceCopy;
   readonly checker: Checker;
   /** The units of the default features, for the layout's packages and the members that import them. */
   readonly plan: Plan;
@@ -41,25 +41,25 @@ export class Workshop {
   readonly #featurePlans = new Map<string, Promise<Plan>>();
   readonly #featuresOverLimit = new Map<string, string>();
 
-  private constructor(machine: Machine, scratch: Scratch, groups: Groups, plan: Plan) {
-    this.machine = machine;
-    this.scratch = scratch;
-    this.checker = new Checker(scratch, machine.limit);
+  private constructor(buildContext: BuildContext, copy: WorkspaceCopy, groups: Groups, plan: Plan) {
+    this.buildContext = buildContext;
+    this.copy = copy;
+    this.checker = new Checker(copy, buildContext.limit);
     this.#groups = groups;
     this.plan = plan;
   }
 
-  static async open(layout: Layout, machine: Machine): Promise<Workshop> {
-    const scratch = await Scratch.open(layout, machine);
+  static async open(layout: Layout, buildContext: BuildContext): Promise<CheckSession> {
+    const copy = await WorkspaceCopy.open(layout, buildContext);
     try {
-      const folders = new Set(layout.packageFolders.map((folder) => scratch.pathOf(folder)));
-      const subjects = scratch.members.filter(({ folder }) => folders.has(folder));
-      const importers = new Set(subjects.flatMap((member) => dependentsOf(member, scratch.members)));
+      const folders = new Set(layout.packageFolders.map((folder) => copy.pathOf(folder)));
+      const subjects = copy.members.filter(({ folder }) => folders.has(folder));
+      const importers = new Set(subjects.flatMap((member) => dependentsOf(member, copy.members)));
       // Apart, so that the features which an importer asks for do not take the place of the default ones.
       const groups = [subjects, [...importers].filter((member) => !subjects.includes(member))];
-      return new Workshop(machine, scratch, groups, await planEach(scratch, groups));
+      return new CheckSession(buildContext, copy, groups, await planEach(copy, groups));
     } catch (error) {
-      await scratch.close();
+      await copy.close();
       throw error;
     }
   }
@@ -83,9 +83,9 @@ export class Workshop {
 
   /** Runs the build script of `member` afresh. Says what no longer builds as it did, if anything. */
   async buildAgain(member: Package, features: readonly string[]): Promise<Pick<Plan, "problem" | "overLimit">> {
-    await this.scratch.removeScriptOutputs(member);
-    const plans = [await planEach(this.scratch, this.#groups)];
-    if (features.length > 0) plans.push(await this.scratch.plan([member], features));
+    await this.copy.removeScriptOutputs(member);
+    const plans = [await planEach(this.copy, this.#groups)];
+    if (features.length > 0) plans.push(await this.copy.plan([member], features));
     this.checker.reread(member.folder);
     const failed = plans.find(({ unbuilt }) => unbuilt?.some((name) => !this.plan.unbuilt?.includes(name)));
     const isReconfigured = plans.some(({ reconfigured }) =>
@@ -100,7 +100,7 @@ export class Workshop {
   /** The units of `member` with `features` on. Undefined if their dependencies do not build. */
   async unitsWith(member: Package, features: readonly string[]): Promise<Unit[] | undefined> {
     const key = JSON.stringify([member.folder, features.toSorted()]);
-    const planning = this.#featurePlans.get(key) ?? this.scratch.plan([member], features);
+    const planning = this.#featurePlans.get(key) ?? this.copy.plan([member], features);
     this.#featurePlans.set(key, planning);
     const { units, problem, overLimit } = await planning;
     if (overLimit) this.#featuresOverLimit.set(buildKeyOf(member), overLimit);
@@ -113,22 +113,22 @@ function buildKeyOf(member: Package): string {
 }
 
 /** A package that passes a limit can end cargo's work on the others, so then each that runs code is planned alone. */
-async function planGroup(scratch: Scratch, group: readonly Package[]): Promise<Plan[]> {
+async function planGroup(copy: WorkspaceCopy, group: readonly Package[]): Promise<Plan[]> {
   if (group.length === 0) return [];
-  const together = await scratch.plan(group);
+  const together = await copy.plan(group);
   const running = group.filter(runsWhileBuilding);
   if (!together.overLimit || group.length === 1 || running.length === 0) return [together];
   const plans = await planGroup(
-    scratch,
+    copy,
     group.filter((member) => !running.includes(member)),
   );
-  for (const member of running) plans.push(await scratch.plan([member]));
+  for (const member of running) plans.push(await copy.plan([member]));
   return plans;
 }
 
-async function planEach(scratch: Scratch, groups: Groups): Promise<Plan> {
+async function planEach(copy: WorkspaceCopy, groups: Groups): Promise<Plan> {
   const plans: Plan[] = [];
-  for (const group of groups) plans.push(...(await planGroup(scratch, group)));
+  for (const group of groups) plans.push(...(await planGroup(copy, group)));
   return {
     units: [...new Set(plans.flatMap(({ units }) => units))],
     problem: plans.find(({ problem }) => problem !== undefined)?.problem,

@@ -8,8 +8,8 @@ import { NoVerdict } from "../cargo-failures.ts";
 import { readRustFiles, type Texts } from "../package-files.ts";
 import { isError, type Message, OVER_LIMIT, parseDependencyFile, parseMessages } from "./messages.ts";
 import { type Inputs, readPass, writePass } from "./pass-cache.ts";
-import type { Scratch } from "./workspace-copy.ts";
 import type { Unit } from "./unit.ts";
+import type { WorkspaceCopy } from "./workspace-copy.ts";
 
 export type Verdict =
   /** `files` are those that the unit read. `stamp` changes whenever one of them does. */
@@ -45,7 +45,7 @@ const MIR_BYTES = 256 * MIB;
 
 /** Checks the units of a scratch copy by calling rustc. A verdict depends on content alone, never on a timestamp. */
 export class Checker {
-  readonly scratch: Scratch;
+  readonly copy: WorkspaceCopy;
   readonly #limit: LimitFunction;
   readonly #outputs: string;
   /** For each package that was written to, the digest of each source file. */
@@ -57,10 +57,10 @@ export class Checker {
   #filesMade = 0;
 
   /** `limit` bounds the number of compilers that run at once. */
-  constructor(scratch: Scratch, limit: LimitFunction) {
-    this.scratch = scratch;
+  constructor(copy: WorkspaceCopy, limit: LimitFunction) {
+    this.copy = copy;
     this.#limit = limit;
-    this.#outputs = join(scratch.folder, "outputs");
+    this.#outputs = join(copy.folder, "outputs");
     mkdirSync(this.#outputs);
   }
 
@@ -89,7 +89,7 @@ export class Checker {
 
   /** The units of workspace members that `unit` imports. */
   upstreamOf(unit: Unit): Unit[] {
-    return unit.externs.flatMap(({ id }) => this.scratch.units.get(id) ?? []);
+    return unit.externs.flatMap(({ id }) => this.copy.units.get(id) ?? []);
   }
 
   async check(unit: Unit, options: CheckOptions = {}): Promise<Verdict> {
@@ -117,16 +117,16 @@ export class Checker {
     const call = JSON.stringify([
       unit.root,
       unit.args.filter((arg) => !/^(metadata|dependency)=/.test(arg)),
-      unit.externs.map(({ name, id }) => [name, this.scratch.units.has(id) || id]),
+      unit.externs.map(({ name, id }) => [name, this.copy.units.has(id) || id]),
       Object.entries(unit.env).sort(),
       options.forceWarn?.(unit) ?? [],
       [...(this.#digests.get(unit.packageFolder) ?? [])],
     ]);
-    return digestOf(this.scratch.options.tools.description, call.replaceAll(this.scratch.folder, ""), ...stamps);
+    return digestOf(this.copy.options.tools.description, call.replaceAll(this.copy.folder, ""), ...stamps);
   }
 
   #recall(unit: Unit, key: string): Verdict | undefined {
-    const inputs = this.scratch.mayUseCache ? readPass(key) : undefined;
+    const inputs = this.copy.mayUseCache ? readPass(key) : undefined;
     if (inputs === undefined) return undefined;
     const files = inputs.map(([path]) => resolve(unit.packageFolder, path));
     const stamp = stampOf(key, inputs);
@@ -160,9 +160,9 @@ export class Checker {
     const dependencyFile = this.newFile("d");
     const limits = options.mirFile ? { ...buildLimits(), fileBytes: MIR_BYTES } : undefined;
     const { exitCode, stderr, exceeded } = await this.#limit(() =>
-      this.scratch.run(
+      this.copy.run(
         {
-          program: this.scratch.options.tools.rustc,
+          program: this.copy.options.tools.rustc,
           args: this.#argumentsOf(unit, dependencyFile, options),
           cwd: unit.cwd,
           env: options.mirFile ? { ...unit.env, RUSTC_BOOTSTRAP: "1" } : unit.env,
@@ -186,7 +186,7 @@ export class Checker {
     const files = parseDependencyFile(readFileSync(dependencyFile, "utf8"), unit.cwd);
     rmSync(dependencyFile);
     const inputs = this.#inputsOf(unit, files);
-    if (this.scratch.mayUseCache && !options.forceWarn?.(unit).length) writePass(key, inputs);
+    if (this.copy.mayUseCache && !options.forceWarn?.(unit).length) writePass(key, inputs);
     return { kind: "passed", messages, files, stamp: stampOf(key, inputs) };
   }
 
@@ -202,11 +202,11 @@ export class Checker {
 
   #argumentsOf(unit: Unit, dependencyFile: string, { forceWarn, mirFile }: CheckOptions): string[] {
     const externs = unit.externs.map(({ name, path, id }) => {
-      const upstream = this.scratch.units.get(id);
+      const upstream = this.copy.units.get(id);
       // A macro has to run, so it stays as cargo built it.
       return `--extern=${name}=${upstream?.kind === "library" ? this.#metadataOf(upstream) : path}`;
     });
-    const isNightly = /-(nightly|dev)\b/.test(this.scratch.options.tools.description);
+    const isNightly = /-(nightly|dev)\b/.test(this.copy.options.tools.description);
     const outputs = mirFile
       ? [`--emit=dep-info=${dependencyFile}`, "-o", mirFile, ...MIR_OPTIONS, ...(isNightly ? [] : [STABLE_LANGUAGE])]
       : [`--emit=dep-info=${dependencyFile},metadata=${this.#metadataOf(unit)}`];

@@ -60,7 +60,7 @@ const CARGO_SETTINGS = {
 };
 
 /** A private copy of a workspace, in which cargo builds the dependencies and tells how to check the members. */
-export class Scratch {
+export class WorkspaceCopy {
   readonly layout: Layout;
   readonly options: BuildOptions;
   readonly folder: string;
@@ -81,13 +81,13 @@ export class Scratch {
     this.#buildFolder = join(this.folder, "target");
   }
 
-  static async open(layout: Layout, options: BuildOptions): Promise<Scratch> {
-    const scratch = new Scratch(layout, options, await openTemporaryFolder());
+  static async open(layout: Layout, options: BuildOptions): Promise<WorkspaceCopy> {
+    const copy = new WorkspaceCopy(layout, options, await openTemporaryFolder());
     try {
-      await scratch.#fill();
-      return scratch;
+      await copy.#fill();
+      return copy;
     } catch (error) {
-      await scratch.close();
+      await copy.close();
       throw error;
     }
   }

@@ -8,7 +8,7 @@ import { stringsOf, tableOf } from "../../cargo/manifest.ts";
 import { lockCheckout } from "../../dataset/checkout/checkout-state.ts";
 import { MUTATION_LOG_FILE } from "../../dataset/checkout/mutation-log.ts";
 import { readWorkspace } from "../../dataset/checkout/workspace.ts";
-import { MANIFEST_FILE, readManifest, samplesOf, type Vulnerability } from "../../dataset/mizan-json.ts";
+import { MIZAN_JSON, readMizanJson, samplesOf, type Vulnerability } from "../../dataset/mizan-json.ts";
 import { realPathInside } from "../../dataset/read-tree.ts";
 import type { Sample, SourceEntry } from "../../dataset/sample.ts";
 import { installedToolchain } from "../../sandbox/toolchain.ts";
@@ -47,7 +47,7 @@ export async function samplesIn(root: string): Promise<Sample[]> {
         "its own. List the members by name.",
     );
   }
-  return (await exists(join(root, MANIFEST_FILE))) ? samplesOf(await readManifest(root)) : [];
+  return (await exists(join(root, MIZAN_JSON))) ? samplesOf(await readMizanJson(root)) : [];
 }
 
 export function entryFor(advisory: string, samples: readonly Sample[]): string | undefined {
@@ -60,7 +60,7 @@ export async function refuseRepeat(root: string, advisory: string): Promise<void
 }
 
 /**
- * Writes a pair under the `preferred` number if that is free, or else under the next one. The manifest changes last, so
+ * Writes a pair under the `preferred` number if that is free, or else under the next one. `mizan.json` changes last, so
  * a kill leaves at most a folder that nothing lists.
  */
 export async function addPair(root: string, pair: Pair, preferred?: number): Promise<Vulnerability> {
@@ -72,15 +72,15 @@ export async function addPair(root: string, pair: Pair, preferred?: number): Pro
   const staging = join(root, "samples", STAGING_FOLDER);
   try {
     await refuseRepeat(root, pair.advisory);
-    const file = join(root, MANIFEST_FILE);
-    const manifest = (await exists(file)) ? await readUserJson(file, asWritten) : await emptyManifest();
-    const number = await freeNumber(root, manifest.vulnerabilities, preferred);
+    const file = join(root, MIZAN_JSON);
+    const mizanJson = (await exists(file)) ? await readUserJson(file, asWritten) : await emptyMizanJson();
+    const number = await freeNumber(root, mizanJson.vulnerabilities, preferred);
     const entry = entryOf(pair, number);
     await rm(staging, { recursive: true, force: true });
     await writeEntries(join(staging, sampleName(0, number)), pair.vulnerable);
     await writeEntries(join(staging, sampleName(1, number)), pair.fixed);
     await rename(staging, join(root, "samples", entry.id));
-    await writeJsonAtomic(file, { ...manifest, vulnerabilities: [...manifest.vulnerabilities, entry] });
+    await writeJsonAtomic(file, { ...mizanJson, vulnerabilities: [...mizanJson.vulnerabilities, entry] });
     return entry;
   } finally {
     await rm(staging, { recursive: true, force: true });
@@ -88,7 +88,7 @@ export async function addPair(root: string, pair: Pair, preferred?: number): Pro
   }
 }
 
-async function emptyManifest() {
+async function emptyMizanJson() {
   const { version } = await installedToolchain();
   const about = { benchmark_name: "RustSec pairs", rust_version: `rustc ${version}`, dataset_version: "0.1.0" };
   return { general_information: about, vulnerabilities: [] };

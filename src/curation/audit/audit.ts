@@ -8,7 +8,7 @@ import { readProvenance } from "../../dataset/checkout/provenance.ts";
 import { withDataset } from "../../dataset/dataset-location.ts";
 import type { Fingerprinted } from "../../dataset/labels/contradictions.ts";
 import { fingerprintOf } from "../../dataset/labels/crate-code.ts";
-import { MANIFEST_FILE, samplesOf } from "../../dataset/mizan-json.ts";
+import { MIZAN_JSON, samplesOf } from "../../dataset/mizan-json.ts";
 import { openPack } from "../../dataset/parquet/open-pack.ts";
 import { openSources } from "../../dataset/parquet/sample-source.ts";
 import type { Pack, Sample } from "../../dataset/sample.ts";
@@ -18,8 +18,8 @@ import { featuresOf } from "./features.ts";
 import { type AuditFinding, leakFinding, RULES } from "./finding.ts";
 import { besideFindings, giveAwayFindings, type Mentioning, mentionsIn } from "./give-aways.ts";
 import { labelFindings } from "./label-rules.ts";
-import { type Featured, FeatureIndex, predictorFindings, usesOwnName } from "./predictors.ts";
 import { oneSidedDependencyFindings, type Packaged, packageFactsOf, twinVersionFindings } from "./package-leaks.ts";
+import { type Featured, FeatureIndex, predictorFindings, usesOwnName } from "./predictors.ts";
 import { mapViews, viewsOf } from "./view.ts";
 
 export interface AuditOptions extends WorkOptions {
@@ -49,9 +49,9 @@ export async function auditDataset(options: AuditOptions = {}): Promise<AuditRep
   if (dataset !== undefined && (await isPackFile(dataset))) return audit(await openPack(dataset), options);
   return withDataset(dataset, options, async (root) => {
     await refuseUnfinished(root);
-    const { manifest, read } = await openSources(root);
+    const { mizanJson, read } = await openSources(root);
     const info = (await readPackedLog(root)).summary;
-    const subject = { root, info, samples: samplesOf(manifest), readSource: read };
+    const subject = { root, info, samples: samplesOf(mizanJson), readSource: read };
     return audit({ ...subject, readProvenance: (id) => readProvenance(root, id) }, options);
   });
 }
@@ -129,5 +129,5 @@ function targetedFindings({ info, samples }: AuditSubject): AuditFinding[] {
 
 async function isPackFile(path: string): Promise<boolean> {
   const stats = await stat(path).catch(() => undefined);
-  return stats === undefined ? path.endsWith(".parquet") : stats.isFile() && basename(path) !== MANIFEST_FILE;
+  return stats === undefined ? path.endsWith(".parquet") : stats.isFile() && basename(path) !== MIZAN_JSON;
 }

@@ -4,8 +4,8 @@ import { relative } from "node:path";
 import pMap from "p-map";
 import { MizanError } from "../../base/errors.ts";
 import type { WorkOptions } from "../../base/reporter.ts";
+import { type BuildContext, type CheckSession, openBuildContext } from "../../cargo/check/check-session.ts";
 import { isError } from "../../cargo/check/messages.ts";
-import { type Machine, openMachine, type Workshop } from "../../cargo/check/check-session.ts";
 import { libraryOf } from "../../cargo/metadata.ts";
 import { readRustFiles } from "../../cargo/package-files.ts";
 import { readWorkspace } from "../../dataset/checkout/workspace.ts";
@@ -27,13 +27,13 @@ export async function buildFindings(
   { root, samples, readSource }: AuditSubject,
   work: WorkOptions,
 ): Promise<AuditFinding[]> {
-  const machine = await openMachine(root ?? tmpdir(), availableParallelism(), work);
-  const batches = root === undefined ? [] : await batchesIn(root, samples, machine);
+  const buildContext = await openBuildContext(root ?? tmpdir(), availableParallelism(), work);
+  const batches = root === undefined ? [] : await batchesIn(root, samples, buildContext);
   const checks: Check[] =
     root === undefined
       ? samples.map((sample) => ({
           ids: [sample.id],
-          run: async () => checkUnpacked(sample, await readSource(sample.id), machine),
+          run: async () => checkUnpacked(sample, await readSource(sample.id), buildContext),
         }))
       : batches.flatMap((batch) =>
           batch.crates.map((twins) => ({ ids: twins.ids, run: () => checkInBatch(batch, twins) })),
@@ -48,7 +48,7 @@ export async function buildFindings(
     return message === undefined ? [] : [{ rule: "does-not-build", severity: "error", samples: ids, message }];
   };
   try {
-    const findings = await pMap(checks, findingsOf, { concurrency: machine.jobs, stopOnError: false });
+    const findings = await pMap(checks, findingsOf, { concurrency: buildContext.jobs, stopOnError: false });
     return findings.flat().sort((a, b) => compareText(String(a.samples), String(b.samples)));
   } catch (error) {
     throw error instanceof AggregateError ? error.errors[0] : error;
@@ -58,7 +58,7 @@ export async function buildFindings(
   }
 }
 
-async function batchesIn(root: string, samples: readonly Sample[], machine: Machine): Promise<Batch[]> {
+async function batchesIn(root: string, samples: readonly Sample[], buildContext: BuildContext): Promise<Batch[]> {
   // Building looks at no label.
   const unlabelled = {
     is_vulnerability: false,
@@ -69,14 +69,14 @@ async function batchesIn(root: string, samples: readonly Sample[], machine: Mach
   };
   const listed = samples.map(({ id }): CodeSample => ({ ...unlabelled, path_to_crate: id }));
   const workspace = await readWorkspace(await realpath(root));
-  return batchesOf(workspace, await twinsAmong(workspace, listed, "blind"), machine);
+  return batchesOf(workspace, await twinsAmong(workspace, listed, "blind"), buildContext);
 }
 
-function checkUnpacked(sample: Sample, { crateFolder, files, support }: SampleSource, machine: Machine) {
+function checkUnpacked(sample: Sample, { crateFolder, files, support }: SampleSource, buildContext: BuildContext) {
   const entries = [...support, ...files.map((file) => ({ ...file, path: `${crateFolder}/${file.path}` }))];
   return withPackage(entries, async (root) => {
     const cause = await explained(async () => {
-      const [batch] = await batchesIn(root, [sample], machine);
+      const [batch] = await batchesIn(root, [sample], buildContext);
       const [twins] = batch?.crates ?? [];
       return batch && twins && checkInBatch(batch, twins);
     });
@@ -85,12 +85,12 @@ function checkUnpacked(sample: Sample, { crateFolder, files, support }: SampleSo
 }
 
 function checkInBatch(batch: Batch, twins: Twins): Promise<string | undefined> {
-  return explained(() => batch.withWorkshop(twins, (workshop) => firstError(workshop, twins.needs.crateFolder)));
+  return explained(() => batch.withSession(twins, (session) => firstError(session, twins.needs.crateFolder)));
 }
 
-async function firstError({ scratch, checker, plan }: Workshop, crateFolder: string): Promise<string | undefined> {
-  const folder = scratch.pathOf(crateFolder);
-  const member = scratch.members.find((candidate) => candidate.folder === folder);
+async function firstError({ copy, checker, plan }: CheckSession, crateFolder: string): Promise<string | undefined> {
+  const folder = copy.pathOf(crateFolder);
+  const member = copy.members.find((candidate) => candidate.folder === folder);
   if (member === undefined) return "Its Cargo.toml has no [package].";
   const roots = member.targets.filter((target) => target === libraryOf(member) || target.kind.includes("bin"));
   const units = plan.units.filter(

@@ -1,6 +1,6 @@
 import { type CrateCode, crateCodeOf } from "../../dataset/labels/crate-code.ts";
 import type { SampleSource, SourceEntry } from "../../dataset/sample.ts";
-import { neutralTask } from "../../evaluate/task/anonymise/anonymised-task.ts";
+import { anonymisedTask } from "../../evaluate/task/anonymise/anonymised-task.ts";
 
 /** A sample as someone gets to see it. */
 export interface View {
@@ -16,7 +16,7 @@ export type Views<T = View> = Readonly<{ stored: T; agent: T }>;
 export function viewsOf(source: SampleSource): Views {
   const dependencyFiles = source.support.filter(({ path }) => path.includes("/"));
   const stored = { files: source.files, dependencyFiles, code: crateCodeOf(source.files) };
-  const task = neutralTask(source);
+  const task = anonymisedTask(source);
   const code = crateCodeOf(task.files);
   // Most files are the same in both, and need to be lexed only once.
   const storedFiles = new Map(stored.code.files.map((file) => [file.path, file]));

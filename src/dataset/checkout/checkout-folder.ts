@@ -2,7 +2,7 @@ import { mkdir, readdir, realpath, rename, rm, rmdir, stat } from "node:fs/promi
 import { basename, dirname, join } from "node:path";
 import { causeOf, codeOf, InputError } from "../../base/errors.ts";
 import { exists, isInside } from "../../base/files.ts";
-import { MANIFEST_FILE } from "../mizan-json.ts";
+import { MIZAN_JSON } from "../mizan-json.ts";
 import { LOCK_FOLDER, lockCheckout, STATE_FOLDER } from "./checkout-state.ts";
 import { MUTATION_LOG_FILE } from "./mutation-log.ts";
 
@@ -11,7 +11,7 @@ export const TOOLCHAIN_FILES = ["rust-toolchain.toml", "rust-toolchain"];
 const STAGING_FOLDER = ".mizan.new";
 /** What `--force` removes. The manifest goes first and arrives last, so half a checkout never passes for one. */
 const CHECKOUT_ENTRIES = [
-  MANIFEST_FILE,
+  MIZAN_JSON,
   MUTATION_LOG_FILE,
   "samples",
   "Cargo.toml",
@@ -71,7 +71,7 @@ async function swap(staging: string, output: string): Promise<void> {
     throw new InputError(`The checkout would replace ${others.join(", ")} in ${output}. Choose another --output.`);
   }
   for (const name of [...CHECKOUT_ENTRIES, ...others]) await rm(join(output, name), { recursive: true, force: true });
-  for (const name of [...arriving.filter((name) => name !== MANIFEST_FILE), MANIFEST_FILE]) {
+  for (const name of [...arriving.filter((name) => name !== MIZAN_JSON), MIZAN_JSON]) {
     await rename(join(staging, name), join(output, name));
   }
 }

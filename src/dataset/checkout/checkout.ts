@@ -8,7 +8,7 @@ import { type Reporter, silentReporter, type WorkOptions } from "../../base/repo
 import { buildToolsFor } from "../../cargo/toolchain.ts";
 import { withDataset } from "../dataset-location.ts";
 import { applyFilters, type SampleFilters } from "../filters.ts";
-import { codeSamplesOf, type Manifest, readManifest, samplesOf, writeManifest } from "../mizan-json.ts";
+import { codeSamplesOf, type MizanJson, readMizanJson, samplesOf, writeMizanJson } from "../mizan-json.ts";
 import { listSampleFiles } from "../parquet/sample-source.ts";
 import { listTree, realPathInside, type TreeFile } from "../read-tree.ts";
 import type { Sample } from "../sample.ts";
@@ -39,23 +39,23 @@ export function checkout(options: CheckoutOptions): Promise<CheckoutResult> {
   const output = resolve(options.output);
   return withDataset(options.dataset, options, async (root) => {
     await refuseUnfinished(root);
-    const all = await readManifest(root);
+    const all = await readMizanJson(root);
     await checkOutputFolder(output, root, options.force ?? false);
     const chosen = applyFilters(all, options, reporter);
-    const manifest = options.excludeFlagged ? await withoutFlagged(root, all, chosen, options) : chosen;
-    if (manifest.vulnerabilities.length === 0) {
+    const mizanJson = options.excludeFlagged ? await withoutFlagged(root, all, chosen, options) : chosen;
+    if (mizanJson.vulnerabilities.length === 0) {
       throw new InputError(`None of the ${codeSamplesOf(all).length} samples of the dataset passes the filters.`);
     }
-    await replaceCheckout(output, (staging) => writeCheckout(root, staging, manifest, options));
+    await replaceCheckout(output, (staging) => writeCheckout(root, staging, mizanJson, options));
     await warnOfUnmetPin(output, reporter);
-    return { folder: output, samples: samplesOf(manifest) };
+    return { folder: output, samples: samplesOf(mizanJson) };
   });
 }
 
-async function writeCheckout(root: string, target: string, manifest: Manifest, options: WorkOptions): Promise<void> {
+async function writeCheckout(root: string, target: string, mizanJson: MizanJson, options: WorkOptions): Promise<void> {
   const { reporter = silentReporter, signal } = options;
   const workspace = await readWorkspace(root);
-  const samples = codeSamplesOf(manifest);
+  const samples = codeSamplesOf(mizanJson);
   const copy = copier(target);
   const allNeeds: CrateNeeds[] = [];
   for (const sample of samples) {
@@ -81,7 +81,7 @@ async function writeCheckout(root: string, target: string, manifest: Manifest, o
   }
   for (const [name, text] of narrowWorkspace(workspace, commonWorkspace(allNeeds)))
     await writeFile(join(target, name), text);
-  await writeManifest(target, manifest);
+  await writeMizanJson(target, mizanJson);
 }
 
 /** Our own commands fall back to the installed toolchain, but a plain `cargo` in the checkout does not. */

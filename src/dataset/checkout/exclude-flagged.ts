@@ -3,7 +3,7 @@ import { silentReporter, type WorkOptions } from "../../base/reporter.ts";
 import { keepSamples } from "../filters.ts";
 import { type Fingerprinted, findContradictions } from "../labels/contradictions.ts";
 import { compilesNothing, crateCodeOf, fingerprintOf } from "../labels/crate-code.ts";
-import { crateFolderOf, type Manifest, samplesOf } from "../mizan-json.ts";
+import { crateFolderOf, type MizanJson, samplesOf } from "../mizan-json.ts";
 import { listTree, readTreeFiles } from "../read-tree.ts";
 
 const REASONS = {
@@ -14,10 +14,10 @@ const REASONS = {
 /** `chosen` without its flagged samples. They are judged against the whole dataset, whatever else was chosen. */
 export async function withoutFlagged(
   root: string,
-  all: Manifest,
-  chosen: Manifest,
+  all: MizanJson,
+  chosen: MizanJson,
   options: WorkOptions,
-): Promise<Manifest> {
+): Promise<MizanJson> {
   const { reporter = silentReporter, signal } = options;
   const samples = samplesOf(all);
   const reasons = new Map<string, string>();

@@ -8,7 +8,7 @@ import { cargoToml, datasetFolder, FIRST_BYTE, warningCollector } from "../../te
 import { temporaryFolder, writeFiles } from "../../testing/folders.ts";
 import { checkout } from "../checkout/checkout.ts";
 import { provenancePath, readProvenance, writeProvenance } from "../checkout/provenance.ts";
-import { readManifest, samplesOf } from "../mizan-json.ts";
+import { readMizanJson, samplesOf } from "../mizan-json.ts";
 import { prepareDataset } from "./prepare-dataset.ts";
 import { openSources } from "./sample-source.ts";
 
@@ -74,7 +74,7 @@ test("labels, facts, bytes and provenance come back as they went in, across row 
   await writeProvenance(root, "v2/c-crate", PROVENANCE);
   const [packed, sources] = [await pack(root), await openSources(root)];
 
-  expect(packed.samples).toEqual(samplesOf(await readManifest(root)));
+  expect(packed.samples).toEqual(samplesOf(await readMizanJson(root)));
   const comparable = ({ files, support }) =>
     [...files, ...support].map((file) => ({ ...file, content: file.content.toString("hex") }));
   for (const id of ["v2/c-crate", "v1/a-file", "v1/b-file"]) {

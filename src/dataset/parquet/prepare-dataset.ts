@@ -9,7 +9,7 @@ import { realPathToBe } from "../checkout/checkout-folder.ts";
 import { refuseUnfinished } from "../checkout/checkout-state.ts";
 import { readPackedLog } from "../checkout/mutation-log.ts";
 import { formatProvenance, readProvenance } from "../checkout/provenance.ts";
-import { formatManifest, MANIFEST_FILE, readManifest, samplesOf } from "../mizan-json.ts";
+import { formatMizanJson, MIZAN_JSON, readMizanJson, samplesOf } from "../mizan-json.ts";
 import type { Pack, Provenance, Sample, SampleSource, SourceEntry } from "../sample.ts";
 import { readFooter } from "./file.ts";
 import { COLUMNS, type Column, CREATED_BY } from "./layout.ts";
@@ -31,8 +31,8 @@ export interface PrepareDatasetOptions extends WorkOptions {
 export async function prepareDataset(options: PrepareDatasetOptions): Promise<Pack> {
   const { reporter = silentReporter } = options;
   const [root, output] = [resolve(options.checkout), resolve(options.output)];
-  if (!(await exists(join(root, MANIFEST_FILE)))) {
-    throw new InputError(`${root} is not a checkout: it has no ${MANIFEST_FILE}. Make one with "mizan checkout".`);
+  if (!(await exists(join(root, MIZAN_JSON)))) {
+    throw new InputError(`${root} is not a checkout: it has no ${MIZAN_JSON}. Make one with "mizan checkout".`);
   }
   await checkOutputFile(output, root);
   await writeAtomic(output, await packedBytes(root, COLUMNS, options));
@@ -64,11 +64,11 @@ async function packedBytes(
   const { reporter = silentReporter, signal } = options;
   await refuseUnfinished(root);
   const log = await readPackedLog(root);
-  const { manifest, read } = await openSources(root);
-  const samples = samplesOf(manifest);
-  if (samples.length === 0) throw new InputError(`${join(root, MANIFEST_FILE)} lists no sample.`);
+  const { mizanJson, read } = await openSources(root);
+  const samples = samplesOf(mizanJson);
+  if (samples.length === 0) throw new InputError(`${join(root, MIZAN_JSON)} lists no sample.`);
 
-  const { rust_version, dataset_version, benchmark_name } = manifest.general_information;
+  const { rust_version, dataset_version, benchmark_name } = mizanJson.general_information;
   const names = { rust_version, dataset_version, benchmark_name, tag: options.tag ?? "" };
   const packInfoFor = packInfoColumn(names, log.summary);
 
@@ -80,7 +80,7 @@ async function packedBytes(
     }
     // Packing takes no lock, so that a read-only folder can be packed too.
     await refuseUnfinished(root);
-    const isSame = formatManifest(await readManifest(root)) === formatManifest(manifest);
+    const isSame = formatMizanJson(await readMizanJson(root)) === formatMizanJson(mizanJson);
     if (!isSame || (await readPackedLog(root)).text !== log.text)
       throw new WorkError(`${root} changed while it was packed.`);
   }

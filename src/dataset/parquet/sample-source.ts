@@ -2,23 +2,23 @@ import { join } from "node:path";
 import { InputError } from "../../base/errors.ts";
 import { type CrateNeeds, findNeeds, namesOf } from "../checkout/crate-needs.ts";
 import { narrowWorkspace, readWorkspace, type Workspace } from "../checkout/workspace.ts";
-import { codeSamplesOf, type Manifest, readManifest } from "../mizan-json.ts";
+import { codeSamplesOf, type MizanJson, readMizanJson } from "../mizan-json.ts";
 import { excessOf, listTree, readTreeFiles, type TreeFile } from "../read-tree.ts";
 import type { SampleSource, SourceEntry } from "../sample.ts";
 
 /** The samples of a dataset or a checkout, read one at a time. */
 export interface Sources {
-  readonly manifest: Manifest;
+  readonly mizanJson: MizanJson;
   /** Its `support` holds a workspace in which it is the only sample. */
   read(sampleId: string): Promise<SampleSource>;
 }
 
 export async function openSources(root: string): Promise<Sources> {
-  const manifest = await readManifest(root);
+  const mizanJson = await readMizanJson(root);
   const workspace = await readWorkspace(root);
-  const samples = new Map(codeSamplesOf(manifest).map((sample) => [sample.path_to_crate, sample]));
+  const samples = new Map(codeSamplesOf(mizanJson).map((sample) => [sample.path_to_crate, sample]));
   return {
-    manifest,
+    mizanJson,
     async read(sampleId) {
       const sample = samples.get(sampleId);
       if (sample === undefined) throw new InputError(`${root} has no sample "${sampleId}".`);

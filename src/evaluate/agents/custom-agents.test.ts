@@ -12,8 +12,8 @@ import { numberedPack, runScript, sampleId } from "../../testing/numbered-pack.t
 import { runTry } from "../attempt/run-try.ts";
 import { evaluate } from "../evaluate.ts";
 import { settingsSchema } from "../settings.ts";
-import { neutralTask } from "../task/anonymise/anonymised-task.ts";
-import { openWorkbench } from "../task/sandbox-factory.ts";
+import { anonymisedTask } from "../task/anonymise/anonymised-task.ts";
+import { openSandboxFactory } from "../task/sandbox-factory.ts";
 
 async function runAgent(agent, options = {}) {
   const run = await evaluate({ dataset: await numberedPack(1), out: temporaryFolder(), agent, ...options });
@@ -147,10 +147,10 @@ test("a sandbox that cannot be opened is an error, and slow preparation is not c
   const failed = await runTry({ ...options, openSandbox: () => Promise.reject(new Error("the disk is full")) });
   expect(failed.outcome).toMatchObject({ stopReason: "errored", problem: expect.stringContaining("the disk is full") });
 
-  const workbench = await openWorkbench({ sandbox: "bubblewrap" });
-  onTestFinished(() => workbench.close());
-  const task = neutralTask(await (await openPack(await numberedPack(1))).readSource(sampleId(1)));
-  const openSandbox = async () => ({ ...(await workbench.open(task)), prepareFor: () => sleep(4500) });
+  const sandboxes = await openSandboxFactory({ sandbox: "bubblewrap" });
+  onTestFinished(() => sandboxes.close());
+  const task = anonymisedTask(await (await openPack(await numberedPack(1))).readSource(sampleId(1)));
+  const openSandbox = async () => ({ ...(await sandboxes.open(task)), prepareFor: () => sleep(4500) });
   expect((await runTry({ ...options, openSandbox })).outcome).toMatchObject({
     stopReason: "submitted",
     answer: "mine",

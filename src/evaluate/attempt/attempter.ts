@@ -5,8 +5,8 @@ import { keepTrying } from "../../base/waiting.ts";
 import type { Agent } from "../agents/agent.ts";
 import type { Model } from "../models/model.ts";
 import type { Spec } from "../settings.ts";
-import type { NeutralTask } from "../task/anonymise/anonymised-task.ts";
-import type { Workbench } from "../task/sandbox-factory.ts";
+import type { AnonymisedTask } from "../task/anonymise/anonymised-task.ts";
+import type { SandboxFactory } from "../task/sandbox-factory.ts";
 import { runTry, type TryResult } from "./run-try.ts";
 import type { AttemptLog } from "./session.ts";
 
@@ -29,7 +29,7 @@ interface Parts {
   readonly spec: Spec;
   readonly agent: Agent;
   readonly model: Model | undefined;
-  readonly workbench: Workbench;
+  readonly sandboxes: SandboxFactory;
   readonly reporter: Reporter;
 }
 
@@ -37,7 +37,7 @@ interface Assignment {
   /** What warnings call the sample. */
   readonly name?: string;
   readonly signal: AbortSignal;
-  loadTask(): Promise<NeutralTask>;
+  loadTask(): Promise<AnonymisedTask>;
   beginTry(): Promise<TryLog>;
 }
 
@@ -49,8 +49,8 @@ export class Attempter {
 
   /** What a run records of the machine that made an attempt. */
   get environment(): Record<string, string> {
-    const { workbench, model } = this.parts;
-    return { mizan: VERSION, ...workbench.environment, ...(model && { server: model.server }) };
+    const { sandboxes, model } = this.parts;
+    return { mizan: VERSION, ...sandboxes.environment, ...(model && { server: model.server }) };
   }
 
   /** Gives the result of the last try. A try that the machine spoiled is followed by another. */
@@ -68,13 +68,13 @@ export class Attempter {
   }
 
   private async tryOnce({ name, signal, loadTask, beginTry }: Assignment): Promise<TryResult> {
-    const { spec, agent, model, workbench } = this.parts;
+    const { spec, agent, model, sandboxes } = this.parts;
     let isUnbuildable = false;
     const onUnbuildable = (): void => {
       isUnbuildable = true;
     };
     const opening = { name, signal, onUnbuildable, checksFirst: model === undefined };
-    const openSandbox = async () => workbench.open(await loadTask(), opening);
+    const openSandbox = async () => sandboxes.open(await loadTask(), opening);
     const log = await beginTry();
     try {
       const result = { ...(await runTry({ ...spec, agent, model, signal, log, openSandbox })), isUnbuildable };
@@ -87,13 +87,13 @@ export class Attempter {
 
   /** Waits until the machine is ready, and says whether it was not at first. */
   private async recover(signal: AbortSignal): Promise<boolean> {
-    const { workbench, reporter } = this.parts;
+    const { sandboxes, reporter } = this.parts;
     let wasDown = false;
     const onWait = (error: unknown): void => {
       wasDown = true;
       reporter.warn(`Waiting for this machine, for at most a minute: ${messageOf(error)}`);
     };
-    const checkReady = () => workbench.checkReady();
+    const checkReady = () => sandboxes.checkReady();
     await keepTrying(checkReady, () => true, { limitMs: MACHINE_WAIT_MS, signal, onWait }).catch((cause: unknown) => {
       signal.throwIfAborted();
       throw new MachineDown(`This machine cannot make attempts: ${messageOf(cause)}`, { cause });

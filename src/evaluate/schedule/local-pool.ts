@@ -6,8 +6,8 @@ import type { Slot } from "../../results/store/layout.ts";
 import { Attempter, MachineDown } from "../attempt/attempter.ts";
 import { openModel } from "../attempt/setup.ts";
 import type { Setup } from "../options.ts";
+import { openSandboxFactory } from "../task/sandbox-factory.ts";
 import { Tasks } from "../task/tasks.ts";
-import { openWorkbench } from "../task/sandbox-factory.ts";
 import type { Executor } from "./executor.ts";
 import { type Ledger, STOPPED } from "./ledger.ts";
 
@@ -20,10 +20,10 @@ type PoolOptions = Readonly<{ apiKey?: string; reporter: Reporter; signal?: Abor
 export async function openLocalPool(setup: Setup, { apiKey, reporter, signal }: PoolOptions): Promise<Executor> {
   const { spec, agent } = setup;
   const model = await openModel(spec, reporter, apiKey);
-  const workbench = await openWorkbench({ sandbox: setup.sandbox, reporter, signal });
+  const sandboxes = await openSandboxFactory({ sandbox: setup.sandbox, reporter, signal });
   const concurrency = setup.concurrency ?? (model === undefined ? availableParallelism() : MODEL_CONCURRENCY);
 
-  const attempter = new Attempter({ spec, agent: agent.run, model, workbench, reporter });
+  const attempter = new Attempter({ spec, agent: agent.run, model, sandboxes, reporter });
 
   async function attempt(slot: Slot, tasks: Tasks, ledger: Ledger): Promise<void> {
     const result = await attempter.attempt({
@@ -47,6 +47,6 @@ export async function openLocalPool(setup: Setup, { apiKey, reporter, signal }: 
       };
       await pMap(ledger.pending, attemptUnlessStopped, { concurrency });
     },
-    close: () => workbench.close(),
+    close: () => sandboxes.close(),
   };
 }

@@ -10,8 +10,8 @@ import { installedToolchain } from "../../sandbox/toolchain.ts";
 import { temporaryFolder } from "../../testing/folders.ts";
 import { manifestOf, sourceOf } from "../../testing/sandboxes.ts";
 import { describeMounting, smallDisk } from "../../testing/small-disk.ts";
-import { neutralTask } from "./anonymise/anonymised-task.ts";
-import { openWorkbench } from "./sandbox-factory.ts";
+import { anonymisedTask } from "./anonymise/anonymised-task.ts";
+import { openSandboxFactory } from "./sandbox-factory.ts";
 
 // A test must not really exhaust the machine's memory or processes.
 vi.mock("../../sandbox/health/kernel-counts.ts", { spy: true });
@@ -25,19 +25,19 @@ const withDependency = (lib = "pub use base::ONE;") =>
     { "samples/deps/base/Cargo.toml": manifestOf("base"), "samples/deps/base/src/lib.rs": "pub const ONE: u8 = 1;" },
   );
 
-async function workbenchIn(cache = temporaryFolder()) {
+async function factoryIn(cache = temporaryFolder()) {
   vi.stubEnv("XDG_CACHE_HOME", cache);
   const warnings = [];
   const unbuildable = [];
   const reporter = { ...silentReporter, warn: (text) => warnings.push(text) };
-  const workbench = await openWorkbench({ sandbox: "bubblewrap", reporter });
-  onTestFinished(() => workbench.close());
+  const sandboxes = await openSandboxFactory({ sandbox: "bubblewrap", reporter });
+  onTestFinished(() => sandboxes.close());
   async function open(source = PLAIN, options = {}) {
     const onUnbuildable = (cause) => unbuildable.push(cause);
-    const sandbox = await workbench.open(neutralTask(source), { onUnbuildable, ...options });
+    const sandbox = await sandboxes.open(anonymisedTask(source), { onUnbuildable, ...options });
     return { sandbox, run: (command) => sandbox.run(command, { timeoutMs: 300_000 }) };
   }
-  return { workbench, open, warnings, unbuildable };
+  return { sandboxes, open, warnings, unbuildable };
 }
 
 const inCache = (pattern) =>
@@ -66,23 +66,23 @@ describeMounting("a full disk", import.meta.filename, () => {
   test.each([
     ["fill", "the disk is full"],
     ["fillInodes", "the disk is out of inodes"],
-  ])("fails the attempt for good, and the workbench until there is room: %s", async (fill, cause) => {
+  ])("fails the attempt for good, and new sandboxes until there is room: %s", async (fill, cause) => {
     const disk = smallDisk({ inodes: 2000 });
-    const { workbench, open } = await workbenchIn(disk.folder);
+    const { sandboxes, open } = await factoryIn(disk.folder);
     const { sandbox, run } = await open();
     disk[fill]();
     await expect(run("echo {} >results.json 2>/dev/null; true")).rejects.toThrow(cause);
-    await expect(workbench.checkReady()).rejects.toThrow("the disk is");
+    await expect(sandboxes.checkReady()).rejects.toThrow("the disk is");
     await expect(open()).rejects.toThrow(/^Cannot .* \[host\].*: the disk is/);
     disk.free();
     await expect(sandbox.checkHealth()).rejects.toThrow(cause);
-    await workbench.checkReady();
+    await sandboxes.checkReady();
     expect(await (await open()).run("echo {} >results.json")).toMatchObject({ exitCode: 0 });
   });
 
   test("is noticed if it comes and goes within one silent command", async () => {
     const disk = smallDisk();
-    const { run } = await (await workbenchIn(disk.folder)).open();
+    const { run } = await (await factoryIn(disk.folder)).open();
     const { result, release } = await held(run, "true");
     disk.fill();
     await sleep(500);
@@ -93,7 +93,7 @@ describeMounting("a full disk", import.meta.filename, () => {
 
   test("costs nothing if it comes and goes while the model thinks", async () => {
     const disk = smallDisk();
-    const { sandbox, run } = await (await workbenchIn(disk.folder)).open();
+    const { sandbox, run } = await (await factoryIn(disk.folder)).open();
     await run("echo {} >results.json");
     disk.fill();
     await sandbox.checkHealth();
@@ -101,7 +101,7 @@ describeMounting("a full disk", import.meta.filename, () => {
   });
 
   test("is the agent's own doing if it fills the disk, or only says so", async () => {
-    const { open } = await workbenchIn(smallDisk().folder);
+    const { open } = await factoryIn(smallDisk().folder);
     const { sandbox, run } = await open();
     expect((await run("cat /dev/zero >/tmp/big; rm /tmp/big")).output).toContain("No space left on device");
     expect((await run("cat /dev/zero >/tmp/big")).output).toContain("No space left on device");
@@ -113,7 +113,7 @@ describeMounting("a full disk", import.meta.filename, () => {
 
   test("is never taken for a sample that does not build", async () => {
     const disk = smallDisk();
-    const { open, warnings, unbuildable } = await workbenchIn(disk.folder);
+    const { open, warnings, unbuildable } = await factoryIn(disk.folder);
     const script = `fn main() {
       let file = std::env::var("OUT_DIR").unwrap() + "/table";
       let written = std::fs::write(&file, vec![1; 40 << 20]);
@@ -140,7 +140,7 @@ describe("what is removed from the cache", () => {
     ["the dependencies", /^vendored$/, "cat /deps/dep1/src/lib.rs"],
     ["one file of a dependency", /^vendored\/.*dep1\/src\/lib\.rs$/, "cat /deps/dep1/src/lib.rs"],
   ])("fails the attempt, and is back for the next: %s", async (_, pattern, command) => {
-    const { open, warnings, unbuildable } = await workbenchIn();
+    const { open, warnings, unbuildable } = await factoryIn();
     const { sandbox, run } = await open(withDependency());
     remove(pattern);
     await expect(run(command)).rejects.toThrow("Another program removed");
@@ -152,7 +152,7 @@ describe("what is removed from the cache", () => {
   });
 
   test("between attempts is mended without a fault", async () => {
-    const { workbench, open, unbuildable } = await workbenchIn();
+    const { sandboxes, open, unbuildable } = await factoryIn();
     await (await open(withDependency(), { checksFirst: true })).sandbox.close();
     for (const pattern of [/\.rmeta$/, /^vendored\/.*dep1\/src\/lib\.rs$/, /^[^/]+$/]) {
       remove(pattern);
@@ -163,14 +163,14 @@ describe("what is removed from the cache", () => {
       for (const { sandbox } of attempts) await sandbox.checkHealth().then(sandbox.close);
     }
     rmSync(cachePath(), { recursive: true });
-    await workbench.checkReady();
+    await sandboxes.checkReady();
     expect([inCache(/^programs\/.*\/bash$/).length, unbuildable]).toEqual([1, []]);
   });
 });
 
 describe("a kill", () => {
   test("from outside, as when an engine restarts, is a fault", async () => {
-    const { sandbox, run } = await (await workbenchIn()).open();
+    const { sandbox, run } = await (await factoryIn()).open();
     const { result } = await held(run, "true");
     const children = readFileSync(`/proc/self/task/${process.pid}/children`, "utf8").trim().split(" ");
     const ours = children.filter((pid) => readFileSync(`/proc/${pid}/cmdline`, "utf8").includes(cachePath()));
@@ -184,7 +184,7 @@ describe("a kill", () => {
     ["oomKills", "kill -KILL $$", "ran out of memory"],
     ["refusedForks", "echo 'bash: fork: Resource temporarily unavailable'", "limit on processes"],
   ])("is the machine's only if the kernel counted it: %s", async (count, command, cause) => {
-    const { run } = await (await workbenchIn()).open();
+    const { run } = await (await factoryIn()).open();
     const counts = kernelCounts();
     vi.mocked(kernelCounts).mockImplementation(() => counts);
     onTestFinished(() => void vi.mocked(kernelCounts).mockReset());
@@ -197,7 +197,7 @@ describe("a kill", () => {
 });
 
 test("nothing that an agent does to its own sandbox is a fault", async () => {
-  const { sandbox, run } = await (await workbenchIn()).open(withDependency());
+  const { sandbox, run } = await (await factoryIn()).open(withDependency());
   for (const command of [
     "echo 'error: No space left on device (os error 28)'; echo Killed; exit 137",
     "kill -KILL $PPID",
@@ -214,7 +214,7 @@ test("nothing that an agent does to its own sandbox is a fault", async () => {
 });
 
 test("a sample that does not build is told to the caller by the time of the health check", async () => {
-  const { open, unbuildable } = await workbenchIn();
+  const { open, unbuildable } = await factoryIn();
   const good = await open(withDependency());
   await good.run("echo broken >src/lib.rs; cargo check");
   await good.sandbox.checkHealth();
@@ -229,7 +229,7 @@ test("nothing that an agent prints names the user's machine or account", async (
   const home = join(temporaryFolder(), "home", "ada of löw");
   const { sysroot } = await installedToolchain();
   vi.stubEnv("HOME", home);
-  const { sandbox, run } = await (await workbenchIn(join(home, ".cache"))).open(withDependency());
+  const { sandbox, run } = await (await factoryIn(join(home, ".cache"))).open(withDependency());
   const commands = [
     "cat /proc/self/mountinfo",
     "cat /proc/self/mountinfo | cut -c 1-70",

@@ -10,6 +10,7 @@ import { isListed, isWhole } from "../../sandbox/cached-folder.ts";
 import { MachineFault } from "../../sandbox/health/machine-fault.ts";
 import { MIB } from "../../sandbox/limits.ts";
 import { openSandbox } from "../../sandbox/open-sandbox.ts";
+import type { AnonymisedTask } from "./anonymise/anonymised-task.ts";
 import {
   BUILD_TIMEOUT_MS,
   type Builder,
@@ -20,7 +21,6 @@ import {
   type Stage,
   seedCommand,
 } from "./compiled.ts";
-import type { NeutralTask } from "./anonymise/anonymised-task.ts";
 import { type Dependencies, dependencyKey, digestOfFiles, vendor } from "./vendor.ts";
 
 /** Each build keeps several cores busy. */
@@ -42,7 +42,7 @@ export class Preparations {
   ) {}
 
   /** Undefined if the task has none. */
-  async dependencies(task: NeutralTask): Promise<Dependencies | undefined> {
+  async dependencies(task: AnonymisedTask): Promise<Dependencies | undefined> {
     if (!task.needsDownloads && task.dependencyFiles.length === 0) return undefined;
     const { scratch, signal } = this.builder;
     const key = dependencyKey(task);
@@ -93,7 +93,7 @@ export class Preparations {
   }
 
   /** What `cargo check` says against the task in a fresh sandbox. Undefined if it builds. */
-  async buildFault(task: NeutralTask, dependencies: Dependencies | undefined): Promise<string | undefined> {
+  async buildFault(task: AnonymisedTask, dependencies: Dependencies | undefined): Promise<string | undefined> {
     if (dependencies?.fault !== undefined) return dependencies.fault;
     const key = digestOf(this.builder.key, dependencyKey(task), digestOfFiles(task.files)).slice(0, 32);
     return once(this.#verdicts, key, async () => {
@@ -128,7 +128,7 @@ export class Preparations {
     }
   }
 
-  async #check(task: NeutralTask, dependencies: Dependencies | undefined, seed = ""): Promise<string | undefined> {
+  async #check(task: AnonymisedTask, dependencies: Dependencies | undefined, seed = ""): Promise<string | undefined> {
     const { backend, scratch, signal } = this.builder;
     signal.throwIfAborted();
     const checkWhole = this.watch(dependencies);

@@ -7,8 +7,8 @@ import { silentReporter } from "../../base/reporter.ts";
 import { restoreNames } from "../../dataset/original-names.ts";
 import { temporaryFolder } from "../../testing/folders.ts";
 import { describeBackends, manifestOf, pathWith, sourceOf } from "../../testing/sandboxes.ts";
-import { neutralTask } from "./anonymise/anonymised-task.ts";
-import { openWorkbench } from "./sandbox-factory.ts";
+import { anonymisedTask } from "./anonymise/anonymised-task.ts";
+import { openSandboxFactory } from "./sandbox-factory.ts";
 
 const NAME = "sample-00007-file";
 
@@ -86,20 +86,20 @@ afterAll(() => rmSync(cache, { recursive: true, force: true }));
 afterEach(() => vi.unstubAllEnvs());
 
 describeBackends((kind) => {
-  let workbench;
+  let sandboxes;
   let warnings;
 
   beforeAll(async () => {
-    workbench = await openWorkbench({
+    sandboxes = await openSandboxFactory({
       sandbox: kind,
       reporter: { ...silentReporter, warn: (text) => warnings.push(text) },
     });
   });
-  afterAll(() => workbench.close());
+  afterAll(() => sandboxes.close());
 
   async function open(source, checksFirst = true) {
     warnings = [];
-    const sandbox = await workbench.open(neutralTask(source), { name: "the sample", checksFirst });
+    const sandbox = await sandboxes.open(anonymisedTask(source), { name: "the sample", checksFirst });
     onTestFinished(() => sandbox.close());
     return { sandbox, run: (command) => sandbox.run(command, { timeoutMs: 300_000 }) };
   }
@@ -113,7 +113,7 @@ describeBackends((kind) => {
     expect(output).toContain("itoa-1.0.11");
     expect(new Set(output.match(/(?<=(Checking|Compiling) )\S+/g))).toEqual(new Set(["subject"]));
     expect((await run("find target -name 'libitoa*' -printf '%y\\n' | sort -u")).output).toBe("l\n");
-    expect(workbench.environment.rustc).toBe((await run("rustc -V")).output.trim());
+    expect(sandboxes.environment.rustc).toBe((await run("rustc -V")).output.trim());
   });
 
   test("the answer does not lie in the agent's surroundings", async () => {
@@ -193,7 +193,7 @@ describeBackends((kind) => {
     const header = "pub fn size(_: Option<native_17::Handle>) -> usize\n";
     const { text } = await sandbox.readFile("results.json");
     expect(text).toBe(header.replace("native_17", "dep1"));
-    expect(restoreNames(text, neutralTask(RICH).originalNames)).toBe(header);
+    expect(restoreNames(text, anonymisedTask(RICH).originalNames)).toBe(header);
   });
 
   test("a crate that is a workspace of its own builds, with its macro crate and its patch", async () => {
@@ -243,5 +243,5 @@ describeBackends((kind) => {
 test("without a sandbox program nothing runs, and the message says what to do", async () => {
   vi.stubEnv("PATH", pathWith("rustc", "cargo"));
   const message = expect.stringMatching(/never runs without one[\s\S]*bwrap is not on the PATH[\s\S]*mizan doctor/);
-  await expect(openWorkbench({ sandbox: "auto" })).rejects.toMatchObject({ exitCode: 2, message });
+  await expect(openSandboxFactory({ sandbox: "auto" })).rejects.toMatchObject({ exitCode: 2, message });
 });

@@ -11,13 +11,13 @@ import { MachineFault } from "../../sandbox/health/machine-fault.ts";
 import { openSandbox } from "../../sandbox/open-sandbox.ts";
 import type { Sandbox, SandboxChoice } from "../../sandbox/sandbox.ts";
 import { openScratch, removeTree } from "../../sandbox/scratch.ts";
+import type { AnonymisedTask } from "./anonymise/anonymised-task.ts";
 import { planFor, type Stage } from "./compiled.ts";
 import { guarded } from "./guarded.ts";
-import type { NeutralTask } from "./anonymise/anonymised-task.ts";
 import { Preparations } from "./preparations.ts";
 import { seeding } from "./seeding.ts";
 
-export interface WorkbenchOptions extends WorkOptions {
+export interface SandboxFactoryOptions extends WorkOptions {
   readonly sandbox: SandboxChoice;
 }
 
@@ -37,21 +37,21 @@ export interface OpenOptions {
 }
 
 /** Turns samples into sandboxes. */
-export interface Workbench {
+export interface SandboxFactory {
   /** The versions of the sandbox program, and of rustc inside it. */
   readonly environment: Record<string, string>;
   /**
    * A fresh sandbox that holds the task. The first call for a sample may take minutes.
    * One that is found not to build is still opened, with a warning that calls it `name`. A fault of the machine throws.
    */
-  open(task: NeutralTask, options?: OpenOptions): Promise<Sandbox>;
+  open(task: AnonymisedTask, options?: OpenOptions): Promise<Sandbox>;
   /** Mends what was lost from the cache, and throws if this machine cannot make attempts now. */
   checkReady(): Promise<void>;
   /** Also closes the sandboxes that are still open. */
   close(): Promise<void>;
 }
 
-export async function openWorkbench(options: WorkbenchOptions): Promise<Workbench> {
+export async function openSandboxFactory(options: SandboxFactoryOptions): Promise<SandboxFactory> {
   const { reporter = silentReporter } = options;
   const scratch = await openScratch();
   const { backend, rustc } = await chooseBackend(options.sandbox, scratch, options).catch(async (error) => {
@@ -90,7 +90,7 @@ export async function openWorkbench(options: WorkbenchOptions): Promise<Workbenc
   }
 
   async function start(
-    task: NeutralTask,
+    task: AnonymisedTask,
     { signal, name = "A sample", checksFirst, onUnbuildable }: OpenOptions,
   ): Promise<Sandbox> {
     const dependencies = await unlessAborted(preparations.dependencies(task), signal);
@@ -98,7 +98,7 @@ export async function openWorkbench(options: WorkbenchOptions): Promise<Workbenc
     if (task.needsDownloads && !task.files.some(({ path }) => path === "Cargo.lock")) warnOnce(UNLOCKED);
     const checkBuild = async (): Promise<void> => {
       const fault = await preparations.buildFault(task, dependencies);
-      // What is missing explains more than cargo's complaint about the neutral path.
+      // What is missing explains more than cargo's complaint about the anonymised path.
       const cause = task.faults.join("\n") || fault;
       if (cause === undefined) return;
       const verdict = fault === undefined ? "is packed with a fault" : "does not build as packed";

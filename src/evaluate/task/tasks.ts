@@ -1,6 +1,6 @@
 import type { OriginalNames } from "../../dataset/original-names.ts";
 import type { Pack } from "../../dataset/sample.ts";
-import { type NeutralTask, neutralTask } from "./anonymise/anonymised-task.ts";
+import { type AnonymisedTask, anonymisedTask } from "./anonymise/anonymised-task.ts";
 
 /** Makes the tasks of a pack. It keeps their original names back: those are for the record, and never for a worker. */
 export class Tasks {
@@ -8,8 +8,8 @@ export class Tasks {
 
   constructor(private readonly pack: Pack) {}
 
-  async load(sampleId: string): Promise<NeutralTask> {
-    const { originalNames, ...task } = neutralTask(await this.pack.readSource(sampleId));
+  async load(sampleId: string): Promise<AnonymisedTask> {
+    const { originalNames, ...task } = anonymisedTask(await this.pack.readSource(sampleId));
     this.names.set(sampleId, originalNames);
     return task;
   }

@@ -13,7 +13,7 @@ import { isWhole, listContents } from "../../sandbox/cached-folder.ts";
 import { MachineFault } from "../../sandbox/health/machine-fault.ts";
 import { type FileEntry, removeTree, type Scratch, writeTree } from "../../sandbox/scratch.ts";
 import { installedToolchain } from "../../sandbox/toolchain.ts";
-import type { NeutralTask } from "./anonymise/anonymised-task.ts";
+import type { AnonymisedTask } from "./anonymise/anonymised-task.ts";
 import { shareFiles } from "./shared-files.ts";
 
 /** What a sandbox shows as `/deps`. Samples with the same manifests and path dependencies share one. */
@@ -46,7 +46,7 @@ export function digestOfFiles(files: readonly SourceEntry[]): string {
   return digestOf(...files.flatMap(({ path, content, executable }) => [path, content, String(Boolean(executable))]));
 }
 
-export function dependencyKey({ files, dependencyFiles }: NeutralTask): string {
+export function dependencyKey({ files, dependencyFiles }: AnonymisedTask): string {
   const settings = files.filter(({ path }) => CARGO_FILE.test(path));
   const manifests = settings.flatMap(({ path, content }) => (path.endsWith(".toml") ? `${Buffer.from(content)}` : []));
   // Cargo builds nothing if the file of a declared target is missing.
@@ -60,7 +60,7 @@ export function dependencyKey({ files, dependencyFiles }: NeutralTask): string {
 }
 
 /** Throws only for a fault of the machine, such as a registry that cannot be reached. No code of the sample runs. */
-export async function vendor(task: NeutralTask, scratch: Scratch, options: WorkOptions): Promise<Dependencies> {
+export async function vendor(task: AnonymisedTask, scratch: Scratch, options: WorkOptions): Promise<Dependencies> {
   const skeleton = task.files.flatMap(({ path, content }): FileEntry[] => {
     if (CARGO_FILE.test(path)) return [{ path, content: Buffer.from(content) }];
     return path.endsWith(".rs") ? [{ path, content: "fn main() {}\n" }] : [];
@@ -82,7 +82,7 @@ export async function vendor(task: NeutralTask, scratch: Scratch, options: WorkO
 }
 
 async function download(
-  task: NeutralTask,
+  task: AnonymisedTask,
   skeleton: readonly FileEntry[],
   draft: string,
   root: string,

@@ -1,8 +1,8 @@
 import { join } from "node:path";
 import { MizanError } from "../../base/errors.ts";
 import { NoVerdict } from "../../cargo/cargo-failures.ts";
+import { type BuildContext, CheckSession } from "../../cargo/check/check-session.ts";
 import type { Layout } from "../../cargo/check/workspace-copy.ts";
-import { type Machine, Workshop } from "../../cargo/check/check-session.ts";
 import { overridesOf, tableOf } from "../../cargo/manifest.ts";
 import { type CrateNeeds, namesOf } from "../../dataset/checkout/crate-needs.ts";
 import { narrowWorkspace, type Workspace } from "../../dataset/checkout/workspace.ts";
@@ -16,21 +16,21 @@ const DEPENDENCY_KEYS = /^((dev|build)[-_])?dependencies$|^(target|features)$/;
 
 /**
  * Samples that declare the same dependencies. One cargo command serves them all, and resolves the same features as it
- * would for each alone, so no sample's result depends on the others. The workshop closes when the last has left.
+ * would for each alone, so no sample's result depends on the others. The session closes when the last has left.
  */
 export class Batch {
   readonly crates: Twins[] = [];
   readonly #workspace: Workspace;
-  readonly #machine: Machine;
-  #opening: Promise<Workshop> | undefined;
+  readonly #buildContext: BuildContext;
+  #opening: Promise<CheckSession> | undefined;
   #left = 0;
 
-  constructor(workspace: Workspace, machine: Machine) {
+  constructor(workspace: Workspace, buildContext: BuildContext) {
     this.#workspace = workspace;
-    this.#machine = machine;
+    this.#buildContext = buildContext;
   }
 
-  async withWorkshop<T>(twins: Twins, work: (workshop: Workshop) => Promise<T>): Promise<T> {
+  async withSession<T>(twins: Twins, work: (session: CheckSession) => Promise<T>): Promise<T> {
     try {
       this.#opening ??= this.#open(this.crates);
       const hasImporters = twins.importers.length > 0;
@@ -42,7 +42,7 @@ export class Batch {
       if (shared !== undefined && shared.plan.units.length > 0) return await work(shared);
       // One bad manifest stops cargo for all.
       const alone = await this.#open([{ ...twins, importers: [] }]);
-      return await work(alone).finally(() => alone.scratch.close());
+      return await work(alone).finally(() => alone.copy.close());
     } finally {
       if (++this.#left === this.crates.length) await this.close();
     }
@@ -51,19 +51,23 @@ export class Batch {
   async close(): Promise<void> {
     const opening = this.#opening;
     this.#opening = undefined;
-    await (await opening?.catch(() => undefined))?.scratch.close();
+    await (await opening?.catch(() => undefined))?.copy.close();
   }
 
-  async #open(crates: readonly Twins[]): Promise<Workshop> {
+  async #open(crates: readonly Twins[]): Promise<CheckSession> {
     const [fault] = crates.flatMap(({ needs }) => needs.faults);
     if (fault !== undefined) throw neverCompiled(fault);
-    return Workshop.open(layoutOf(this.#workspace, crates), this.#machine).catch((error) => {
+    return CheckSession.open(layoutOf(this.#workspace, crates), this.#buildContext).catch((error) => {
       throw error instanceof MizanError && !(error instanceof NoVerdict) ? neverCompiled(error.message) : error;
     });
   }
 }
 
-export async function batchesOf(workspace: Workspace, crates: readonly Twins[], machine: Machine): Promise<Batch[]> {
+export async function batchesOf(
+  workspace: Workspace,
+  crates: readonly Twins[],
+  buildContext: BuildContext,
+): Promise<Batch[]> {
   const batches: Batch[] = [];
   const open = new Map<string, Batch>();
   const namesakes = new Map<string | undefined, number>();
@@ -74,7 +78,7 @@ export async function batchesOf(workspace: Workspace, crates: readonly Twins[], 
     const key = `${namesakes.get(name)} ${await dependencyKey(workspace, twins)}`;
     let batch = open.get(key);
     if (batch === undefined || batch.crates.length === BATCH_SIZE) {
-      batch = new Batch(workspace, machine);
+      batch = new Batch(workspace, buildContext);
       open.set(key, batch);
       batches.push(batch);
     }

@@ -3,16 +3,16 @@ import { join } from "node:path";
 import { InputError, MizanError } from "../../base/errors.ts";
 import type { WorkOptions } from "../../base/reporter.ts";
 import { VERSION } from "../../base/version.ts";
-import { type Machine, openMachine } from "../../cargo/check/check-session.ts";
+import { type BuildContext, openBuildContext } from "../../cargo/check/check-session.ts";
 import { rustBytesIn } from "../../cargo/package-files.ts";
 import { lockCheckout } from "../../dataset/checkout/checkout-state.ts";
 import { readWorkspace } from "../../dataset/checkout/workspace.ts";
 import {
   type CodeSample,
   codeSamplesOf,
-  MANIFEST_FILE,
-  type Manifest,
-  readManifest,
+  MIZAN_JSON,
+  type MizanJson,
+  readMizanJson,
   samplesOf,
 } from "../../dataset/mizan-json.ts";
 import type { Sample } from "../../dataset/sample.ts";
@@ -56,23 +56,23 @@ export async function mutateCheckout(options: MutateCheckoutOptions): Promise<Mu
   const recipe = recipeOf(hasChoice ? options : { ...options, mutations: ["all"] });
   if (!["blind", "targeted"].includes(placement)) throw new InputError('The placement is "blind" or "targeted".');
   if (!Number.isInteger(jobs) || jobs < 1) throw new InputError(`The number of jobs must be at least 1, not ${jobs}.`);
-  const root = await folderWith(MANIFEST_FILE, options.checkout, 'Mutate the folder that "mizan checkout" made.');
+  const root = await folderWith(MIZAN_JSON, options.checkout, 'Mutate the folder that "mizan checkout" made.');
   const request = { mutations: recipe.mutations.map(({ name }) => name), seed: recipe.seed, placement };
   if (recipe.mutations.length === 0) return summaryOf({ ...request, samples: {}, failed: {} });
 
   const lock = await lockCheckout(root);
   try {
     finishReplacing(root);
-    const [machine] = await Promise.all([openMachine(root, jobs, options), loadParser()]);
-    return summaryOf(await runRequest(root, recipe, request, machine));
+    const [buildContext] = await Promise.all([openBuildContext(root, jobs, options), loadParser()]);
+    return summaryOf(await runRequest(root, recipe, request, buildContext));
   } finally {
     await lock.release();
   }
 }
 
-async function runRequest(root: string, recipe: Recipe, request: Request, machine: Machine): Promise<RunLog> {
-  const { reporter, tools } = machine;
-  const manifest = await readManifest(root);
+async function runRequest(root: string, recipe: Recipe, request: Request, buildContext: BuildContext): Promise<RunLog> {
+  const { reporter, tools } = buildContext;
+  const manifest = await readMizanJson(root);
   const { earlier, resumed } = await startingPoint(root, request);
   if (resumed && resumed.toolchain.rustc !== tools.description) {
     reporter?.warn(`Earlier samples were checked with ${resumed.toolchain.rustc}, not ${tools.description}.`);
@@ -87,12 +87,12 @@ async function runRequest(root: string, recipe: Recipe, request: Request, machin
   const isWaiting = ({ path_to_crate }: CodeSample): boolean => !Object.hasOwn(run.samples, path_to_crate);
   const workspace = await readWorkspace(root);
   const crates = await twinsAmong(workspace, codeSamplesOf(manifest), request.placement, isWaiting);
-  const rounds = await Promise.all(inImportOrder(crates).map((round) => batchesOf(workspace, round, machine)));
+  const rounds = await Promise.all(inImportOrder(crates).map((round) => batchesOf(workspace, round, buildContext)));
   const ledger = new Ledger(root, manifest, earlier, run);
   await ledger.begin();
   try {
     const continued = { ...recipe, firstStep: earlier.mutations_applied.length };
-    await mutateRounds(rounds, { root, manifest, recipe: continued, ledger }, machine);
+    await mutateRounds(rounds, { root, manifest, recipe: continued, ledger }, buildContext);
   } finally {
     await Promise.all(rounds.flat().map((batch) => batch.close()));
     await ledger.save();
@@ -101,11 +101,15 @@ async function runRequest(root: string, recipe: Recipe, request: Request, machin
   return run;
 }
 
-type Job = Readonly<{ root: string; manifest: Manifest; recipe: Recipe; ledger: Ledger }>;
+type Job = Readonly<{ root: string; manifest: MizanJson; recipe: Recipe; ledger: Ledger }>;
 
-async function mutateRounds(rounds: readonly (readonly Batch[])[], job: Job, machine: Machine): Promise<void> {
+async function mutateRounds(
+  rounds: readonly (readonly Batch[])[],
+  job: Job,
+  buildContext: BuildContext,
+): Promise<void> {
   const { root, manifest, ledger } = job;
-  const { reporter, jobs } = machine;
+  const { reporter, jobs } = buildContext;
   const samples = new Map(samplesOf(manifest).map((sample) => [sample.id, sample]));
   let done = Object.keys(ledger.run.samples).length;
   if (done > 0)
@@ -120,7 +124,7 @@ async function mutateRounds(rounds: readonly (readonly Batch[])[], job: Job, mac
     await workThrough<(typeof queue)[number]>(queue, capacity, async ({ batch, twins }) => {
       reporter?.progress("Mutating", done, samples.size, twins.ids[0]);
       const members = twins.ids.flatMap((id) => samples.get(id) ?? []);
-      await mutateTwins(batch, twins, members, job, machine);
+      await mutateTwins(batch, twins, members, job, buildContext);
       done += members.length;
     });
   }
@@ -132,7 +136,7 @@ async function mutateTwins(
   twins: Twins,
   members: readonly Sample[],
   { root, recipe, ledger }: Job,
-  { reporter, signal }: Machine,
+  { reporter, signal }: BuildContext,
 ): Promise<void> {
   const failing = (ids: readonly string[]) => (error: unknown) => {
     signal?.throwIfAborted();
@@ -144,7 +148,7 @@ async function mutateTwins(
   const labels = ledger.run.placement === "targeted" ? members[0]?.labels : undefined;
   const veto = anyOf(keepForOtherSamples(root, twins), ...(labels ? [nearLabelsOnly(labels)] : []));
   const result = await batch
-    .withWorkshop(twins, (workshop) => mutatePackage(workshop, twins.needs.crateFolder, recipe, veto))
+    .withSession(twins, (session) => mutatePackage(session, twins.needs.crateFolder, recipe, veto))
     .catch(failing(twins.ids));
   if (result === undefined) return;
   for (const sample of members) {

@@ -4,7 +4,7 @@ import { InputError, MizanError, WorkError } from "../../base/errors.ts";
 import { isInside } from "../../base/files.ts";
 import { acquireLock } from "../../base/lock.ts";
 import type { WorkOptions } from "../../base/reporter.ts";
-import { type Machine, openMachine, Workshop } from "../../cargo/check/check-session.ts";
+import { type BuildContext, CheckSession, openBuildContext } from "../../cargo/check/check-session.ts";
 import { dependentsOf, type Metadata, type Package } from "../../cargo/metadata.ts";
 import { listRustFiles, readRustFiles } from "../../cargo/package-files.ts";
 import { loadParser } from "../../rust/syntax/parse.ts";
@@ -45,14 +45,14 @@ export async function mutateCrates(options: MutateCratesOptions): Promise<Readon
   const lock = await acquireLock(join(root, ".mizan.lock"), `The folder ${root}`);
   try {
     finishReplacing(root);
-    const [machine] = await Promise.all([openMachine(root, availableParallelism(), options), loadParser()]);
-    const metadata = await describeWorkspace(root, machine);
+    const [buildContext] = await Promise.all([openBuildContext(root, availableParallelism(), options), loadParser()]);
+    const metadata = await describeWorkspace(root, buildContext);
     const only = options.only === undefined ? undefined : await cargoFolder(resolve(root, options.only));
     const subjects = metadata.packages.filter(({ folder }) => (only ? folder === only : isInside(root, folder)));
     if (subjects.length === 0) throw new InputError(`${only ?? root} holds no member of its workspace.`);
     const ignored = ignoredFiles(root, subjects, options.ignore ?? []);
     for (const warning of orderWarnings(recipe.mutations.map(({ name }) => name))) reporter?.warn(warning);
-    return { crates: await mutateMembers({ root, metadata, subjects, recipe, ignored }, machine) };
+    return { crates: await mutateMembers({ root, metadata, subjects, recipe, ignored }, buildContext) };
   } finally {
     await lock.release();
   }
@@ -69,13 +69,13 @@ interface Job {
 /** One after another, as each is checked against the members that were mutated before it. */
 async function mutateMembers(
   { root, metadata, subjects, recipe, ignored }: Job,
-  machine: Machine,
+  buildContext: BuildContext,
 ): Promise<CrateReport[]> {
   const layout = await layoutOf(
     metadata,
     subjects.map(({ folder }) => folder),
   );
-  const workshop = await Workshop.open(layout, machine);
+  const session = await CheckSession.open(layout, buildContext);
   const sources = metadata.packages.map((owner) => {
     const texts = readRustFiles(owner.folder);
     return { owner, texts, linked: linkedSources(owner.folder, texts), included: includedFiles(owner.folder, texts) };
@@ -84,7 +84,7 @@ async function mutateMembers(
   const files: [string, string][] = [];
   try {
     for (const member of subjects) {
-      machine.reporter?.progress("Mutating", reports.length, subjects.length, member.name);
+      buildContext.reporter?.progress("Mutating", reports.length, subjects.length, member.name);
       const importers = dependentsOf(member, metadata.packages);
       const borrowed = sources.flatMap(({ owner, linked, included }) =>
         owner === member ? linked : [...linked, ...included],
@@ -95,19 +95,19 @@ async function mutateMembers(
         keepNamesUsedBy(sources.flatMap(({ owner, texts }) => (importers.includes(owner) ? [texts] : []))),
       );
       const inLayout = relative(layout.top, member.folder);
-      const { steps, draft, brokenTargets } = await mutatePackage(workshop, inLayout, recipe, veto).catch((cause) => {
+      const { steps, draft, brokenTargets } = await mutatePackage(session, inLayout, recipe, veto).catch((cause) => {
         if (!(cause instanceof MizanError)) throw cause;
         const Fault = cause instanceof InputError ? InputError : WorkError;
         throw new Fault(`Cannot mutate ${member.folder}: ${cause.message}\nNo file was changed.`, { cause });
       });
-      workshop.checker.write(workshop.scratch.pathOf(inLayout), textsOf(draft));
+      session.checker.write(session.copy.pathOf(inLayout), textsOf(draft));
       const folder = relative(root, member.folder) || ".";
       const changed = changedFiles(root, folder, draft);
       files.push(...changed);
       reports.push({ folder, steps: steps.map(reportOf), changedFiles: changed.length, brokenTargets });
     }
   } finally {
-    await workshop.scratch.close();
+    await session.copy.close();
   }
   await replaceTogether(root, new Map(files));
   return reports;

@@ -3,8 +3,8 @@ import { InputError } from "../../base/errors.ts";
 import { exists, isInside } from "../../base/files.ts";
 import { readUserText } from "../../base/user-files.ts";
 import { cargoError } from "../../cargo/cargo-failures.ts";
+import type { BuildContext } from "../../cargo/check/check-session.ts";
 import type { Layout } from "../../cargo/check/workspace-copy.ts";
-import type { Machine } from "../../cargo/check/check-session.ts";
 import { dependenciesOf, overridesOf, parseCargoManifest, type Table, tableOf } from "../../cargo/manifest.ts";
 import { METADATA_ARGUMENTS, type Metadata, parseMetadata } from "../../cargo/metadata.ts";
 import { runLimited } from "../../sandbox/build/run-limited.ts";
@@ -15,7 +15,7 @@ export function cargoFolder(folder: string): Promise<string> {
   return folderWith("Cargo.toml", folder, "Name the folder of a cargo crate or workspace.");
 }
 
-export async function describeWorkspace(root: string, { tools, signal }: Machine): Promise<Metadata> {
+export async function describeWorkspace(root: string, { tools, signal }: BuildContext): Promise<Metadata> {
   const manifest = join(root, "Cargo.toml");
   // From `/`, so that the project's own cargo settings can start no program.
   const options = { cwd: "/", env: { ...process.env, RUSTC: tools.rustc }, signal };

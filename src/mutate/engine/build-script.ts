@@ -20,21 +20,21 @@ export type Rerun = Readonly<{ overwritten: readonly string[]; overLimit?: strin
  * passes a limit, every target must still compile.
  */
 export async function rerunBuildScript(targets: Targets, draft: Draft): Promise<Rerun> {
-  const { workshop, member } = targets;
+  const { session, member } = targets;
   const isMutated = (path: string): boolean => draft.get(path)?.text !== draft.get(path)?.original.text;
   if (!targets.isPlanned || ![...draft.keys()].some(isMutated)) return { overwritten: [] };
 
-  workshop.checker.write(member.folder, textsOf(draft));
+  session.checker.write(member.folder, textsOf(draft));
   const now = new Date();
   for (const path of draft.keys()) utimesSync(join(member.folder, path), now, now);
-  const { problem, overLimit } = await workshop.buildAgain(member, targets.features);
+  const { problem, overLimit } = await session.buildAgain(member, targets.features);
   const overwritten = differingFrom(member.folder, textsOf(draft)).filter(isMutated);
   if (overwritten.length > 0 || overLimit) return { overwritten, overLimit };
 
-  const verdicts = await settled(targets.units().map((unit) => workshop.checker.check(unit)));
+  const verdicts = await settled(targets.units().map((unit) => session.checker.check(unit)));
   const error = verdicts.flatMap(({ messages }) => messages).find(isError);
   if (problem === undefined && error && isOverLimit(error)) return { overwritten, overLimit: error.text };
-  const cause = problem ?? (error && workshop.scratch.withoutBuildPaths(error.text));
+  const cause = problem ?? (error && session.copy.withoutBuildPaths(error.text));
   if (cause !== undefined) throw new WorkError(`its build script does not work on the mutated sources: ${cause}`);
   return { overwritten };
 }

@@ -47,8 +47,8 @@ class Chain {
     this.#view = new CrateView(
       targets.member,
       targets.units().find((unit) => targets.owns(unit)),
-      targets.workshop.scratch.inUserTerms(targets.member.folder),
-      targets.workshop.scratch.layout.readable,
+      targets.session.copy.inUserTerms(targets.member.folder),
+      targets.session.copy.layout.readable,
     );
   }
 
@@ -96,8 +96,8 @@ class Chain {
   }
 
   #debug(message: string): void {
-    const { workshop, member } = this.#checks.targets;
-    workshop.machine.reporter?.debug(`${member.name}: ${message}`);
+    const { session, member } = this.#checks.targets;
+    session.buildContext.reporter?.debug(`${member.name}: ${message}`);
   }
 
   #draftAfter(count: number): Draft {
@@ -123,7 +123,7 @@ class Chain {
   async #propose(index: number): Promise<Proposal> {
     // Lets finished compilers be replaced, and a signal be heard, between two steps.
     await new Promise(setImmediate);
-    this.#checks.targets.workshop.machine.signal?.throwIfAborted();
+    this.#checks.targets.session.buildContext.signal?.throwIfAborted();
     const { mutations, seed, firstStep } = this.#recipe;
     const mutation = mutations[index] as Mutation;
     const before = this.#draftAfter(index);

@@ -54,7 +54,7 @@ export class Checks {
 
   constructor(targets: Targets) {
     this.targets = targets;
-    this.coverage = new Coverage(targets.member.folder, targets.workshop.machine.hostOptions);
+    this.coverage = new Coverage(targets.member.folder, targets.session.buildContext.hostOptions);
   }
 
   async run({
@@ -64,7 +64,7 @@ export class Checks {
     withMir,
     program,
   }: CheckRequest): Promise<CheckResult> {
-    const { checker, scratch } = this.targets.workshop;
+    const { checker, copy } = this.targets.session;
     checker.write(this.targets.member.folder, texts);
     const extra = program === undefined ? undefined : this.#unitFor(program);
     const watched = new Set([...this.targets.units(), extra]);
@@ -87,7 +87,7 @@ export class Checks {
         unit,
         level: isError(message) ? "error" : message.level,
         code: message.code,
-        message: scratch.withoutBuildPaths(message.text).replaceAll(`${this.targets.member.folder}/`, ""),
+        message: copy.withoutBuildPaths(message.text).replaceAll(`${this.targets.member.folder}/`, ""),
         places: locate(message),
       }));
     };
@@ -111,7 +111,7 @@ export class Checks {
 
   /** Whether `site` edits a file of `unit`, or of a unit that it imports. */
   isAffectedBy(unit: Unit, site: Site): boolean {
-    const upstream = this.targets.workshop.checker.upstreamOf(unit);
+    const upstream = this.targets.session.checker.upstreamOf(unit);
     return this.#reads(unit, site) || upstream.some((other) => this.isAffectedBy(other, site));
   }
 
@@ -135,20 +135,20 @@ export class Checks {
   }
 
   #newMirFile(): string {
-    const file = this.targets.workshop.checker.newFile("mir");
+    const file = this.targets.session.checker.newFile("mir");
     this.#mirFiles.push(file);
     return file;
   }
 
   #unitFor(program: string): Unit | undefined {
-    const { checker, scratch } = this.targets.workshop;
+    const { checker, copy } = this.targets.session;
     const own = this.targets.units().filter((unit) => this.targets.owns(unit));
     // The most arguments means the most features.
     const [library] = own.filter(({ kind }) => kind === "library").sort((a, b) => b.args.length - a.args.length);
     if (library === undefined) return undefined;
     const root = checker.newFile("rs");
     writeFileSync(root, program);
-    return programUnit(root, library, [...scratch.units.values()]);
+    return programUnit(root, library, [...copy.units.values()]);
   }
 
   #locator(texts: Texts, programRoot: string | undefined): (message: Message) => Place[] {

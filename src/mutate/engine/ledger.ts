@@ -2,7 +2,7 @@ import { rm } from "node:fs/promises";
 import { relative } from "node:path";
 import { unfinishedPath } from "../../dataset/checkout/checkout-state.ts";
 import { MUTATION_LOG_FILE } from "../../dataset/checkout/mutation-log.ts";
-import { formatManifest, MANIFEST_FILE, type Manifest, withLabels } from "../../dataset/mizan-json.ts";
+import { formatMizanJson, MIZAN_JSON, type MizanJson, withLabels } from "../../dataset/mizan-json.ts";
 import type { Labels } from "../../dataset/sample.ts";
 import { formatLog, type MutationLog, type RunLog, type SampleLog } from "../checkout/log.ts";
 import { replaceTogether } from "../checkout/replace-together.ts";
@@ -19,13 +19,13 @@ export class Ledger {
   readonly run: RunLog;
   readonly #root: string;
   readonly #earlier: MutationLog;
-  #manifest: Manifest;
+  #manifest: MizanJson;
   #waiting = new Map<string, SampleOutcome>();
   #saving: Promise<void> = Promise.resolve();
   #nextSaveAt = 0;
 
   /** `run` may already hold samples, from before an interruption. */
-  constructor(root: string, manifest: Manifest, earlier: MutationLog, run: RunLog) {
+  constructor(root: string, manifest: MizanJson, earlier: MutationLog, run: RunLog) {
     this.#root = root;
     this.#manifest = manifest;
     this.#earlier = earlier;
@@ -65,7 +65,7 @@ export class Ledger {
     for (const [id, { log }] of outcomes) this.run.samples[id] = log;
     this.#manifest = withLabels(this.#manifest, new Map(outcomes.map(([id, { labels }]) => [id, labels])));
     const files = new Map([...more, ...outcomes.flatMap(([, outcome]) => outcome.files)]);
-    if (outcomes.length > 0) files.set(MANIFEST_FILE, formatManifest(this.#manifest));
+    if (outcomes.length > 0) files.set(MIZAN_JSON, formatMizanJson(this.#manifest));
     files.set(MUTATION_LOG_FILE, formatLog(this.#earlier, this.run));
     const pause = Math.max(LEAST_PAUSE_MS, PAUSE_PER_SAVING_TIME * (performance.now() - startedAt));
     await replaceTogether(this.#root, files);

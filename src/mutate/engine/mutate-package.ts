@@ -1,7 +1,7 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { WorkError } from "../../base/errors.ts";
-import type { Workshop } from "../../cargo/check/check-session.ts";
+import type { CheckSession } from "../../cargo/check/check-session.ts";
 import { buildScriptOf } from "../../cargo/metadata.ts";
 import { readRustFiles, type Texts } from "../../cargo/package-files.ts";
 import { tellsOfLimit } from "../../sandbox/build/build-limits.ts";
@@ -19,19 +19,19 @@ export interface PackageResult extends ChainResult {
   readonly brokenTargets: readonly BrokenTarget[];
 }
 
-/** Mutates the scratch copy of the package in `folder`, which is one of the workshop's. The user's files stay as they are. */
+/** Mutates the scratch copy of the package in `folder`, which is one of the session's. The user's files stay as they are. */
 export async function mutatePackage(
-  workshop: Workshop,
+  session: CheckSession,
   folder: string,
   recipe: Recipe,
   veto: Veto,
 ): Promise<PackageResult> {
-  const copy = workshop.scratch.pathOf(folder);
-  const member = workshop.scratch.members.find((candidate) => candidate.folder === copy);
+  const copy = session.copy.pathOf(folder);
+  const member = session.copy.members.find((candidate) => candidate.folder === copy);
   if (member === undefined) throw neverCompiled("its Cargo.toml has no [package]");
   const original = readRustFiles(copy);
-  const targets = await Targets.open(workshop, member, original);
-  const userFolder = join(workshop.scratch.layout.top, folder);
+  const targets = await Targets.open(session, member, original);
+  const userFolder = join(session.copy.layout.top, folder);
   const vetoes = anyOf(keepDataFiles(copy, original), veto);
   const result = buildScriptOf(member)
     ? await runChainAndBuildScript(targets, original, recipe, vetoes, differingFrom(userFolder, original))
@@ -40,9 +40,10 @@ export async function mutatePackage(
   return { ...result, features: targets.features, brokenTargets: targets.broken };
 }
 
-function warnOfLimit({ workshop, member, overLimit }: Targets, { steps }: ChainResult): void {
+function warnOfLimit({ session, member, overLimit }: Targets, { steps }: ChainResult): void {
   const reason = overLimit ?? steps.flatMap(({ dropped }) => dropped).find((note) => tellsOfLimit(note.reason))?.reason;
-  if (reason) workshop.machine.reporter?.warn(`${member.name}: ${reason}. The sites that needed that run are dropped.`);
+  if (reason)
+    session.buildContext.reporter?.warn(`${member.name}: ${reason}. The sites that needed that run are dropped.`);
 }
 
 /** Starts again for as long as the build script turns out to write a file that was mutated. */

@@ -1,9 +1,9 @@
 import { relative } from "node:path";
 import { WorkError } from "../../base/errors.ts";
+import type { CheckSession } from "../../cargo/check/check-session.ts";
 import type { Verdict } from "../../cargo/check/checker.ts";
 import { isError, isOverLimit, type Message } from "../../cargo/check/messages.ts";
 import { type Unit, valuesOf } from "../../cargo/check/unit.ts";
-import type { Workshop } from "../../cargo/check/check-session.ts";
 import { optionalFeatures, workingFeatures } from "../../cargo/features.ts";
 import { libraryOf, type Package } from "../../cargo/metadata.ts";
 import type { Texts } from "../../cargo/package-files.ts";
@@ -17,7 +17,7 @@ export type BrokenTarget = Readonly<{ target: string; reason: string }>;
  * with as many others as work, and the workspace members that import it. All count as sound until one fails.
  */
 export class Targets {
-  readonly workshop: Workshop;
+  readonly session: CheckSession;
   readonly member: Package;
   readonly #original: Texts;
   readonly #broken = new Map<Unit, string>();
@@ -29,21 +29,21 @@ export class Targets {
   #features: readonly string[] = [];
   #featureUnits: readonly Unit[] = [];
 
-  private constructor(workshop: Workshop, member: Package, original: Texts) {
-    this.workshop = workshop;
+  private constructor(session: CheckSession, member: Package, original: Texts) {
+    this.session = session;
     this.member = member;
     this.#original = original;
   }
 
-  static async open(workshop: Workshop, member: Package, original: Texts): Promise<Targets> {
-    const targets = new Targets(workshop, member, original);
-    workshop.checker.write(member.folder, original);
-    const { problem, overLimit } = workshop.plan;
+  static async open(session: CheckSession, member: Package, original: Texts): Promise<Targets> {
+    const targets = new Targets(session, member, original);
+    session.checker.write(member.folder, original);
+    const { problem, overLimit } = session.plan;
     if (!targets.isPlanned) {
       if (overLimit === undefined) throw neverCompiled(problem ?? "it has no target");
       return targets;
     }
-    await targets.#useFeatures(await workshop.buildableFeatures(member, optionalFeatures(member, original)));
+    await targets.#useFeatures(await session.buildableFeatures(member, optionalFeatures(member, original)));
     return targets;
   }
 
@@ -54,9 +54,9 @@ export class Targets {
 
   /** A limit that keeps some of the package's code from being checked. */
   get overLimit(): string | undefined {
-    const { overLimit } = this.workshop.plan;
+    const { overLimit } = this.session.plan;
     const inPlan = overLimit && this.#unplanned().length > 0 ? overLimit : undefined;
-    return this.#overLimit ?? inPlan ?? this.workshop.featuresOverLimit(this.member);
+    return this.#overLimit ?? inPlan ?? this.session.featuresOverLimit(this.member);
   }
 
   /** Why no site at all may be applied, if that is so. */
@@ -71,7 +71,7 @@ export class Targets {
 
   /** Whether cargo got as far as the package's library or programs. */
   get isPlanned(): boolean {
-    return this.#mainOf(this.workshop.plan.units).length > 0;
+    return this.#mainOf(this.session.plan.units).length > 0;
   }
 
   get broken(): BrokenTarget[] {
@@ -86,7 +86,7 @@ export class Targets {
   units(): Unit[] {
     // A build script that compiles, but has not run to its end, vouches for no edit.
     if (this.#refusal !== undefined || !this.isPlanned) return [];
-    const all = new Set([...this.workshop.plan.units, ...this.#featureUnits]);
+    const all = new Set([...this.session.plan.units, ...this.#featureUnits]);
     const order = (unit: Unit): string => [unit.root, unit.kind, ...valuesOf(unit.args, "--cfg")].join("\0");
     return [...all]
       .filter((unit) => this.#reaches(unit, (other) => this.owns(other)) && !this.#repeatsAnother(unit, all))
@@ -108,7 +108,7 @@ export class Targets {
 
   /** Tells "was broken" from "we broke it": gives up those of `failing` that fail unmutated too. True if any did. */
   async dropBroken(failing: readonly Unit[]): Promise<boolean> {
-    const { checker, plan } = this.workshop;
+    const { checker, plan } = this.session;
     checker.write(this.member.folder, this.#original);
     const verdicts = await settled(failing.map(async (unit) => ({ unit, verdict: await checker.check(unit) })));
     const broken = verdicts.filter(({ verdict }) => verdict.kind !== "passed");
@@ -135,8 +135,8 @@ export class Targets {
   async #narrowFeatures(errors: readonly Message[]): Promise<void> {
     for (const unit of this.#featureUnits) this.#broken.delete(unit);
     const compiles = async (features: readonly string[]): Promise<boolean> => {
-      const main = this.#mainOf((await this.workshop.unitsWith(this.member, features)) ?? []);
-      const verdicts = await settled(main.map((unit) => this.workshop.checker.check(unit)));
+      const main = this.#mainOf((await this.session.unitsWith(this.member, features)) ?? []);
+      const verdicts = await settled(main.map((unit) => this.session.checker.check(unit)));
       return verdicts.length > 0 && verdicts.every(({ kind }) => kind === "passed");
     };
     // A module is often named after its feature. Trying those features last spares most of the search.
@@ -150,14 +150,14 @@ export class Targets {
   }
 
   async #useFeatures(features: readonly string[]): Promise<void> {
-    const units = features.length > 0 ? await this.workshop.unitsWith(this.member, features) : undefined;
+    const units = features.length > 0 ? await this.session.unitsWith(this.member, features) : undefined;
     this.#features = units ? features : [];
-    this.#featureUnits = (units ?? []).filter((unit) => !this.workshop.plan.units.includes(unit));
+    this.#featureUnits = (units ?? []).filter((unit) => !this.session.plan.units.includes(unit));
   }
 
   /** The targets for which cargo made no call at all. */
   #unplanned(): BrokenTarget[] {
-    const { units, unbuilt = [], overLimit } = this.workshop.plan;
+    const { units, unbuilt = [], overLimit } = this.session.plan;
     const planned = [...units, ...this.#featureUnits];
     const needs = unbuilt.length > 0 ? `it needs ${unbuilt.join(" or ")}, which does not build` : undefined;
     const reason = [needs, overLimit].filter(Boolean).join(": ") || "cargo leaves it out with these features";
@@ -179,7 +179,7 @@ export class Targets {
 
   #reaches(unit: Unit, isGoal: (unit: Unit) => boolean): boolean {
     const reached = new Set([unit]);
-    for (const next of reached) for (const upstream of this.workshop.checker.upstreamOf(next)) reached.add(upstream);
+    for (const next of reached) for (const upstream of this.session.checker.upstreamOf(next)) reached.add(upstream);
     return [...reached].some(isGoal);
   }
 
@@ -201,10 +201,10 @@ export class Targets {
   #reasonOf({ messages }: Verdict): string {
     const error = messages.find(isError);
     const [span] = error?.spans ?? [];
-    const { scratch } = this.workshop;
-    const path = span && scratch.withoutBuildPaths(span.path);
+    const { copy } = this.session;
+    const path = span && copy.withoutBuildPaths(span.path);
     const place = span ? `${path === span.path ? relative(this.member.folder, path) : path}:${span.line}: ` : "";
-    return `${place}${scratch.withoutBuildPaths(error?.text ?? "").replaceAll(`${scratch.pathOf(".")}/`, "")}`;
+    return `${place}${copy.withoutBuildPaths(error?.text ?? "").replaceAll(`${copy.pathOf(".")}/`, "")}`;
   }
 }
 

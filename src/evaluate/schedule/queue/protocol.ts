@@ -6,7 +6,7 @@ import { parseUserJson } from "../../../base/user-files.ts";
 import { cleanRelativePath } from "../../../dataset/relative-path.ts";
 import { messageSchema, outcomeSchema } from "../../../results/store/schema.ts";
 import { specSchema } from "../../settings.ts";
-import type { NeutralTask } from "../../task/anonymise/anonymised-task.ts";
+import type { AnonymisedTask } from "../../task/anonymise/anonymised-task.ts";
 
 const PROTOCOL_VERSION = 2;
 const MAX_PAYLOAD_BYTES = 400 * 2 ** 20;
@@ -43,7 +43,7 @@ const filesSchema = z.array(
   }),
 );
 
-const taskSchema: z.ZodType<NeutralTask> = z.object({
+const taskSchema: z.ZodType<AnonymisedTask> = z.object({
   files: filesSchema,
   dependencyFiles: filesSchema,
   packageNames: z.array(z.string().regex(/^[\w-]+$/)),

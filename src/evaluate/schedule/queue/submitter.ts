@@ -12,7 +12,7 @@ import { erroredOutcome } from "../../attempt/run-try.ts";
 import { serverFor } from "../../models/access.ts";
 import type { Setup } from "../../options.ts";
 import type { Spec } from "../../settings.ts";
-import type { NeutralTask } from "../../task/anonymise/anonymised-task.ts";
+import type { AnonymisedTask } from "../../task/anonymise/anonymised-task.ts";
 import { Tasks } from "../../task/tasks.ts";
 import type { Executor } from "../executor.ts";
 import type { Ledger } from "../ledger.ts";
@@ -121,7 +121,7 @@ class Submission {
     await this.wait(queue.add("attempt", envelope, { jobId, removeOnComplete: true, removeOnFail: true }));
   }
 
-  private async taskFor({ sampleId, epoch }: Slot): Promise<NeutralTask> {
+  private async taskFor({ sampleId, epoch }: Slot): Promise<AnonymisedTask> {
     const { tasks, ledger } = this.parts;
     const task = await tasks.load(sampleId);
     if (task.faults.length === 0) return task;

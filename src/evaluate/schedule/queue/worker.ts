@@ -14,7 +14,7 @@ import { erroredOutcome } from "../../attempt/run-try.ts";
 import { openModel } from "../../attempt/setup.ts";
 import { parseOptions } from "../../options.ts";
 import type { Spec } from "../../settings.ts";
-import { openWorkbench, type Workbench } from "../../task/sandbox-factory.ts";
+import { openSandboxFactory, type SandboxFactory } from "../../task/sandbox-factory.ts";
 import { MODEL_CONCURRENCY } from "../local-pool.ts";
 import { briefly, type Connection, connect } from "./connection.ts";
 import { type Allowances, loadPermissions } from "./permissions.ts";
@@ -69,11 +69,11 @@ export async function runWorker(options: WorkerOptions): Promise<void> {
     options,
   );
   const permit = await loadPermissions(options);
-  const workbench = await openWorkbench({ sandbox: options.sandbox ?? "auto", reporter, signal });
+  const sandboxes = await openSandboxFactory({ sandbox: options.sandbox ?? "auto", reporter, signal });
   try {
     const connection = await connect(options.queue, reporter);
     setMaxListeners(0, signal);
-    const desk = new Desk({ ...connection, permit, workbench, reporter, signal, breakdown });
+    const desk = new Desk({ ...connection, permit, sandboxes, reporter, signal, breakdown });
     const worker = new Worker(QUEUE_NAME, (job) => desk.take(job), {
       ...LIVENESS,
       connection: connection.redis,
@@ -89,14 +89,14 @@ export async function runWorker(options: WorkerOptions): Promise<void> {
     connection.redis.disconnect();
     breakdown.signal.throwIfAborted();
   } finally {
-    await workbench.close();
+    await sandboxes.close();
   }
 }
 
 type Parts = Connection &
   Readonly<{
     permit: (spec: Spec) => Agent;
-    workbench: Workbench;
+    sandboxes: SandboxFactory;
     reporter: Reporter;
     signal: AbortSignal;
     breakdown: AbortController;
@@ -176,10 +176,10 @@ class Desk {
   }
 
   private async attempterFor(submission: string, spec: Spec): Promise<Attempter> {
-    const { permit, workbench, reporter } = this.parts;
+    const { permit, sandboxes, reporter } = this.parts;
     const agent = permit(spec);
     if (this.latest?.submission === submission) return this.latest.attempter;
-    const attempter = new Attempter({ spec, agent, model: await openModel(spec, reporter), workbench, reporter });
+    const attempter = new Attempter({ spec, agent, model: await openModel(spec, reporter), sandboxes, reporter });
     this.latest = { submission, attempter };
     return attempter;
   }

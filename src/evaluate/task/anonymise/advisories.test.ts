@@ -4,11 +4,11 @@ import { expect, test } from "vitest";
 import { restoreNames } from "../../../dataset/original-names.ts";
 import { temporaryFolder } from "../../../testing/folders.ts";
 import { manifestOf, sourceOf } from "../../../testing/sandboxes.ts";
-import { neutralTask } from "./anonymised-task.ts";
+import { anonymisedTask } from "./anonymised-task.ts";
 
 const textsOf = (entries, top = "") =>
   Object.fromEntries(entries.map(({ path, content }) => [top + path, Buffer.from(content).toString("latin1")]));
-const shown = (files) => textsOf(neutralTask(sourceOf({ "Cargo.toml": manifestOf("own"), ...files })).files);
+const shown = (files) => textsOf(anonymisedTask(sourceOf({ "Cargo.toml": manifestOf("own"), ...files })).files);
 const TRACE = /cve|rustsec|ghsa|25900|0003|43w2/i;
 
 test("a fixed twin with tests named for the advisory looks like the twin without them", () => {
@@ -85,7 +85,7 @@ const NAMED_EVERYWHERE = sourceOf(
 );
 
 test("a crate with ids in every kind of name shows none, and still builds", () => {
-  const { files, dependencyFiles } = neutralTask(NAMED_EVERYWHERE);
+  const { files, dependencyFiles } = anonymisedTask(NAMED_EVERYWHERE);
   const texts = { ...textsOf(files, "workspace/"), ...textsOf(dependencyFiles, "deps/") };
   expect(JSON.stringify(texts)).not.toMatch(TRACE);
   const cwd = join(temporaryFolder(texts), "workspace");
@@ -93,7 +93,7 @@ test("a crate with ids in every kind of name shows none, and still builds", () =
 });
 
 test("an answer in the names that were shown maps onto the labelled path and signature", () => {
-  const { files, originalNames } = neutralTask(NAMED_EVERYWHERE);
+  const { files, originalNames } = anonymisedTask(NAMED_EVERYWHERE);
   const [path, text] = Object.entries(textsOf(files)).find(([, content]) => content.includes("(_: "));
   expect(JSON.parse(restoreNames(JSON.stringify({ [path]: [text] }), originalNames))).toEqual({
     "src/rustsec_2021_0003.rs": ["pub fn cve_2021_25900(_: cve_2020_0003::Cve202125900) {}"],

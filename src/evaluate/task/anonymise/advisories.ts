@@ -27,16 +27,16 @@ export function withoutAdvisories(entries: readonly SourceEntry[], crateFolder: 
   const standIn = standIns(files);
   const renamed = (text: string): string => text.replace(ADVISORY_ID, standIn);
   const { local, remote } = idsInNames(files);
-  const neutralText = (file: TextFile): TextFile => {
+  const anonymisedText = (file: TextFile): TextFile => {
     if (file.text === undefined) return file;
     const isCargos = /(^|\/)Cargo\.(toml|lock)$/.test(file.path);
     const text = file.path.endsWith(".rs") ? blankByteStrings(file.text) : file.text;
-    const neutralId = (id: string): string => {
+    const anonymisedId = (id: string): string => {
       const isIdentifier = /^\w+$/.test(id);
       if (remote.has(keyOf(id)) && (isCargos || isIdentifier)) return id;
       return isIdentifier || local.has(id) ? standIn(id) : "";
     };
-    return withText(file, text.replace(ADVISORY_ID, neutralId));
+    return withText(file, text.replace(ADVISORY_ID, anonymisedId));
   };
 
   const own = files.filter(({ path }) => path.startsWith(`${crateFolder}/`) && path.endsWith(".rs"));
@@ -45,7 +45,7 @@ export function withoutAdvisories(entries: readonly SourceEntry[], crateFolder: 
     ...tokenize(text).flatMap((token) => (token.kind === "identifier" ? [token.text] : [])),
   ]);
   return {
-    entries: files.map(neutralText).map(({ text: _, ...entry }) => ({ ...entry, path: renamed(entry.path) })),
+    entries: files.map(anonymisedText).map(({ text: _, ...entry }) => ({ ...entry, path: renamed(entry.path) })),
     crateFolder: renamed(crateFolder),
     originalNames: [...new Set(oldNames)].filter(namesAdvisory).map((old) => [renamed(old), old]),
   };

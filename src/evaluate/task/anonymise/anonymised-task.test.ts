@@ -2,11 +2,11 @@ import fc from "fast-check";
 import { parse } from "smol-toml";
 import { describe, expect, test } from "vitest";
 import { manifestOf, sourceOf } from "../../../testing/sandboxes.ts";
-import { neutralTask } from "./anonymised-task.ts";
+import { anonymisedTask } from "./anonymised-task.ts";
 
 const textsOf = (entries) =>
   Object.fromEntries(entries.map(({ path, content }) => [path, Buffer.from(content).toString()]));
-const shown = (...source) => textsOf(neutralTask(sourceOf(...source)).files);
+const shown = (...source) => textsOf(anonymisedTask(sourceOf(...source)).files);
 const REGISTRY = 'source = "registry+https://github.com/rust-lang/crates.io-index"';
 
 function twin(id, version, dependency, extraFiles) {
@@ -39,7 +39,7 @@ function twin(id, version, dependency, extraFiles) {
     [`samples/deps/${dependency}/src/lib.rs`]: "pub fn g() {}",
     [`samples/deps/${dependency}/README.md`]: version,
   };
-  return neutralTask(sourceOf(files, support, `samples/vuln-0007/${name}`));
+  return anonymisedTask(sourceOf(files, support, `samples/vuln-0007/${name}`));
 }
 
 test("twins with the same code look the same", () => {
@@ -174,13 +174,13 @@ test("a library that cargo found by its name is still found", () => {
 
 test("a path dependency that the parquet lacks is reported, and still gets a neutral name", () => {
   const manifest = manifestOf("own", '[dependencies]\nlib-17 = { path = "../../deps/lib-17" }');
-  const task = neutralTask(sourceOf({ "Cargo.toml": manifest, "src/lib.rs": "pub use lib_17 as ffi;" }));
+  const task = anonymisedTask(sourceOf({ "Cargo.toml": manifest, "src/lib.rs": "pub use lib_17 as ffi;" }));
   expect(task.faults).toEqual(["samples/deps/lib-17/Cargo.toml: it is not in the parquet file"]);
   expect(JSON.stringify(textsOf(task.files))).not.toMatch(/lib.17/);
 });
 
 test("a manifest that cannot be parsed is reported, and not shown", () => {
-  const task = neutralTask(sourceOf({ "Cargo.toml": '[package\nname = "sample-00007-file"', "src/lib.rs": "" }));
+  const task = anonymisedTask(sourceOf({ "Cargo.toml": '[package\nname = "sample-00007-file"', "src/lib.rs": "" }));
   expect(task.faults).toEqual([expect.stringContaining("not valid TOML")]);
   expect(parse(textsOf(task.files)["Cargo.toml"]).package).toEqual({ name: "subject", version: "0.1.0" });
 });

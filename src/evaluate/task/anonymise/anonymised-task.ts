@@ -8,14 +8,14 @@ import type { SampleSource, SourceEntry } from "../../../dataset/sample.ts";
 import { DEPENDENCIES, WORKSPACE } from "../../../sandbox/backends/backend.ts";
 import { withoutAdvisories } from "./advisories.ts";
 import { findLocalPackages } from "./local-packages.ts";
-import { type NeutralLock, NO_LOCK, neutralLock } from "./lock.ts";
-import { neutralManifest } from "./manifest.ts";
-import { chooseNames, type NamedPackage, type NeutralNames, placeOf } from "./names.ts";
+import { type AnonymisedLock, anonymisedLock, NO_LOCK } from "./lock.ts";
+import { anonymisedManifest } from "./manifest.ts";
+import { type AnonymisedNames, chooseNames, type NamedPackage, placeOf } from "./names.ts";
 import { BLANK_TEXT, fileJudge } from "./shown-files.ts";
 import { sourceRewriter } from "./source.ts";
 
 /** All that a sandbox needs of a sample, as plain data. Only the files are shown to the agent. */
-export interface NeutralTask {
+export interface AnonymisedTask {
   /** The content of `/workspace`, sorted. Rust files keep their line numbers. */
   readonly files: readonly SourceEntry[];
   /** The path dependencies, below `/deps`, sorted. */
@@ -31,7 +31,7 @@ export interface NeutralTask {
 type Texts = ReadonlyMap<string, string>;
 
 /** Takes out of a sample all that tells which one it is. It is handed no label, and touches no disk. */
-export function neutralTask(source: SampleSource): NeutralTask & Readonly<{ originalNames: OriginalNames }> {
+export function anonymisedTask(source: SampleSource): AnonymisedTask & Readonly<{ originalNames: OriginalNames }> {
   const ownFiles = source.files.map((file) => ({ ...file, path: `${source.crateFolder}/${file.path}` }));
   const { entries, crateFolder, originalNames } = withoutAdvisories(
     [...source.support, ...ownFiles],
@@ -48,9 +48,9 @@ export function neutralTask(source: SampleSource): NeutralTask & Readonly<{ orig
   const context = { names, paths, workspace, members, lockedNames: lock.names };
   const manifests = named
     .filter(({ folder, fault }) => fault === undefined || folder === crateFolder)
-    .map((owner) => textEntry(`${owner.folder}/Cargo.toml`, neutralManifest(owner, context)));
+    .map((owner) => textEntry(`${owner.folder}/Cargo.toml`, anonymisedManifest(owner, context)));
   const lockFile = lock.text === undefined ? [] : [textEntry(`${crateFolder}/Cargo.lock`, lock.text)];
-  const { shown, namesInHeaders } = neutralFiles(entries, code, names);
+  const { shown, namesInHeaders } = anonymisedFiles(entries, code, names);
   const all = [...shown, ...manifests, ...lockFile];
   return {
     files: below(WORKSPACE, all, names),
@@ -87,9 +87,9 @@ function rustTexts(entries: readonly SourceEntry[]): Texts {
 function readLock(
   content: Uint8Array | undefined,
   packages: readonly NamedPackage[],
-): Readonly<{ lock: NeutralLock; lockFault?: string }> {
+): Readonly<{ lock: AnonymisedLock; lockFault?: string }> {
   try {
-    return { lock: content === undefined ? NO_LOCK : neutralLock(new TextDecoder().decode(content), packages) };
+    return { lock: content === undefined ? NO_LOCK : anonymisedLock(new TextDecoder().decode(content), packages) };
   } catch (error) {
     if (!(error instanceof InputError)) throw error;
     return { lock: NO_LOCK, lockFault: error.message };
@@ -97,7 +97,7 @@ function readLock(
 }
 
 /** Each file is rewritten as a part of the innermost package that holds it. Shared data counts as the crate's. */
-function neutralFiles(entries: readonly SourceEntry[], code: Texts, names: NeutralNames) {
+function anonymisedFiles(entries: readonly SourceEntry[], code: Texts, names: AnonymisedNames) {
   const [crateFolder] = names.packages.keys();
   const ownerOf = (path: string) => foldersAbove(path).findLast((folder) => names.packages.has(folder)) ?? crateFolder;
   const placed = entries.filter(({ path }) => placeOf(names, path) !== undefined);
@@ -117,19 +117,19 @@ function neutralFiles(entries: readonly SourceEntry[], code: Texts, names: Neutr
       if (showing !== "show") return showing === "blank" ? [textEntry(entry.path, BLANK_TEXT)] : [];
       const text = code.get(entry.path) ?? textOf(entry.content);
       if (text === undefined) return [entry];
-      const neutral = code.has(entry.path)
+      const anonymised = code.has(entry.path)
         ? rewriter.rust(path, text)
         : { text: rewriter.data(path, text), inHeaders: [] };
       const isLabelable = entry.path.startsWith(`${crateFolder}/`);
-      for (const [name, old] of isLabelable ? neutral.inHeaders : []) namesInHeaders.set(name, old);
-      return [neutral.text === text ? entry : { ...entry, content: Buffer.from(neutral.text) }];
+      for (const [name, old] of isLabelable ? anonymised.inHeaders : []) namesInHeaders.set(name, old);
+      return [anonymised.text === text ? entry : { ...entry, content: Buffer.from(anonymised.text) }];
     });
   });
   return { shown, namesInHeaders };
 }
 
 /** The entries that land in the sandbox's folder `top`, relative to it. */
-function below(top: string, entries: readonly SourceEntry[], names: NeutralNames): SourceEntry[] {
+function below(top: string, entries: readonly SourceEntry[], names: AnonymisedNames): SourceEntry[] {
   return entries
     .flatMap((entry) => {
       const place = placeOf(names, entry.path);

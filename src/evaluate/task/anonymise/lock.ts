@@ -4,17 +4,17 @@ import { stringsOf, type Table, tableOf } from "../../../cargo/manifest.ts";
 import { compareText } from "../../../dataset/relative-path.ts";
 import type { NamedPackage } from "./names.ts";
 
-export interface NeutralLock {
+export interface AnonymisedLock {
   /** Undefined if it pins nothing. */
   readonly text: string | undefined;
   /** Of its registry and git packages. */
   readonly names: ReadonlySet<string>;
 }
 
-export const NO_LOCK: NeutralLock = { text: undefined, names: new Set() };
+export const NO_LOCK: AnonymisedLock = { text: undefined, names: new Set() };
 
 /** The lock file with only what these packages reach, and them under their new names. */
-export function neutralLock(text: string, packages: readonly NamedPackage[]): NeutralLock {
+export function anonymisedLock(text: string, packages: readonly NamedPackage[]): AnonymisedLock {
   const byOldName = new Map(packages.map((local) => [local.oldName, local]));
   const lock = parse(parseLockFile(text, "Cargo.lock").narrowTo(new Set(byOldName.keys())));
   const locked = (Array.isArray(lock.package) ? lock.package : []).map(tableOf);
@@ -22,20 +22,20 @@ export function neutralLock(text: string, packages: readonly NamedPackage[]): Ne
   if (names.size === 0) return NO_LOCK;
 
   /** A reference is `name`, `name version` or `name version (source)`. */
-  const neutralReference = (reference: string): string => {
+  const anonymisedReference = (reference: string): string => {
     const [name = "", version, source] = reference.split(" ");
     const local = locked.find((entry) => entry.name === name && entry.source === undefined);
     const isLocal = local !== undefined && source === undefined && (version ?? local.version) === local.version;
     const target = isLocal ? byOldName.get(name) : undefined;
     return target === undefined || target.isOverride ? reference : target.name;
   };
-  const neutralEntry = (entry: Table): Table[] => {
-    const dependencies = stringsOf(entry.dependencies).map(neutralReference).sort(compareText);
+  const anonymisedEntry = (entry: Table): Table[] => {
+    const dependencies = stringsOf(entry.dependencies).map(anonymisedReference).sort(compareText);
     const renamed = { ...entry, dependencies: dependencies.length > 0 ? dependencies : undefined };
     if (entry.source !== undefined) return [renamed];
     const local = byOldName.get(String(entry.name));
     return local === undefined ? [] : [{ ...renamed, name: local.name, version: local.version }];
   };
-  const entries = locked.flatMap(neutralEntry).sort((a, b) => compareText(String(a.name), String(b.name)));
+  const entries = locked.flatMap(anonymisedEntry).sort((a, b) => compareText(String(a.name), String(b.name)));
   return { text: stringify({ version: lock.version, package: entries, metadata: lock.metadata }), names };
 }

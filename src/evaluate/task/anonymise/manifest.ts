@@ -4,10 +4,10 @@ import { stringsOf, type Table, tableOf } from "../../../cargo/manifest.ts";
 import { folderAt } from "./inheritance.ts";
 import type { LocalPackages } from "./local-packages.ts";
 import { type Entry, identifierOf, mapDependencies, mapTable, sortedTable } from "./manifest-tables.ts";
-import { localDependencies, type NamedPackage, type NeutralNames, placeOf, renamedFeatures } from "./names.ts";
+import { type AnonymisedNames, localDependencies, type NamedPackage, placeOf, renamedFeatures } from "./names.ts";
 
 export interface ManifestContext extends Pick<LocalPackages, "workspace" | "members"> {
-  readonly names: NeutralNames;
+  readonly names: AnonymisedNames;
   readonly paths: ReadonlySet<string>;
   /** The registry and git packages of the lock file. */
   readonly lockedNames: ReadonlySet<string>;
@@ -18,24 +18,24 @@ const BUILD_KEYS = ["edition", "build", "autolib", "autobins", "autoexamples", "
 export const TARGET_FOLDERS = { bin: "src/bin", test: "tests", example: "examples", bench: "benches" };
 
 /** The manifest written afresh: no comment, description, old name or version, and one layout for all. */
-export function neutralManifest(owner: NamedPackage, context: ManifestContext): string {
+export function anonymisedManifest(owner: NamedPackage, context: ManifestContext): string {
   const { manifest } = owner;
   const { names } = context;
   const [crate] = names.packages.values();
   const isVirtual = manifest.package === undefined && manifest.workspace !== undefined;
-  const targets = Object.keys(TARGET_FOLDERS).map((kind) => [kind, neutralTargets(owner, kind, context)]);
+  const targets = Object.keys(TARGET_FOLDERS).map((kind) => [kind, anonymisedTargets(owner, kind, context)]);
   return stringify({
-    package: isVirtual ? undefined : neutralPackage(owner),
-    lib: neutralLibrary(owner, context),
+    package: isVirtual ? undefined : anonymisedPackage(owner),
+    lib: anonymisedLibrary(owner, context),
     ...Object.fromEntries(targets),
-    features: mapTable(manifest.features, (feature, values) => [feature, neutralFeatures(owner, values, names)]),
-    ...mapDependencies(manifest, (key, specification) => neutralDependency(owner, key, specification, names)),
+    features: mapTable(manifest.features, (feature, values) => [feature, anonymisedFeatures(owner, values, names)]),
+    ...mapDependencies(manifest, (key, specification) => anonymisedDependency(owner, key, specification, names)),
     lints: sortedTable(Object.entries(tableOf(manifest.lints))),
     ...(owner === crate && rootSettings(owner, context)),
   });
 }
 
-function neutralPackage(owner: NamedPackage): Table {
+function anonymisedPackage(owner: NamedPackage): Table {
   const details = tableOf(owner.manifest.package);
   const { name, version, isOverride } = owner;
   return {
@@ -43,11 +43,11 @@ function neutralPackage(owner: NamedPackage): Table {
     version,
     ...Object.fromEntries(BUILD_KEYS.map((key) => [key, details[key]])),
     links: details.links === undefined || isOverride ? details.links : name,
-    "default-run": neutralTargetName(owner, details["default-run"]),
+    "default-run": anonymisedTargetName(owner, details["default-run"]),
   };
 }
 
-function neutralLibrary(owner: NamedPackage, { paths }: ManifestContext): Table | undefined {
+function anonymisedLibrary(owner: NamedPackage, { paths }: ManifestContext): Table | undefined {
   const { manifest, folder, isOverride, oldLibraryName } = owner;
   if (manifest.lib === undefined) return undefined;
   const library = tableOf(manifest.lib);
@@ -59,17 +59,17 @@ function neutralLibrary(owner: NamedPackage, { paths }: ManifestContext): Table 
   return sortedTable(Object.entries({ ...library, name: isOverride ? library.name : undefined, path }));
 }
 
-function neutralTargetName({ oldName, oldLibraryName, name }: NamedPackage, target: unknown): unknown {
+function anonymisedTargetName({ oldName, oldLibraryName, name }: NamedPackage, target: unknown): unknown {
   return typeof target === "string" && [identifierOf(oldName), oldLibraryName].includes(identifierOf(target))
     ? name
     : target;
 }
 
-function neutralTargets(owner: NamedPackage, kind: string, { names, paths }: ManifestContext): Table[] | undefined {
+function anonymisedTargets(owner: NamedPackage, kind: string, { names, paths }: ManifestContext): Table[] | undefined {
   const targets = owner.manifest[kind];
   if (!Array.isArray(targets)) return undefined;
   return targets.map(tableOf).map((target) => {
-    const name = neutralTargetName(owner, target.name);
+    const name = anonymisedTargetName(owner, target.name);
     const stem = `${tableOf(TARGET_FOLDERS)[kind]}/${target.name}`;
     // Cargo would look for the file under the new name.
     const implied = [`${stem}.rs`, `${stem}/main.rs`, "src/main.rs"].find((at) => paths.has(`${owner.folder}/${at}`));
@@ -78,13 +78,13 @@ function neutralTargets(owner: NamedPackage, kind: string, { names, paths }: Man
       ...target,
       name,
       path: target.path ?? (name === target.name ? undefined : implied),
-      "required-features": required === undefined ? undefined : neutralFeatures(owner, required, names),
+      "required-features": required === undefined ? undefined : anonymisedFeatures(owner, required, names),
     };
   });
 }
 
 /** Each value is `feature`, `dep:key`, `key/feature` or `key?/feature`. */
-function neutralFeatures(owner: NamedPackage, values: unknown, names: NeutralNames): string[] {
+function anonymisedFeatures(owner: NamedPackage, values: unknown, names: AnonymisedNames): string[] {
   const dependencies = localDependencies(names, owner).filter(({ target }) => !target.isOverride);
   return stringsOf(values).map((value) => {
     const [, prefix = "", key = "", slash = "", feature = ""] = /^(dep:)?([^?/]*)(\??\/)?(.*)$/s.exec(value) ?? [];
@@ -95,7 +95,7 @@ function neutralFeatures(owner: NamedPackage, values: unknown, names: NeutralNam
   });
 }
 
-function neutralDependency(owner: NamedPackage, key: string, specification: Table, names: NeutralNames): Entry {
+function anonymisedDependency(owner: NamedPackage, key: string, specification: Table, names: AnonymisedNames): Entry {
   const target = names.packages.get(String(specification.path));
   const { version, registry: _, package: __, features, ...rest } = specification;
   if (target === undefined) {
@@ -104,18 +104,18 @@ function neutralDependency(owner: NamedPackage, key: string, specification: Tabl
   }
   const path = routeBetween(names, owner.folder, target.folder);
   if (target.isOverride) return [key, { ...specification, path }];
-  const renamed = features === undefined ? undefined : neutralFeatures(target, features, names);
+  const renamed = features === undefined ? undefined : anonymisedFeatures(target, features, names);
   return [target.name, sortedTable(Object.entries({ ...rest, path, features: renamed }))];
 }
 
-function routeBetween(names: NeutralNames, from: string, to: string): string {
+function routeBetween(names: AnonymisedNames, from: string, to: string): string {
   return posix.relative(placeOf(names, from) ?? "/", placeOf(names, to) ?? "/") || ".";
 }
 
 /** What cargo reads only at the root of a workspace, which the crate now is. */
 function rootSettings(crate: NamedPackage, { names, workspace, members, lockedNames }: ManifestContext): Table {
   const root = workspace?.manifest ?? {};
-  const neutralOverrides = (table: unknown) =>
+  const anonymisedOverrides = (table: unknown) =>
     mapTable(table, (key, value) => {
       const { path } = tableOf(value);
       if (typeof path !== "string") return [key, value];
@@ -125,7 +125,7 @@ function rootSettings(crate: NamedPackage, { names, workspace, members, lockedNa
       return [key, { ...tableOf(value), path: routeBetween(names, crate.folder, folder) }];
     });
   // A profile may name any package of the old workspace, other samples among them.
-  const neutralProfile = (profile: Table): Table => ({
+  const anonymisedProfile = (profile: Table): Table => ({
     ...profile,
     package: mapTable(profile.package, (key, settings) => {
       const name = key.replace(/[:@].*$/, "");
@@ -134,9 +134,9 @@ function rootSettings(crate: NamedPackage, { names, workspace, members, lockedNa
     }),
   });
   return {
-    profile: mapTable(root.profile, (name, profile) => [name, neutralProfile(tableOf(profile))]),
-    patch: mapTable(root.patch, (source, table) => [source, neutralOverrides(table)]),
-    replace: neutralOverrides(root.replace),
+    profile: mapTable(root.profile, (name, profile) => [name, anonymisedProfile(tableOf(profile))]),
+    patch: mapTable(root.patch, (source, table) => [source, anonymisedOverrides(table)]),
+    replace: anonymisedOverrides(root.replace),
     workspace: {
       resolver: resolverOf(crate, root),
       members: members.length > 0 ? members.map((member) => routeBetween(names, crate.folder, member)) : undefined,

@@ -6,7 +6,7 @@ import { DEPENDENCIES, WORKSPACE } from "../../../sandbox/backends/backend.ts";
 import type { LocalPackage } from "./local-packages.ts";
 import { identifierOf } from "./manifest-tables.ts";
 
-export const NEUTRAL_VERSION = "0.1.0";
+export const ANONYMISED_VERSION = "0.1.0";
 
 export interface NamedPackage extends LocalPackage {
   readonly oldName: string;
@@ -19,7 +19,7 @@ export interface NamedPackage extends LocalPackage {
 }
 
 /** What the agent sees in place of each name and folder. It depends on the code alone. */
-export interface NeutralNames {
+export interface AnonymisedNames {
   /** By folder. The crate comes first. */
   readonly packages: ReadonlyMap<string, NamedPackage>;
   /** The sandbox's path for each folder that is moved whole. */
@@ -31,7 +31,7 @@ export function chooseNames(
   packages: readonly LocalPackage[],
   paths: ReadonlySet<string>,
   code: readonly string[],
-): NeutralNames {
+): AnonymisedNames {
   const keys = new Set(packages.flatMap(({ manifest }) => dependenciesOf(manifest).map(([key]) => key)));
   const isTaken = (name: string): boolean => {
     const use = new RegExp(String.raw`\b${name}\s*::|\b(mod|as)\s+${name}\s*[;{]`);
@@ -50,7 +50,7 @@ function withNames(found: LocalPackage, name: string): NamedPackage {
   const oldName = String(details.name ?? posix.basename(found.folder));
   const oldVersion = String(details.version ?? "0.0.0");
   const oldLibraryName = String(tableOf(found.manifest.lib).name ?? identifierOf(oldName));
-  const shown = found.isOverride ? { name: oldName, version: oldVersion } : { name, version: NEUTRAL_VERSION };
+  const shown = found.isOverride ? { name: oldName, version: oldVersion } : { name, version: ANONYMISED_VERSION };
   return { ...found, oldName, oldLibraryName, oldVersion, ...shown };
 }
 
@@ -69,13 +69,13 @@ function placeTrees(packages: readonly LocalPackage[], paths: ReadonlySet<string
 }
 
 /** Where a file or folder of the checkout is in the sandbox. Undefined if it is not there. */
-export function placeOf({ trees }: NeutralNames, path: string): string | undefined {
+export function placeOf({ trees }: AnonymisedNames, path: string): string | undefined {
   const top = [...foldersAbove(path), path].find((folder) => trees.has(folder));
   return top === undefined ? undefined : `${trees.get(top)}${path.slice(top.length)}`;
 }
 
 /** The dependencies of a package that are local ones, by their key in its manifest. */
-export function localDependencies(names: NeutralNames, { manifest }: LocalPackage) {
+export function localDependencies(names: AnonymisedNames, { manifest }: LocalPackage) {
   return dependenciesOf(manifest).flatMap(([key, specification]) => {
     const target = names.packages.get(String(specification.path));
     return target === undefined ? [] : [{ key, specification, target }];
@@ -83,7 +83,7 @@ export function localDependencies(names: NeutralNames, { manifest }: LocalPackag
 }
 
 /** An optional dependency is also a feature, whose name changes with it. */
-export function renamedFeatures(names: NeutralNames, owner: LocalPackage): Map<string, string> {
+export function renamedFeatures(names: AnonymisedNames, owner: LocalPackage): Map<string, string> {
   const declared = tableOf(owner.manifest.features);
   const implied = localDependencies(names, owner).filter(
     ({ key, specification, target }) => specification.optional && !target.isOverride && !Object.hasOwn(declared, key),

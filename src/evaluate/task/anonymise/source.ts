@@ -5,11 +5,11 @@ import { applyEdits } from "../../../text/apply-edits.ts";
 import { crateUses, type NameScope } from "./crate-uses.ts";
 import { TARGET_FOLDERS } from "./manifest.ts";
 import { identifierOf } from "./manifest-tables.ts";
-import { localDependencies, type NamedPackage, type NeutralNames, renamedFeatures } from "./names.ts";
+import { type AnonymisedNames, localDependencies, type NamedPackage, renamedFeatures } from "./names.ts";
 import { PROSE } from "./shown-files.ts";
 import { applyRules, textRules } from "./text.ts";
 
-export interface NeutralSource {
+export interface AnonymisedSource {
   /** With every token on the line where it was. */
   readonly text: string;
   /** The crate names that changed inside the header of an item, as new and old. */
@@ -18,12 +18,12 @@ export interface NeutralSource {
 
 export interface SourceRewriter {
   /** `path` is relative to the package. */
-  rust(path: string, text: string): NeutralSource;
+  rust(path: string, text: string): AnonymisedSource;
   data(path: string, text: string): string;
 }
 
 /** For the files of `owner`. `code` is the text of all its Rust files. */
-export function sourceRewriter(names: NeutralNames, owner: NamedPackage, code: readonly string[]): SourceRewriter {
+export function sourceRewriter(names: AnonymisedNames, owner: NamedPackage, code: readonly string[]): SourceRewriter {
   const declares = (pattern: string): boolean => code.some((text) => new RegExp(pattern).test(text));
   const crates = cratesSeenBy(names, owner);
   const scopes = new Map([...crates.keys()].map((old) => [old, scopeOf(old, owner, declares)]));
@@ -50,7 +50,7 @@ export function sourceRewriter(names: NeutralNames, owner: NamedPackage, code: r
     });
     return new Map([...uses, ...conditions, ...(keepsAlias ? bothAliases(tokens, owner) : [])]);
   };
-  const neutralToken = (token: Token): string => {
+  const anonymisedToken = (token: Token): string => {
     if (isComment(token)) return applyRules(token.text, rules.comment);
     return token.kind === "string" ? applyRules(token.text, rules.string) : token.text;
   };
@@ -68,7 +68,7 @@ export function sourceRewriter(names: NeutralNames, owner: NamedPackage, code: r
         tokens.filter((token) => !isComment(token)),
       );
       const edits = tokens
-        .map((token) => ({ span: token, parts: [renames.get(token) ?? neutralToken(token)] }))
+        .map((token) => ({ span: token, parts: [renames.get(token) ?? anonymisedToken(token)] }))
         .filter(({ span, parts }) => parts[0] !== span.text);
       return { text: applyEdits(text, edits).text, inHeaders: inHeaders(text, renames) };
     },
@@ -76,7 +76,7 @@ export function sourceRewriter(names: NeutralNames, owner: NamedPackage, code: r
 }
 
 /** The new name for each name by which the package's code may mean a local crate. */
-function cratesSeenBy(names: NeutralNames, owner: NamedPackage): Map<string, string> {
+function cratesSeenBy(names: AnonymisedNames, owner: NamedPackage): Map<string, string> {
   // Not only its dependencies: a procedural macro writes paths into the crate that uses it.
   const crates = new Map<string, string>();
   for (const { oldLibraryName, name, isOverride } of names.packages.values()) {

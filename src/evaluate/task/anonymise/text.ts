@@ -1,7 +1,7 @@
 import { posix } from "node:path";
 import { tableOf } from "../../../cargo/manifest.ts";
 import { identifierOf } from "./manifest-tables.ts";
-import { type NamedPackage, type NeutralNames, renamedFeatures } from "./names.ts";
+import { type AnonymisedNames, type NamedPackage, renamedFeatures } from "./names.ts";
 
 /** No rule matches or makes a line break. */
 export type Rule = readonly [pattern: RegExp, replacement: string];
@@ -27,7 +27,7 @@ export function applyRules(text: string, rules: readonly Rule[]): string {
 
 /** For text in a file of `owner`, whose code knows local crates by the keys of `crates`. */
 export function textRules(
-  names: NeutralNames,
+  names: AnonymisedNames,
   owner: NamedPackage,
   crates: ReadonlyMap<string, string>,
   isModule: (name: string) => boolean,
@@ -91,7 +91,7 @@ function releaseRules({ oldName, oldVersion, name, version }: NamedPackage): Rul
 }
 
 /** Relative paths into a folder that has moved. Above `/` is `/`, so `../../deps/` still leads to `/deps`. */
-function folderRules({ trees }: NeutralNames): Rule[] {
+function folderRules({ trees }: AnonymisedNames): Rule[] {
   return [...trees].slice(1).map(([old, place]) => {
     const pattern = String.raw`(?<=\.\./(?:deps/)?)${spelling(posix.basename(old))}(?=[/"])`;
     return [new RegExp(pattern, "g"), posix.basename(place)];
@@ -99,7 +99,7 @@ function folderRules({ trees }: NeutralNames): Rule[] {
 }
 
 /** The variables that cargo names after packages. */
-function variableRules(names: NeutralNames, owner: NamedPackage): Rule[] {
+function variableRules(names: AnonymisedNames, owner: NamedPackage): Rule[] {
   const upper = (name: string): string => identifierOf(name).toUpperCase();
   const links = [...names.packages.values()].flatMap(({ manifest, name, isOverride }): Rule[] => {
     const old = tableOf(manifest.package).links;
