@@ -1,7 +1,7 @@
 import { mkdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { isDeepStrictEqual } from "node:util";
-import { dependenciesOf } from "../src/cargo/manifest.ts";
+import { dependenciesOf, manifestIn } from "../src/cargo/manifest.ts";
 import { readRustFiles } from "../src/cargo/package-files.ts";
 import { findNeeds } from "../src/dataset/checkout/crate-needs.ts";
 import { readWorkspace } from "../src/dataset/checkout/workspace.ts";
@@ -12,7 +12,6 @@ import {
   readMizanJson,
   writeMizanJson,
 } from "../src/dataset/mizan-json.ts";
-import { manifestIn } from "../src/mutate/crates/workspace-layout.ts";
 
 /** Thirty lines in which most mutations find a site. Each `number` gives other names and constants. */
 function part(number: number): string {

@@ -4,7 +4,7 @@ import { WorkError } from "../../src/base/errors.ts";
 import { packagePath } from "../../src/base/paths.ts";
 import { runProgram } from "../../src/base/process.ts";
 import type { Pack } from "../../src/dataset/sample.ts";
-import { writeTree } from "../../src/sandbox/scratch.ts";
+import { writeTree } from "../../src/sandbox/write-tree.ts";
 import { startScriptedModel } from "./scripted-model.ts";
 
 export interface Workload {

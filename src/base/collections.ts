@@ -25,3 +25,15 @@ export const naturalOrder = new Intl.Collator("en", { numeric: true }).compare;
 export function entryOf<T>(record: Readonly<Record<string, T>>, key: string): T | undefined {
   return Object.hasOwn(record, key) ? record[key] : undefined;
 }
+
+/** By code unit, so that no order depends on the locale. */
+export function compareText(a: string, b: string): number {
+  return a < b ? -1 : Number(a > b);
+}
+
+/** `start` and all that `next` leads to from there, nearest first. */
+export function reachable<T>(start: Iterable<T>, next: (item: T) => Iterable<T>): Set<T> {
+  const reached = new Set(start);
+  for (const item of reached) for (const other of next(item)) reached.add(other);
+  return reached;
+}

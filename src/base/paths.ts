@@ -11,3 +11,8 @@ export function packagePath(...parts: string[]): string {
 export function cachePath(...parts: string[]): string {
   return join(process.env.XDG_CACHE_HOME || join(homedir(), ".cache"), "mizan", ...parts);
 }
+
+/** The folders above a clean relative path, outermost first. */
+export function foldersAbove(path: string): string[] {
+  return [...path.matchAll(/\//g)].map(({ index }) => path.slice(0, index));
+}

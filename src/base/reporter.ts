@@ -14,3 +14,12 @@ export interface WorkOptions {
   readonly reporter?: Reporter;
   readonly signal?: AbortSignal;
 }
+
+const warningsGiven = new WeakMap<object, Set<string>>();
+
+/** Warns unless the same message has been given before in `scope`. */
+export function warnOnce(reporter: Reporter, message: string, scope: object = reporter): void {
+  const given = warningsGiven.get(scope) ?? new Set();
+  if (!given.has(message)) reporter.warn(message);
+  warningsGiven.set(scope, given.add(message));
+}

@@ -56,3 +56,9 @@ export function checkShape<T>(value: unknown, schema: z.ZodType<T>, place: strin
     .map(({ path, message }) => `${path.join(".") || "top level"}: ${message}`);
   throw new InputError(`${place} has the wrong shape. ${faults.join("; ")}`);
 }
+
+/** Refuses a format that a later release wrote. */
+export function checkFormatVersion(version: number | string, latest: number, place: string): void {
+  if (Number(version) <= latest) return;
+  throw new InputError(`${place} has format ${version}, and we read up to ${latest}. Update rustmizan.`);
+}

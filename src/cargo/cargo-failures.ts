@@ -6,7 +6,8 @@ export class NoVerdict extends WorkError {}
 /** Also valid for `grep -E`. The bound keeps it linear on whatever a build script prints. */
 export const MACHINE_FAULT =
   /signal: (9|15), SIG[A-Z]+|[A-Za-z ]{1,40}\(os error (12|28|122)\)|: No space left on device$/m;
-const NEEDS_NETWORK = /offline|failed to download|spurious network error/;
+const NEEDS_NETWORK =
+  /--offline|offline mode|failed to download|download of .* failed|spurious network error|network failure/i;
 const UNBUILT = /^error: (?:could not compile|failed to run custom build command for) `([\w-]+)/gm;
 
 /** Cargo's complaint, without the progress and warnings before it. */
@@ -25,6 +26,7 @@ export function machineFaultIn(stderr: string): string | undefined {
   return MACHINE_FAULT.exec(stderr)?.[0].replace(/^[: ]+/, "");
 }
 
+/** Whether cargo failed because it could not reach a registry or a repository. */
 export function needsNetwork(stderr: string): boolean {
   return NEEDS_NETWORK.test(stderr);
 }

@@ -1,3 +1,4 @@
+import { entryOf, reachable } from "../base/collections.ts";
 import type { Package } from "./metadata.ts";
 import type { Texts } from "./package-files.ts";
 
@@ -29,9 +30,5 @@ export async function workingFeatures(
 }
 
 function implied({ features }: Package, feature: string): Set<string> {
-  const names = new Set([feature]);
-  for (const name of names) {
-    for (const next of Object.hasOwn(features, name) ? (features[name] ?? []) : []) names.add(next.replace(/\/.*/, ""));
-  }
-  return names;
+  return reachable([feature], (name) => (entryOf(features, name) ?? []).map((next) => next.replace(/\/.*/, "")));
 }

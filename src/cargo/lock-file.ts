@@ -1,5 +1,6 @@
 import { parse, stringify } from "smol-toml";
 import { z } from "zod";
+import { groupBy, reachable } from "../base/collections.ts";
 import { InputError, messageOf } from "../base/errors.ts";
 
 const packageSchema = z.looseObject({
@@ -15,6 +16,7 @@ const lockSchema = z.looseObject({ version: z.int().optional(), package: z.array
 type LockedPackage = z.output<typeof packageSchema>;
 
 export interface LockFile {
+  readonly packages: readonly LockedPackage[];
   /** The lock file with only what these local packages reach, each at its locked version. */
   narrowTo(localNames: ReadonlySet<string>): string;
   /** The names of the packages that these reach. Undefined if one of them is not locked. */
@@ -26,8 +28,7 @@ export interface LockFile {
 /** `place` names the text in messages. */
 export function parseLockFile(text: string, place: string): LockFile {
   const { package: packages, patch: _unusedPatches, ...rest } = readLock(text, place);
-  const byName = new Map<string, LockedPackage[]>();
-  for (const locked of packages) byName.set(locked.name, [...(byName.get(locked.name) ?? []), locked]);
+  const byName = groupBy(packages, ({ name }) => name);
   const local = (name: string): LockedPackage[] => (byName.get(name) ?? []).filter(({ source }) => !source);
 
   /** A reference is `name`, `name version` or `name version (source)`; a local package never has the last form. */
@@ -39,15 +40,12 @@ export function parseLockFile(text: string, place: string): LockFile {
       : matches.filter((locked) => withoutCommit(locked.source) === withoutCommit(source));
   }
 
-  function reach(localNames: ReadonlySet<string>): Set<LockedPackage> {
-    const reached = new Set([...localNames].flatMap(local));
-    for (const { dependencies = [], replace } of reached) {
-      for (const next of [...dependencies, ...(replace ? [replace] : [])].flatMap(resolve)) reached.add(next);
-    }
-    return reached;
-  }
+  const neededBy = ({ dependencies = [], replace }: LockedPackage) =>
+    [...dependencies, ...(replace ? [replace] : [])].flatMap(resolve);
+  const reach = (localNames: ReadonlySet<string>) => reachable([...localNames].flatMap(local), neededBy);
 
   return {
+    packages,
     narrowTo(localNames) {
       const reached = reach(localNames);
       if (reached.size === packages.length) return text;

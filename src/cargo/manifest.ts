@@ -1,7 +1,8 @@
+import { join } from "node:path";
 import { parse } from "smol-toml";
 import { InputError, messageOf } from "../base/errors.ts";
+import { exists } from "../base/files.ts";
 import { readUserText } from "../base/user-files.ts";
-import { realPathInside } from "../dataset/read-tree.ts";
 
 export type Table = Readonly<Record<string, unknown>>;
 
@@ -20,12 +21,6 @@ export function tableOf(value: unknown): Table {
 
 export function stringsOf(value: unknown): string[] {
   return Array.isArray(value) ? value.filter((item) => typeof item === "string") : [];
-}
-
-/** The text of a file of the dataset, or undefined if there is none. */
-export async function readDatasetText(root: string, path: string): Promise<string | undefined> {
-  const location = await realPathInside(root, path);
-  return location === undefined ? undefined : readUserText(location);
 }
 
 /** `place` names the text in messages. */
@@ -47,4 +42,23 @@ export function dependenciesOf(manifest: Table): [string, Table][] {
 /** The specifications under `[patch]` and `[replace]`. */
 export function overridesOf(manifest: Table): Table[] {
   return [...Object.values(tableOf(manifest.patch)), manifest.replace].map(tableOf).flatMap(Object.values).map(tableOf);
+}
+
+/** Empty if the folder has no `Cargo.toml`. */
+export async function manifestIn(folder: string): Promise<Table> {
+  const file = join(folder, "Cargo.toml");
+  return (await exists(file)) ? parseCargoManifest(await readUserText(file), file) : {};
+}
+
+export async function hasBuildScript(folder: string, manifest: Table): Promise<boolean> {
+  return Boolean(tableOf(manifest.package).build) || exists(join(folder, "build.rs"));
+}
+
+/** The manifest, or why it is not one. */
+export function tryParseManifest(content: Uint8Array, place: string): Table | string {
+  try {
+    return parseCargoManifest(new TextDecoder().decode(content), place);
+  } catch (error) {
+    return messageOf(error);
+  }
 }

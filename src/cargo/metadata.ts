@@ -1,5 +1,6 @@
 import { dirname, normalize } from "node:path";
 import { z } from "zod";
+import { reachable } from "../base/collections.ts";
 import { parseUserJson } from "../base/user-files.ts";
 
 const packageSchema = z
@@ -49,9 +50,7 @@ export function libraryOf({ targets }: Package): Package["targets"][number] | un
 
 /** The members that import `member`, directly or through others. */
 export function dependentsOf(member: Package, members: readonly Package[]): Package[] {
-  const reached = new Set([member]);
-  for (const { folder } of reached) {
-    for (const other of members) if (other.dependencies.some(({ path }) => path === folder)) reached.add(other);
-  }
-  return [...reached].slice(1);
+  const importersOf = ({ folder }: Package) =>
+    members.filter((other) => other.dependencies.some(({ path }) => path === folder));
+  return [...reachable([member], importersOf)].slice(1);
 }

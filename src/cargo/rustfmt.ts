@@ -1,7 +1,7 @@
-import { mkdtemp, readFile, rm, writeFile } from "node:fs/promises";
-import { tmpdir } from "node:os";
+import { readFile, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { WorkError } from "../base/errors.ts";
+import { withTemporaryFolder } from "../base/temporary-folder.ts";
 import type { Edition } from "../rust/crate.ts";
 import { type BuildLimits, buildLimits, describeLimit } from "../sandbox/build/build-limits.ts";
 import { runLimited } from "../sandbox/build/run-limited.ts";
@@ -34,20 +34,17 @@ const KILLED = [null, 137, 143];
 
 /** Formats each text as a file of its own. No `rustfmt.toml` is read, and `mod x;` is not followed. */
 export async function rustfmt(texts: readonly string[], edition: Edition, options: RustfmtOptions) {
-  const folder = await mkdtemp(join(tmpdir(), "mizan-rustfmt-"));
   // Stable rustfmt takes unstable options on the command line, but not from a file.
   const config = Object.entries({ ...LAYOUT_ONLY, ...options }).map(([name, value]) => `${name}=${value}`);
   const args = ["--edition", `${edition}`, "--color", "never", "--config-path", "empty.toml", "--config", `${config}`];
-  try {
+  return withTemporaryFolder("rustfmt", async (folder) => {
     await writeFile(join(folder, "empty.toml"), "");
     const results: Formatted[] = [];
     for (let start = 0; start < texts.length; start += FILES_PER_PROCESS) {
       results.push(...(await formatBatch(texts.slice(start, start + FILES_PER_PROCESS), folder, args)));
     }
     return results;
-  } finally {
-    await rm(folder, { recursive: true, force: true });
-  }
+  });
 }
 
 async function formatBatch(texts: readonly string[], folder: string, args: readonly string[]): Promise<Formatted[]> {

@@ -1,26 +1,16 @@
 import { dirname, join, resolve } from "node:path";
-import { parse } from "smol-toml";
 import { z } from "zod";
-import { InputError, messageOf } from "../base/errors.ts";
-import { exists } from "../base/files.ts";
+import { InputError } from "../base/errors.ts";
+import { exists, isInside } from "../base/files.ts";
 import { findProgram, runProgram } from "../base/process.ts";
 import type { Reporter } from "../base/reporter.ts";
 import { readUserText } from "../base/user-files.ts";
-import { installedToolchain } from "../sandbox/toolchain.ts";
+import { installedToolchain, isSupported, type Toolchain, toolchainOf } from "../sandbox/toolchain.ts";
+import { parseCargoManifest } from "./manifest.ts";
 
-/** The programs that compile a project: themselves, not rustup's proxies. */
-export interface BuildTools {
-  readonly cargo: string;
-  readonly rustc: string;
-  readonly sysroot: string;
-  /** All that `rustc -V` prints. */
-  readonly description: string;
-  /** The project's pin, if it could not be honoured. */
-  readonly unmetPin?: string;
-}
+/** The toolchain that compiles a project. `unmetPin` is the project's pin, if it could not be honoured. */
+export type BuildTools = Toolchain & Readonly<{ unmetPin?: string }>;
 
-/** The first cargo with `--keep-going` is 1.74. */
-const OLDEST_MINOR_VERSION = 74;
 const pinSchema = z.object({ toolchain: z.object({ channel: z.string() }) });
 
 /** The toolchain that `folder` pins if it is installed; else the default one, with a warning. */
@@ -50,12 +40,7 @@ async function pinOf(folder: string): Promise<string | undefined> {
 }
 
 function channelIn(text: string, file: string): string | undefined {
-  if (/^[\w.-]+$/.test(text)) return text;
-  try {
-    return pinSchema.safeParse(parse(text)).data?.toolchain.channel;
-  } catch (cause) {
-    throw new InputError(`${file} is not valid TOML: ${messageOf(cause)}`, { cause });
-  }
+  return /^[\w.-]+$/.test(text) ? text : pinSchema.safeParse(parseCargoManifest(text, file)).data?.toolchain.channel;
 }
 
 async function toolsOfChannel(channel: string): Promise<BuildTools | undefined> {
@@ -65,9 +50,7 @@ async function toolsOfChannel(channel: string): Promise<BuildTools | undefined> 
   const env = { ...process.env, RUSTUP_AUTO_INSTALL: "0" };
   const found = await runProgram(rustup, ["which", "--toolchain", channel, "rustc"], { cwd: "/", env });
   if (found.exitCode !== 0) return undefined;
-  const rustc = found.stdout.trim();
-  const cargo = join(dirname(rustc), "cargo");
-  const description = (await runProgram(rustc, ["-V"])).stdout.trim();
-  const isUsable = Number(/ 1\.(\d+)/.exec(description)?.[1]) >= OLDEST_MINOR_VERSION && (await exists(cargo));
-  return isUsable ? { cargo, rustc, sysroot: dirname(dirname(rustc)), description } : undefined;
+  const toolchain = await toolchainOf(found.stdout.trim()).catch(() => undefined);
+  // Another toolchain's cargo, found on the PATH, may not fit this compiler.
+  return toolchain && isSupported(toolchain) && isInside(toolchain.sysroot, toolchain.cargo) ? toolchain : undefined;
 }

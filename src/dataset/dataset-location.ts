@@ -1,11 +1,11 @@
-import { mkdtemp, rm, stat } from "node:fs/promises";
-import { tmpdir } from "node:os";
+import { stat } from "node:fs/promises";
 import { basename, dirname, join, resolve } from "node:path";
 import { InputError } from "../base/errors.ts";
 import { exists } from "../base/files.ts";
 import { packagePath } from "../base/paths.ts";
 import { runProgram } from "../base/process.ts";
 import type { WorkOptions } from "../base/reporter.ts";
+import { withTemporaryFolder } from "../base/temporary-folder.ts";
 import { MIZAN_JSON } from "./mizan-json.ts";
 
 const GIT_URL = /^((git\+)?(https?|ssh|git|file):\/\/|[\w.-]+@[\w.-]+:)/;
@@ -31,13 +31,10 @@ export async function withDataset<T>(
 
 /** Runs `use` on a temporary clone of `url`, which may end in `#branch`, `#tag` or `#commit`. */
 export async function withClone<T>(url: string, options: WorkOptions, use: (folder: string) => Promise<T>): Promise<T> {
-  const folder = await mkdtemp(join(tmpdir(), "mizan-clone-"));
-  try {
+  return withTemporaryFolder("clone", async (folder) => {
     await clone(url, folder, options);
-    return await use(folder);
-  } finally {
-    await rm(folder, { recursive: true, force: true });
-  }
+    return use(folder);
+  });
 }
 
 async function clone(url: string, folder: string, { reporter, signal }: WorkOptions): Promise<void> {

@@ -1,10 +1,11 @@
 import type { Stats } from "node:fs";
 import { readdir, readFile, realpath, stat } from "node:fs/promises";
 import { join, relative, sep } from "node:path";
+import { compareText } from "../base/collections.ts";
 import { causeOf, codeOf, InputError, MizanError } from "../base/errors.ts";
 import { exists, isInside } from "../base/files.ts";
 import { inMebibytes, LIMITS } from "./limits.ts";
-import { cleanRelativePath, compareText } from "./relative-path.ts";
+import { cleanRelativePath } from "./relative-path.ts";
 import type { SourceEntry } from "./sample.ts";
 
 const HISTORY = new Set([".git", ".hg", ".svn", ".jj", ".pijul"]);

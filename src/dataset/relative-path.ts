@@ -14,13 +14,3 @@ export function cleanRelativePath(path: string): string | undefined {
 export function isAbsolutePath(path: string): boolean {
   return /^([/\\]|[A-Za-z]:([/\\]|$))/.test(path);
 }
-
-/** The folders above a clean relative path, outermost first. */
-export function foldersAbove(path: string): string[] {
-  return [...path.matchAll(/\//g)].map(({ index }) => path.slice(0, index));
-}
-
-/** By code unit, so that no order depends on the locale. */
-export function compareText(a: string, b: string): number {
-  return a < b ? -1 : Number(a > b);
-}

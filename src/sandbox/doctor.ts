@@ -4,7 +4,7 @@ import type { WorkOptions } from "../base/reporter.ts";
 import { firstWorkingBackend, SANDBOX_KINDS } from "./backends/choose-backend.ts";
 import { INSTALL_RUST, installCommand, linkerCommand, sandboxCommand } from "./backends/install-commands.ts";
 import { openScratch, type Scratch } from "./scratch.ts";
-import { installedToolchain } from "./toolchain.ts";
+import { installedToolchain, isSupported, OLDEST_RUST_MINOR } from "./toolchain.ts";
 
 export interface Diagnosis {
   readonly need: string;
@@ -26,8 +26,6 @@ interface Need {
 }
 
 const OLDEST_NODE = 20;
-/** The first release with `cargo --keep-going`. */
-const OLDEST_RUST_MINOR = 74;
 const RUST_RELEASES = `Supported: Rust 1.${OLDEST_RUST_MINOR} and later. Tried: 1.95 and a nightly 1.97, each with both of Cargo's build layouts.`;
 
 const NEEDS: readonly Need[] = [
@@ -44,10 +42,9 @@ const NEEDS: readonly Need[] = [
     need: "cargo",
     purpose: "mutating and evaluating",
     async check() {
-      const { cargo, version } = await installedToolchain();
-      if (Number(version.split(".")[1]) >= OLDEST_RUST_MINOR)
-        return `${await firstLine(cargo, ["-V"])}\n${RUST_RELEASES}`;
-      throw new WorkError(`Rust ${version} is older than 1.${OLDEST_RUST_MINOR}\n${RUST_RELEASES}`);
+      const toolchain = await installedToolchain();
+      if (isSupported(toolchain)) return `${await firstLine(toolchain.cargo, ["-V"])}\n${RUST_RELEASES}`;
+      throw new WorkError(`Rust ${toolchain.version} is older than 1.${OLDEST_RUST_MINOR}\n${RUST_RELEASES}`);
     },
     fix: () => (findProgram("rustup") ? "rustup update stable && rustup default stable" : INSTALL_RUST),
   },

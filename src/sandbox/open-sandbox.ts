@@ -1,6 +1,7 @@
 import { mkdirSync, utimesSync, writeFileSync } from "node:fs";
 import { basename, join } from "node:path";
 import { messageOf, WorkError } from "../base/errors.ts";
+import { removeTree } from "../base/temporary-folder.ts";
 import { type Backend, DEPENDENCIES, HOME, type Mount, WORKSPACE } from "./backends/backend.ts";
 import { CommandOutput } from "./command-output.ts";
 import { DiskHealth } from "./health/disk-health.ts";
@@ -12,8 +13,8 @@ import { checkParts, type HostPart, hostPart } from "./host-parts.ts";
 import { DEFAULT_LIMITS, type Limits } from "./limits.ts";
 import { Runner } from "./runner.ts";
 import type { CommandOptions, CommandResult, FileResult, Sandbox } from "./sandbox.ts";
-import { FILE_TIME, type FileEntry, removeTree, writeTree } from "./scratch.ts";
 import { readUntrustedFile } from "./untrusted-file.ts";
+import { FILE_TIME, type FileEntry, writeTree } from "./write-tree.ts";
 
 export interface SandboxPlan {
   /** A host path that does not exist yet. It holds all that commands can write, until the sandbox is closed. */

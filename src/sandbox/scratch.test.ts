@@ -4,7 +4,8 @@ import { dirname, join } from "node:path";
 import { afterEach, beforeEach, expect, onTestFinished, test, vi } from "vitest";
 import { cachePath } from "../base/paths.ts";
 import { temporaryFolder, writeFiles } from "../testing/folders.ts";
-import { openScratch, writeTree } from "./scratch.ts";
+import { openScratch } from "./scratch.ts";
+import { writeTree } from "./write-tree.ts";
 
 beforeEach(() => void vi.stubEnv("XDG_CACHE_HOME", temporaryFolder()));
 afterEach(() => vi.unstubAllEnvs());

@@ -18,16 +18,21 @@ export interface Toolchain {
   readonly rustfmt: string | undefined;
 }
 
+/** The first release with `cargo --keep-going`. */
+export const OLDEST_RUST_MINOR = 74;
+
 let toolchain: Promise<Toolchain> | undefined;
 
 /** The user's default toolchain, or the one that `RUSTUP_TOOLCHAIN` names. */
 export function installedToolchain(): Promise<Toolchain> {
-  toolchain ??= findToolchain();
+  toolchain ??= toolchainOf(findProgram("rustc"));
   return toolchain;
 }
 
-async function findToolchain(): Promise<Toolchain> {
-  const [printedSysroot, details] = await Promise.all([askRustc("--print=sysroot"), askRustc("-vV")]);
+/** The toolchain that `compiler` belongs to. It may be a proxy of rustup. */
+export async function toolchainOf(compiler: string | undefined): Promise<Toolchain> {
+  if (compiler === undefined) throw missingRust("rustc is not on the PATH");
+  const [printedSysroot, details] = await Promise.all([ask(compiler, "--print=sysroot"), ask(compiler, "-vV")]);
   const sysroot = printedSysroot.trim();
   const field = (name: string): string => new RegExp(`^${name}: (.*)$`, "m").exec(details)?.[1] ?? "unknown";
   const [cargo, rustc, rustdoc, rustfmt] = ["cargo", "rustc", "rustdoc", "rustfmt"].map((name) =>
@@ -38,9 +43,11 @@ async function findToolchain(): Promise<Toolchain> {
   return { sysroot, version: field("release"), description, host: field("host"), cargo, rustc, rustdoc, rustfmt };
 }
 
-async function askRustc(question: string): Promise<string> {
-  const rustc = findProgram("rustc");
-  if (rustc === undefined) throw missingRust("rustc is not on the PATH");
+export function isSupported({ version }: Toolchain): boolean {
+  return Number(version.split(".")[1]) >= OLDEST_RUST_MINOR;
+}
+
+async function ask(rustc: string, question: string): Promise<string> {
   // Asked from the root folder, where no project's pin applies.
   const env = { ...process.env, RUSTUP_AUTO_INSTALL: "0" };
   const { exitCode, stdout, stderr } = await runProgram(rustc, [question], { cwd: "/", env });

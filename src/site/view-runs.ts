@@ -1,8 +1,6 @@
 import { once } from "node:events";
-import { mkdtemp, rm } from "node:fs/promises";
-import { tmpdir } from "node:os";
-import { join } from "node:path";
 import type { WorkOptions } from "../base/reporter.ts";
+import { withTemporaryFolder } from "../base/temporary-folder.ts";
 import { serveSite } from "./serve-site.ts";
 import { isSite } from "./site-folder.ts";
 import { writeReport } from "./write-report.ts";
@@ -24,11 +22,8 @@ export async function viewRuns({ runs, port, onReady, ...work }: ViewOptions): P
   };
   const [first] = runs;
   if (first !== undefined && runs.length === 1 && (await isSite(first))) return serve(first);
-  const output = await mkdtemp(join(tmpdir(), "mizan-view-"));
-  try {
+  return withTemporaryFolder("view", async (output) => {
     await writeReport({ runs, output, ...work });
     await serve(output);
-  } finally {
-    await rm(output, { recursive: true, force: true });
-  }
+  });
 }

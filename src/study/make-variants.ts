@@ -1,8 +1,7 @@
-import { mkdtemp, rm } from "node:fs/promises";
-import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { exists } from "../base/files.ts";
 import type { WorkOptions } from "../base/reporter.ts";
+import { withTemporaryFolder } from "../base/temporary-folder.ts";
 import { type CheckoutOptions, checkout } from "../dataset/checkout/checkout.ts";
 import { MIZAN_JSON } from "../dataset/mizan-json.ts";
 import { prepareDataset, samplesDigest } from "../dataset/parquet/prepare-dataset.ts";
@@ -22,8 +21,7 @@ export async function makeVariants(
   options: SourceChoice & MutateOptions,
 ): Promise<PackedVariant[]> {
   const { reporter, signal, jobs } = options;
-  const scratch = await mkdtemp(join(tmpdir(), "mizan-job-"));
-  try {
+  return withTemporaryFolder("job", async (scratch) => {
     // Read afresh on every call: only that can show that the dataset is still the same.
     const source = await checkout({
       ...options,
@@ -34,9 +32,7 @@ export async function makeVariants(
     const variants: PackedVariant[] = [];
     for (const plan of plans) variants.push(await makeVariant(source.folder, out, plan, { reporter, signal, jobs }));
     return variants;
-  } finally {
-    await rm(scratch, { recursive: true, force: true });
-  }
+  });
 }
 
 async function makeVariant(

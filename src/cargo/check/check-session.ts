@@ -1,14 +1,15 @@
+import { tmpdir } from "node:os";
 import pLimit, { type LimitFunction } from "p-limit";
 import { runProgram } from "../../base/process.ts";
 import type { WorkOptions } from "../../base/reporter.ts";
+import { removeAbandoned } from "../../base/temporary-folder.ts";
 import { buildLimits } from "../../sandbox/build/build-limits.ts";
 import { workingFeatures } from "../features.ts";
 import { dependentsOf, type Package, runsWhileBuilding } from "../metadata.ts";
-import { removeAbandonedFolders } from "../temporary-folder.ts";
 import { buildToolsFor } from "../toolchain.ts";
 import { Checker } from "./checker.ts";
 import type { Unit } from "./unit.ts";
-import { type BuildOptions, type Layout, type Plan, WorkspaceCopy } from "./workspace-copy.ts";
+import { type BuildOptions, isWorkspaceCopy, type Layout, type Plan, WorkspaceCopy } from "./workspace-copy.ts";
 
 /** What the sessions of one run share. */
 export interface BuildContext extends BuildOptions {
@@ -20,7 +21,7 @@ export interface BuildContext extends BuildOptions {
 export async function openBuildContext(folder: string, jobs: number, work: WorkOptions): Promise<BuildContext> {
   // A wrong setting is bad input, and must not pass for a fault of each sample.
   buildLimits();
-  const [tools] = await Promise.all([buildToolsFor(folder, work.reporter), removeAbandonedFolders()]);
+  const [tools] = await Promise.all([buildToolsFor(folder, work.reporter), removeAbandoned(tmpdir(), isWorkspaceCopy)]);
   const { stdout } = await runProgram(tools.rustc, ["--print=cfg"], { signal: work.signal });
   const { reporter, signal } = work;
   return { reporter, signal, tools, jobs, limit: pLimit(jobs), hostOptions: stdout.trim().split("\n") };

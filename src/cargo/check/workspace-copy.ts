@@ -1,17 +1,27 @@
-import { mkdirSync, mkdtempSync, readdirSync, readFileSync, realpathSync, rmSync, writeFileSync } from "node:fs";
-import { join, posix } from "node:path";
+import {
+  existsSync,
+  lstatSync,
+  mkdirSync,
+  mkdtempSync,
+  readdirSync,
+  readFileSync,
+  realpathSync,
+  rmSync,
+  writeFileSync,
+} from "node:fs";
+import { basename, join, posix } from "node:path";
 import { WorkError } from "../../base/errors.ts";
 import { isInside } from "../../base/files.ts";
 import { cachePath } from "../../base/paths.ts";
 import { type ProgramResult, runProgram } from "../../base/process.ts";
 import type { WorkOptions } from "../../base/reporter.ts";
+import { type HeldFolder, holdFolder, makeTemporaryFolder } from "../../base/temporary-folder.ts";
 import { type BuildLimits, buildLimits, describeLimit } from "../../sandbox/build/build-limits.ts";
 import type { BuildCommand } from "../../sandbox/build/confined-build.ts";
 import { type LimitedResult, runBuild } from "../../sandbox/build/run-limited.ts";
 import { cargoError, machineFaultIn, NoVerdict, needsNetwork, unbuiltPackages } from "../cargo-failures.ts";
 import { METADATA_ARGUMENTS, type Package, parseMetadata } from "../metadata.ts";
 import { listRustFiles } from "../package-files.ts";
-import { openTemporaryFolder, type TemporaryFolder } from "../temporary-folder.ts";
 import type { BuildTools } from "../toolchain.ts";
 import { type Output, outputsIn, removeOutputs, withoutBuildPaths } from "./build-outputs.ts";
 import { mirror } from "./mirror.ts";
@@ -66,14 +76,14 @@ export class WorkspaceCopy {
   readonly folder: string;
   /** Every unit planned so far, by id. */
   readonly units = new Map<string, Unit>();
-  readonly #temporary: TemporaryFolder;
+  readonly #temporary: HeldFolder;
   readonly #outputs: Output[] = [];
   #members: readonly Package[] = [];
   #mayUseCache = false;
   #buildFolder: string;
   #fetching: Promise<ProgramResult> | undefined;
 
-  private constructor(layout: Layout, options: BuildOptions, temporary: TemporaryFolder) {
+  private constructor(layout: Layout, options: BuildOptions, temporary: HeldFolder) {
     this.layout = layout;
     this.options = options;
     this.#temporary = temporary;
@@ -82,7 +92,8 @@ export class WorkspaceCopy {
   }
 
   static async open(layout: Layout, options: BuildOptions): Promise<WorkspaceCopy> {
-    const copy = new WorkspaceCopy(layout, options, await openTemporaryFolder());
+    const temporary = await holdFolder(realpathSync(await makeTemporaryFolder("mutate")));
+    const copy = new WorkspaceCopy(layout, options, temporary);
     try {
       await copy.#fill();
       return copy;
@@ -248,4 +259,12 @@ export class WorkspaceCopy {
     const steady = this.inUserTerms(this.withoutBuildPaths(stderr));
     return cargoError(steady.replace(/(?<=\w)-[0-9a-f]{16}\b|(?<=thread '[^']*') \(\d+\)/g, ""));
   }
+}
+
+/** Whether `folder` is surely a `WorkspaceCopy` of this account, and not a folder of the user's with a like name. */
+export function isWorkspaceCopy(folder: string): boolean {
+  if (!basename(folder).startsWith("mizan-mutate-")) return false;
+  const stats = lstatSync(folder, { throwIfNoEntry: false });
+  const hasOurParts = ["lock", "rustc-recorder"].every((name) => existsSync(join(folder, name)));
+  return stats?.isDirectory() === true && stats.uid === process.getuid?.() && hasOurParts;
 }

@@ -1,9 +1,10 @@
-import { mkdir, mkdtemp, readFile, rm, writeFile } from "node:fs/promises";
-import { availableParallelism, tmpdir } from "node:os";
+import { mkdir, readFile, writeFile } from "node:fs/promises";
+import { availableParallelism } from "node:os";
 import { dirname, join } from "node:path";
 import { WorkError } from "../../base/errors.ts";
 import { type ProgramResult, runProgram } from "../../base/process.ts";
 import type { WorkOptions } from "../../base/reporter.ts";
+import { withTemporaryFolder } from "../../base/temporary-folder.ts";
 import { cargoError } from "../../cargo/cargo-failures.ts";
 import type { SourceEntry } from "../../dataset/sample.ts";
 import { buildLimits, describeLimit } from "../../sandbox/build/build-limits.ts";
@@ -23,13 +24,10 @@ export async function writeEntries(folder: string, files: readonly SourceEntry[]
 
 /** Runs `use` on a temporary package made of `files`. */
 export async function withPackage<T>(files: readonly SourceEntry[], use: (folder: string) => Promise<T>): Promise<T> {
-  const folder = await mkdtemp(join(tmpdir(), "mizan-release-"));
-  try {
+  return withTemporaryFolder("release", async (folder) => {
     await writeEntries(folder, files);
-    return await use(folder);
-  } finally {
-    await rm(folder, { recursive: true, force: true });
-  }
+    return use(folder);
+  });
 }
 
 /** For commands that reach the registry and run none of the crate's code. */

@@ -1,4 +1,5 @@
 import { diffArrays } from "diff";
+import { distinct, groupBy } from "../../base/collections.ts";
 import { codeTokens, findItems, headerOf, type Item } from "../../dataset/labels/items.ts";
 import { type Token, tokensIn } from "../../rust/syntax/tokens.ts";
 import { linesOf } from "../../text/lines.ts";
@@ -44,13 +45,12 @@ export function unitsOf(sources: ReadonlyMap<string, string>): CodeUnit[] {
 /** The units of `before` that `after` does not have, in any file. Code that only moved has not changed. */
 export function changedUnits(before: readonly CodeUnit[], after: readonly CodeUnit[]): CodeUnit[] {
   const keyOf = ({ tokens }: CodeUnit) => tokens.map(({ text }) => text).join(" ");
-  const left = new Map<string, CodeUnit[]>();
-  for (const unit of after) left.set(keyOf(unit), [...(left.get(keyOf(unit)) ?? []), unit]);
+  const left = groupBy(after, keyOf);
   // Of several units with one text, only some may have changed: pair those in the same place first.
   const take = (unit: CodeUnit, fits: (other: CodeUnit) => boolean): boolean => {
-    const twins = left.get(keyOf(unit)) ?? [];
-    const index = twins.findIndex(fits);
-    return index >= 0 && twins.splice(index, 1).length > 0;
+    const equals = left.get(keyOf(unit)) ?? [];
+    const index = equals.findIndex(fits);
+    return index >= 0 && equals.splice(index, 1).length > 0;
   };
   return before
     .filter((unit) => !take(unit, ({ file, owner }) => file === unit.file && owner === unit.owner))
@@ -71,7 +71,7 @@ export function changedLines(unit: CodeUnit, after: readonly CodeUnit[]): number
     if (removed && !unit.tokens.slice(at, at + count).some(isWord)) touched.push(...nearestWord(unit.tokens, at));
     if (!added) at += count;
   }
-  return [...new Set(touched.map(unit.lineOf))].sort((a, b) => a - b);
+  return distinct(touched.map(unit.lineOf)).sort((a, b) => a - b);
 }
 
 function successorOf(unit: CodeUnit, after: readonly CodeUnit[]): CodeUnit | undefined {

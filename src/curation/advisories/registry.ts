@@ -1,9 +1,10 @@
 import { readFile } from "node:fs/promises";
 import { dirname, join } from "node:path";
-import { parse, stringify } from "smol-toml";
+import { stringify } from "smol-toml";
 import { z } from "zod";
 import { WorkError } from "../../base/errors.ts";
 import type { WorkOptions } from "../../base/reporter.ts";
+import { parseLockFile } from "../../cargo/lock-file.ts";
 import { listTree, readTreeFiles } from "../../dataset/read-tree.ts";
 import type { SourceEntry } from "../../dataset/sample.ts";
 import { installedToolchain } from "../../sandbox/toolchain.ts";
@@ -25,16 +26,6 @@ export interface Release {
   readonly files: readonly SourceEntry[];
 }
 
-const lockSchema = z.object({
-  package: z.array(
-    z.object({
-      name: z.string(),
-      version: z.string(),
-      checksum: z.string().default(""),
-      dependencies: z.array(z.string()).default([]),
-    }),
-  ),
-});
 const metadataSchema = z.object({
   packages: z.array(z.object({ name: z.string(), version: z.string(), manifest_path: z.string() })),
 });
@@ -66,7 +57,7 @@ export async function fetchRelease(crate: string, version: string, work: WorkOpt
     const found = packages.find((other) => other.name === crate && other.version === locked.version);
     if (found === undefined) throw new WorkError(`Cargo did not download ${crate} ${version}. Is it a library?`);
     const files = await readTreeFiles(await listTree(dirname(found.manifest_path), ""));
-    return { version, checksum: locked.checksum, files };
+    return { version, checksum: locked.checksum ?? "", files };
   });
 }
 
@@ -81,8 +72,8 @@ function probeFor(crate: string, requirement: string): Record<string, string> {
 
 /** A crate may depend on another release of itself; the probe's own dependency tells them apart. */
 async function lockedIn(folder: string, crate: string) {
-  const packages = lockSchema.parse(parse(await readFile(join(folder, "Cargo.lock"), "utf8"))).package;
-  const version = packages.find(({ name }) => name === PROBE)?.dependencies[0]?.split(" ")[1];
+  const { packages, dependenciesOf } = parseLockFile(await readFile(join(folder, "Cargo.lock"), "utf8"), "Cargo.lock");
+  const version = dependenciesOf(PROBE)[0]?.split(" ")[1];
   const locked = packages.find((other) => other.name === crate && other.version === (version ?? other.version));
   if (locked === undefined) throw new WorkError(`Cargo did not lock ${crate}.`);
   return locked;

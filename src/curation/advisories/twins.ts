@@ -1,10 +1,10 @@
 import { isUtf8 } from "node:buffer";
+import { compareText } from "../../base/collections.ts";
 import { WorkError } from "../../base/errors.ts";
 import { digestOf } from "../../base/hash.ts";
 import { parseCargoManifest } from "../../cargo/manifest.ts";
 import { textOf } from "../../dataset/labels/crate-code.ts";
 import { advisoryIdsIn, withoutAdvisoryIds } from "../../dataset/labels/label-fields.ts";
-import { compareText } from "../../dataset/relative-path.ts";
 import type { SourceEntry } from "../../dataset/sample.ts";
 import { parseSource } from "../../rust/syntax/parse.ts";
 import { entriesOf } from "./cargo.ts";

@@ -3,7 +3,7 @@ import { basename } from "node:path";
 import { InputError } from "../../base/errors.ts";
 import { silentReporter, type WorkOptions } from "../../base/reporter.ts";
 import { refuseUnfinished } from "../../dataset/checkout/checkout-state.ts";
-import { hasCues, type MutationSummary, readPackedLog } from "../../dataset/checkout/mutation-log.ts";
+import { hasCues, readPackedLog } from "../../dataset/checkout/mutation-log.ts";
 import { readProvenance } from "../../dataset/checkout/provenance.ts";
 import { withDataset } from "../../dataset/dataset-location.ts";
 import type { Fingerprinted } from "../../dataset/labels/contradictions.ts";
@@ -11,11 +11,11 @@ import { fingerprintOf } from "../../dataset/labels/crate-code.ts";
 import { MIZAN_JSON, samplesOf } from "../../dataset/mizan-json.ts";
 import { openPack } from "../../dataset/parquet/open-pack.ts";
 import { openSources } from "../../dataset/parquet/sample-source.ts";
-import type { Pack, Sample } from "../../dataset/sample.ts";
+import type { Sample } from "../../dataset/sample.ts";
 import { buildFindings } from "./builds.ts";
 import { type BestScores, bestScores, duplicateFindings } from "./duplicates.ts";
 import { featuresOf } from "./features.ts";
-import { type AuditFinding, leakFinding, RULES } from "./finding.ts";
+import { type AuditFinding, type AuditSubject, leakFinding, RULES } from "./finding.ts";
 import { besideFindings, giveAwayFindings, type Mentioning, mentionsIn } from "./give-aways.ts";
 import { labelFindings } from "./label-rules.ts";
 import { oneSidedDependencyFindings, type Packaged, packageFactsOf, twinVersionFindings } from "./package-leaks.ts";
@@ -35,10 +35,6 @@ export interface AuditReport {
   readonly best_scores: BestScores;
   readonly findings: readonly AuditFinding[];
 }
-
-/** `root` is the folder, unless the samples come from a parquet. */
-export type AuditSubject = Pick<Pack, "samples" | "readSource" | "readProvenance"> &
-  Readonly<{ info: MutationSummary; root?: string }>;
 
 /** All that the rules across samples need of one sample, so that its files can be let go. */
 type Summary = Fingerprinted & Mentioning & Packaged & Featured & Readonly<{ findings: readonly AuditFinding[] }>;

@@ -2,6 +2,7 @@ import { realpath } from "node:fs/promises";
 import { availableParallelism, tmpdir } from "node:os";
 import { relative } from "node:path";
 import pMap from "p-map";
+import { compareText } from "../../base/collections.ts";
 import { MizanError } from "../../base/errors.ts";
 import type { WorkOptions } from "../../base/reporter.ts";
 import { type BuildContext, type CheckSession, openBuildContext } from "../../cargo/check/check-session.ts";
@@ -10,14 +11,12 @@ import { libraryOf } from "../../cargo/metadata.ts";
 import { readRustFiles } from "../../cargo/package-files.ts";
 import { readWorkspace } from "../../dataset/checkout/workspace.ts";
 import type { CodeSample } from "../../dataset/mizan-json.ts";
-import { compareText } from "../../dataset/relative-path.ts";
 import type { Sample, SampleSource } from "../../dataset/sample.ts";
 import { type Batch, batchesOf } from "../../mutate/checkout/batches.ts";
 import { type Twins, twinsAmong } from "../../mutate/checkout/duplicates.ts";
 import { settled } from "../../mutate/engine/targets.ts";
 import { withPackage } from "../advisories/cargo.ts";
-import type { AuditSubject } from "./audit.ts";
-import type { AuditFinding } from "./finding.ts";
+import type { AuditFinding, AuditSubject } from "./finding.ts";
 
 /** `run` says why these samples, which are one crate to the compiler, do not build. Undefined if they do. */
 type Check = Readonly<{ ids: readonly string[]; run(): Promise<string | undefined> }>;

@@ -1,3 +1,6 @@
+import type { MutationSummary } from "../../dataset/checkout/mutation-log.ts";
+import type { Pack } from "../../dataset/sample.ts";
+
 /** Each rule and what it looks for, in the order of the report. Scripts rely on the names. */
 export const RULES = {
   unreadable: "The sample's files cannot be read",
@@ -47,3 +50,7 @@ export function leakFinding(finding: AuditFinding, isHidden: boolean): AuditFind
 export function quoted(text: string): string {
   return JSON.stringify(text.length > 160 ? `${text.slice(0, 160)}…` : text);
 }
+
+/** What is audited. `root` is the dataset's folder, unless the samples come from a parquet. */
+export type AuditSubject = Pick<Pack, "samples" | "readSource" | "readProvenance"> &
+  Readonly<{ info: MutationSummary; root?: string }>;

@@ -1,11 +1,11 @@
 import { readdir } from "node:fs/promises";
 import { join } from "node:path";
-import { distinct, groupBy } from "../../base/collections.ts";
+import { compareText, distinct, groupBy } from "../../base/collections.ts";
+import { foldersAbove } from "../../base/paths.ts";
 import { readUserText } from "../../base/user-files.ts";
 import { textOf } from "../../dataset/labels/crate-code.ts";
 import { advisoryIdsIn } from "../../dataset/labels/label-fields.ts";
 import { crateFolderOf } from "../../dataset/mizan-json.ts";
-import { compareText, foldersAbove } from "../../dataset/relative-path.ts";
 import type { Sample, SourceEntry } from "../../dataset/sample.ts";
 import { counted } from "../../results/format/wording.ts";
 import { type AuditFinding, leakFinding, quoted } from "./finding.ts";

@@ -2,6 +2,7 @@ import { existsSync } from "node:fs";
 import { chmod, copyFile, mkdir, writeFile } from "node:fs/promises";
 import { dirname, join, resolve } from "node:path";
 import pMap from "p-map";
+import { groupBy } from "../../base/collections.ts";
 import { InputError } from "../../base/errors.ts";
 import { exists } from "../../base/files.ts";
 import { type Reporter, silentReporter, type WorkOptions } from "../../base/reporter.ts";
@@ -116,15 +117,13 @@ function copier(target: string) {
 /** One member that cargo cannot load, or two with one name, would break the workspace for all; those stay outside. */
 function commonWorkspace(allNeeds: readonly CrateNeeds[]): WorkspacePart {
   const packages = allNeeds.flatMap((needs) => needs.packages);
-  const foldersByName = new Map<string | undefined, Set<string>>();
-  for (const { name, folder } of packages.filter(({ isApart }) => !isApart)) {
-    foldersByName.set(name, (foldersByName.get(name) ?? new Set<string>()).add(folder));
-  }
+  const members = packages.filter(({ isApart }) => !isApart);
+  const byName = groupBy(members, ({ name }) => name);
   const fits = ({ crateFolder, packages, isStandalone, faults }: CrateNeeds): boolean =>
     !isStandalone &&
     faults.length === 0 &&
     packages.every(({ name, folder, isApart }) =>
-      isApart ? folder !== crateFolder : foldersByName.get(name)?.size === 1,
+      isApart ? folder !== crateFolder : byName.get(name)?.every((other) => other.folder === folder),
     );
   return {
     members: allNeeds.filter(fits).map(({ crateFolder }) => crateFolder),

@@ -1,30 +1,32 @@
 import { join, posix } from "node:path";
+import { compareText } from "../../base/collections.ts";
 import { InputError } from "../../base/errors.ts";
 import { exists } from "../../base/files.ts";
+import { foldersAbove } from "../../base/paths.ts";
 import { readUserText } from "../../base/user-files.ts";
+import { parseCargoManifest, stringsOf, type Table, tableOf } from "../../cargo/manifest.ts";
 import {
-  dependenciesOf,
-  overridesOf,
-  parseCargoManifest,
-  stringsOf,
-  type Table,
-  tableOf,
-} from "../../cargo/manifest.ts";
+  dependencyPathsOf,
+  inheritedPathsOf,
+  overridePathsOf,
+  walkPackages,
+  workspacePathsOf,
+} from "../../cargo/package-graph.ts";
 import { type CodeSample, crateFolderOf } from "../mizan-json.ts";
 import { realPathInside } from "../read-tree.ts";
-import { cleanRelativePath, compareText, foldersAbove, isAbsolutePath } from "../relative-path.ts";
+import { cleanRelativePath, isAbsolutePath } from "../relative-path.ts";
 import { isExcluded, usedOverrides, type Workspace } from "./workspace.ts";
 
 export const DEPS_FOLDER = "samples/deps";
 
 /** A cargo package in a folder of the dataset. `isApart` if it cannot be a member of the root workspace. */
-export type LocalPackage = Readonly<{ folder: string; name: string | undefined; isApart: boolean }>;
+export type ReachedPackage = Readonly<{ folder: string; name: string | undefined; isApart: boolean }>;
 
 /** What a sample needs from the rest of its dataset. Folders are relative to the root. */
 export interface CrateNeeds {
   readonly crateFolder: string;
   /** The sample, and all that it reaches by path. */
-  readonly packages: readonly LocalPackage[];
+  readonly packages: readonly ReachedPackage[];
   /** The folders outside the crate. None lies inside another. */
   readonly supportFolders: readonly string[];
   /** It is a workspace of its own, and takes nothing from the root's. */
@@ -43,32 +45,31 @@ export async function findNeeds(workspace: Workspace, sample: CodeSample): Promi
   const manifests = new Map<string, Table | undefined>();
   const faults: string[] = [];
 
-  async function visit(folder: string): Promise<void> {
-    if (manifests.has(folder)) return;
+  async function visit(folder: string): Promise<string[]> {
     if (foldersAbove(crateFolder).includes(folder)) {
       throw new InputError(`${join(root, crateFolder)} depends on ${folder}, which holds more than its own code.`);
     }
     const manifest = await readPackage(root, folder, faults);
     manifests.set(folder, manifest);
-    for (const next of pathDependencies(workspace, folder, manifest ?? {})) await visit(next);
+    const next = pathDependencies(workspace, folder, manifest ?? {});
     // A shared dependency may be a workspace, whose members inherit from its root.
     const shared = sharedFolderOf(folder);
-    if (await exists(join(root, shared, "Cargo.toml"))) await visit(shared);
+    return (await exists(join(root, shared, "Cargo.toml"))) ? [...next, shared] : next;
   }
 
-  await visit(crateFolder);
+  const seen = await walkPackages([crateFolder], visit);
   const isStandalone =
     manifests.get(crateFolder)?.workspace !== undefined || (await hasOwnLock(workspace, crateFolder));
   if (!isStandalone) {
-    const overrides = overridesOf(usedOverrides(workspace, namesOf(packagesOf(workspace, manifests))));
-    for (const folder of pathsOf(root, "", overrides)) await visit(folder);
+    const overrides = overridePathsOf(usedOverrides(workspace, namesOf(packagesOf(workspace, manifests))));
+    await walkPackages(foldersAt(root, "", overrides), visit, seen);
   }
   const folders = [...[...manifests.keys()].map(sharedFolderOf), ...(await sharedData(root, sample))];
   const supportFolders = await outermostPresent(root, crateFolder, folders);
   return { crateFolder, packages: packagesOf(workspace, manifests), supportFolders, isStandalone, faults };
 }
 
-export function namesOf(packages: readonly LocalPackage[]): Set<string> {
+export function namesOf(packages: readonly ReachedPackage[]): Set<string> {
   return new Set(packages.flatMap(({ name }) => name ?? []));
 }
 
@@ -86,23 +87,16 @@ async function readPackage(root: string, folder: string, faults: string[]): Prom
 }
 
 function pathDependencies({ root, manifest: rootManifest }: Workspace, folder: string, manifest: Table): string[] {
-  const dependencies = dependenciesOf(manifest);
-  const direct = dependencies.map(([, specification]) => specification);
-  if (manifest.workspace !== undefined) {
-    const own = tableOf(manifest.workspace);
-    const members = stringsOf(own.members).flatMap((path): Table[] => (/[*?[]/.test(path) ? [] : [{ path }]));
-    const shared = Object.values(tableOf(own.dependencies)).map(tableOf);
-    return pathsOf(root, folder, [...direct, ...members, ...shared, ...overridesOf(manifest)]);
-  }
-  const offered = tableOf(tableOf(rootManifest?.workspace).dependencies);
-  const inherited = dependencies.flatMap(([name, { workspace }]) => (workspace ? [tableOf(offered[name])] : []));
-  return [...pathsOf(root, folder, direct), ...pathsOf(root, "", inherited)];
+  const direct = foldersAt(root, folder, dependencyPathsOf(manifest));
+  if (manifest.workspace === undefined)
+    return [...direct, ...foldersAt(root, "", inheritedPathsOf(manifest, rootManifest))];
+  const members = stringsOf(tableOf(manifest.workspace).members).filter((path) => !/[*?[]/.test(path));
+  return [...direct, ...foldersAt(root, folder, [...members, ...workspacePathsOf(manifest)])];
 }
 
-/** The folders that the `path` keys of the manifest in `folder` name. */
-function pathsOf(root: string, folder: string, specifications: readonly Table[]): string[] {
-  return specifications.flatMap(({ path }) => {
-    if (typeof path !== "string") return [];
+/** The folders of the dataset that `paths`, in the manifest of `folder`, lead to. */
+function foldersAt(root: string, folder: string, paths: readonly string[]): string[] {
+  return paths.map((path) => {
     const target = isAbsolutePath(path) ? undefined : cleanRelativePath(posix.join(folder, path));
     if (target !== undefined) return target;
     throw new InputError(
@@ -117,7 +111,7 @@ async function hasOwnLock(workspace: Workspace, folder: string): Promise<boolean
   return isOutside && exists(join(workspace.root, folder, "Cargo.lock"));
 }
 
-function packagesOf(workspace: Workspace, manifests: ReadonlyMap<string, Table | undefined>): LocalPackage[] {
+function packagesOf(workspace: Workspace, manifests: ReadonlyMap<string, Table | undefined>): ReachedPackage[] {
   const isWorkspaceRoot = (folder: string): boolean => manifests.get(folder)?.workspace !== undefined;
   const names = new Set<unknown>();
   return [...manifests].map(([folder, manifest]) => {

@@ -1,8 +1,7 @@
 import { join, relative } from "node:path";
 import { z } from "zod";
-import { InputError } from "../../base/errors.ts";
 import { writeAtomic } from "../../base/files.ts";
-import { parseUserJson, readUserText } from "../../base/user-files.ts";
+import { checkFormatVersion, parseUserJson, readUserText } from "../../base/user-files.ts";
 import { realPathInside } from "../read-tree.ts";
 import type { Provenance } from "../sample.ts";
 import { STATE_FOLDER } from "./checkout-state.ts";
@@ -44,8 +43,6 @@ export function formatProvenance({ originalLabels, lineOrigins, originalNames, c
 /** `place` names the text in messages. */
 export function parseProvenance(text: string, place: string): Provenance {
   const { version } = parseUserJson(text, z.object({ version: z.int() }), place);
-  if (version > FORMAT_VERSION) {
-    throw new InputError(`${place} has format ${version}, and we read up to ${FORMAT_VERSION}. Update rustmizan.`);
-  }
+  checkFormatVersion(version, FORMAT_VERSION, place);
   return parseUserJson(text, provenanceSchema, place);
 }

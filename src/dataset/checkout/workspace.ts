@@ -1,8 +1,12 @@
 import { join, posix } from "node:path";
 import { stringify } from "smol-toml";
+import { compareText, distinct } from "../../base/collections.ts";
+import { foldersAbove } from "../../base/paths.ts";
+import { readUserText } from "../../base/user-files.ts";
 import { type LockFile, parseLockFile } from "../../cargo/lock-file.ts";
-import { parseCargoManifest, readDatasetText, stringsOf, type Table, tableOf } from "../../cargo/manifest.ts";
-import { cleanRelativePath, compareText, foldersAbove } from "../relative-path.ts";
+import { parseCargoManifest, stringsOf, type Table, tableOf } from "../../cargo/manifest.ts";
+import { realPathInside } from "../read-tree.ts";
+import { cleanRelativePath } from "../relative-path.ts";
 
 /** The `Cargo.toml` and `Cargo.lock` at the root of a dataset. Either may be absent. */
 export interface Workspace {
@@ -44,8 +48,10 @@ export function narrowWorkspace(workspace: Workspace, part: WorkspacePart): Map<
     workspace: {
       resolver: impliedResolver(workspace.manifest),
       ...settings,
-      members: [...new Set(part.members)].sort(compareText).map((folder) => memberEntry(folder, part.exclude)),
-      exclude: part.exclude.length > 0 ? [...new Set(part.exclude)].sort(compareText) : undefined,
+      members: distinct(part.members)
+        .sort(compareText)
+        .map((folder) => memberEntry(folder, part.exclude)),
+      exclude: part.exclude.length > 0 ? distinct(part.exclude).sort(compareText) : undefined,
     },
     ...usedOverrides(workspace, part.packageNames),
     profile: workspace.manifest?.profile,
@@ -93,4 +99,10 @@ function impliedResolver(manifest: Table | undefined): unknown {
   const { resolver, edition } = tableOf(manifest.package);
   const inherited = tableOf(tableOf(manifest.workspace).package).edition;
   return resolver ?? RESOLVER_OF_EDITION[String(tableOf(edition).workspace ? inherited : edition)];
+}
+
+/** The text of a file of the dataset, or undefined if there is none. */
+async function readDatasetText(root: string, path: string): Promise<string | undefined> {
+  const location = await realPathInside(root, path);
+  return location === undefined ? undefined : readUserText(location);
 }

@@ -1,3 +1,4 @@
+import { distinct, groupBy } from "../../base/collections.ts";
 import type { Labels, Sample } from "../sample.ts";
 import type { Fingerprint } from "./crate-code.ts";
 
@@ -11,11 +12,8 @@ export interface Contradiction {
 }
 
 export function findContradictions(all: readonly Fingerprinted[]): Contradiction[] {
-  const groups = (keyOf: (item: Fingerprinted) => string): Sample[][] => {
-    const byKey = new Map(all.map((item): [string, Sample[]] => [keyOf(item), []]));
-    for (const item of all) byKey.get(keyOf(item))?.push(item.sample);
-    return [...byKey.values()];
-  };
+  const groups = (keyOf: (item: Fingerprinted) => string): Sample[][] =>
+    [...groupBy(all, keyOf).values()].map((group) => group.map(({ sample }) => sample));
   const differ = (samples: readonly Sample[], keyOf: (labels: Labels) => unknown): boolean =>
     new Set(samples.map(({ labels }) => keyOf(labels))).size > 1;
 
@@ -47,5 +45,5 @@ function placesKey({ functions, lines }: Labels): string {
 }
 
 function setKey(items: readonly string[]): string {
-  return [...new Set(items)].sort().join("\n");
+  return distinct(items).sort().join("\n");
 }

@@ -1,6 +1,5 @@
-import { InputError } from "../../base/errors.ts";
 import { digestOf } from "../../base/hash.ts";
-import { parseCargoManifest, type Table, tableOf } from "../../cargo/manifest.ts";
+import { type Table, tableOf, tryParseManifest } from "../../cargo/manifest.ts";
 import type { Crate, SourceFile } from "../../rust/crate.ts";
 import { inclusionsOf, targetRoots } from "../../rust/modules.ts";
 import { macroAt } from "../../rust/syntax/macro-input.ts";
@@ -34,7 +33,8 @@ export function textOf({ content }: SourceEntry): string {
 }
 
 export function crateCodeOf(entries: readonly SourceEntry[]): CrateCode {
-  const manifest = lenientManifest(entries.find(({ path }) => path === "Cargo.toml"));
+  const stored = entries.find(({ path }) => path === "Cargo.toml");
+  const manifest = tableOf(stored && tryParseManifest(stored.content, stored.path));
   const packageName = String(tableOf(manifest.package).name ?? "");
   return {
     manifest,
@@ -93,13 +93,4 @@ function reachedFrom({ files, libraryName }: CrateCode, rootPaths: readonly stri
   };
   const roots = targetRoots(crate);
   return files.filter((file) => roots.includes(file) || inclusionsOf(crate, file).length > 0);
-}
-
-function lenientManifest(entry: SourceEntry | undefined): Table {
-  try {
-    return entry ? parseCargoManifest(textOf(entry).replace(/^\ufeff/, ""), entry.path) : {};
-  } catch (error) {
-    if (error instanceof InputError) return {};
-    throw error;
-  }
 }

@@ -1,6 +1,7 @@
 import { z } from "zod";
+import { foldersAbove } from "../../base/paths.ts";
 import { LIMITS } from "../limits.ts";
-import { cleanRelativePath, foldersAbove } from "../relative-path.ts";
+import { cleanRelativePath } from "../relative-path.ts";
 
 // The fields that mizan.json and a parquet have in common, each read into its one clean form.
 

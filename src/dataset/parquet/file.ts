@@ -11,6 +11,7 @@ import {
 } from "hyparquet";
 import { getSchemaPath } from "hyparquet/src/schema.js";
 import { deserializeTCompactProtocol } from "hyparquet/src/thrift.js";
+import { sumOf } from "../../base/collections.ts";
 import { causeOf, codeOf, InputError, MizanError, messageOf } from "../../base/errors.ts";
 import { inMebibytes, LIMITS } from "../limits.ts";
 import { CODECS, DECOMPRESSORS } from "./codecs.ts";
@@ -124,9 +125,7 @@ function checkClaims({ path }: Footer, chunks: readonly ColumnChunk[]): void {
 
 /** Reads and checks the chunks, and lays them end to end. The decoder is shown these bytes and no others. */
 async function loadChunks(file: FileHandle, footer: Footer, wanted: readonly ColumnChunk[]) {
-  const bytes = new Uint8Array(
-    wanted.reduce((sum, { meta_data }) => sum + sizeOf(meta_data?.total_compressed_size), 0),
-  );
+  const bytes = new Uint8Array(sumOf(wanted, ({ meta_data }) => sizeOf(meta_data?.total_compressed_size)));
   const chunks: ColumnChunk[] = [];
   let offset = 0;
   for (const chunk of wanted.flatMap(({ meta_data }) => meta_data ?? [])) {

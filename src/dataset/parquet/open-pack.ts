@@ -1,6 +1,7 @@
 import { resolve } from "node:path";
 import type { RowGroup } from "hyparquet";
 import { InputError } from "../../base/errors.ts";
+import { checkFormatVersion } from "../../base/user-files.ts";
 import { clashAmong } from "../labels/label-fields.ts";
 import { LIMITS } from "../limits.ts";
 import type { Pack } from "../sample.ts";
@@ -47,10 +48,7 @@ export async function openPack(path: string): Promise<Pack> {
 }
 
 function checkFormat({ path, keyValues, columns }: Footer): void {
-  const format = keyValues.get(FORMAT_KEY);
-  if (format !== undefined && !(Number(format) <= FORMAT_VERSION)) {
-    throw new InputError(`${path} has format ${format}, and we read up to ${FORMAT_VERSION}. Update rustmizan.`);
-  }
+  checkFormatVersion(keyValues.get(FORMAT_KEY) ?? FORMAT_VERSION, FORMAT_VERSION, path);
   const missing = REFERENCE_COLUMNS.filter((name) => !columns.includes(name));
   if (missing.length > 0) throw new InputError(`${path} is not a packed dataset: it lacks ${missing.join(", ")}.`);
 }

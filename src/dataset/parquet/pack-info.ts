@@ -1,6 +1,5 @@
 import { z } from "zod";
-import { InputError } from "../../base/errors.ts";
-import { checkShape, parseUserJson } from "../../base/user-files.ts";
+import { checkFormatVersion, checkShape, parseUserJson } from "../../base/user-files.ts";
 import { type MutationSummary, summarizeMutations } from "../checkout/mutation-log.ts";
 import { listOf } from "../labels/label-fields.ts";
 import type { PackInfo, Sample } from "../sample.ts";
@@ -71,11 +70,7 @@ function infoInRow(row: unknown, place: string): RowInfo | undefined {
   if (!text) return undefined;
   const column = `${place}, pack_info`;
   const info = parseUserJson(text, versioned, column);
-  if (info.version > FORMAT_VERSION) {
-    throw new InputError(
-      `${column} has format ${info.version}, and we read up to ${FORMAT_VERSION}. Update rustmizan.`,
-    );
-  }
+  checkFormatVersion(info.version, FORMAT_VERSION, column);
   return checkShape(info, rowInfoSchema, column);
 }
 

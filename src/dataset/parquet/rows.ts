@@ -1,11 +1,11 @@
 import { z } from "zod";
+import { compareText } from "../../base/collections.ts";
 import { InputError } from "../../base/errors.ts";
 import { checkShape } from "../../base/user-files.ts";
 import { parseProvenance } from "../checkout/provenance.ts";
 import * as field from "../labels/label-fields.ts";
 import { crateFolderOf, levelOf } from "../mizan-json.ts";
 import { excessOf } from "../read-tree.ts";
-import { compareText } from "../relative-path.ts";
 import type { Provenance, Sample, SampleSource } from "../sample.ts";
 
 // In each function, `place` names the row in messages.

@@ -3,7 +3,8 @@ import { join, posix } from "node:path";
 import { MACHINE_FAULT } from "../../cargo/cargo-failures.ts";
 import { type Backend, DEPENDENCIES } from "../../sandbox/backends/backend.ts";
 import { openSandbox, type SandboxPlan, workspaceOf } from "../../sandbox/open-sandbox.ts";
-import type { FileEntry, Scratch } from "../../sandbox/scratch.ts";
+import type { Scratch } from "../../sandbox/scratch.ts";
+import type { FileEntry } from "../../sandbox/write-tree.ts";
 import type { Dependencies } from "./vendor.ts";
 
 /** How much of the dependencies is compiled. Each stage holds all of the one before. */

@@ -1,20 +1,22 @@
-import { realpathSync } from "node:fs";
-import { mkdir, readFile, rename, writeFile } from "node:fs/promises";
+import { linkSync, realpathSync, renameSync, statSync } from "node:fs";
+import { mkdir, readdir, readFile, rename, writeFile } from "node:fs/promises";
 import { join, posix } from "node:path";
-import { WorkError } from "../../base/errors.ts";
+import { codeOf, WorkError } from "../../base/errors.ts";
+import { exists } from "../../base/files.ts";
 import { digestOf } from "../../base/hash.ts";
 import { cachePath } from "../../base/paths.ts";
 import { runProgram } from "../../base/process.ts";
 import type { WorkOptions } from "../../base/reporter.ts";
-import { machineFaultIn } from "../../cargo/cargo-failures.ts";
+import { removeTree } from "../../base/temporary-folder.ts";
+import { machineFaultIn, needsNetwork } from "../../cargo/cargo-failures.ts";
 import type { SourceEntry } from "../../dataset/sample.ts";
 import { DEPENDENCIES } from "../../sandbox/backends/backend.ts";
 import { isWhole, listContents } from "../../sandbox/cached-folder.ts";
 import { MachineFault } from "../../sandbox/health/machine-fault.ts";
-import { type FileEntry, removeTree, type Scratch, writeTree } from "../../sandbox/scratch.ts";
+import type { Scratch } from "../../sandbox/scratch.ts";
 import { installedToolchain } from "../../sandbox/toolchain.ts";
+import { type FileEntry, writeTree } from "../../sandbox/write-tree.ts";
 import type { AnonymisedTask } from "./anonymise/anonymised-task.ts";
-import { shareFiles } from "./shared-files.ts";
 
 /** What a sandbox shows as `/deps`. Samples with the same manifests and path dependencies share one. */
 export interface Dependencies {
@@ -34,7 +36,6 @@ export interface Dependencies {
 const LAYOUT_VERSION = "2";
 const CARGO_FILE = /(^|\/)Cargo\.(toml|lock)$/;
 const DEFAULT_ROOT = /(^|\/)(build|lib|main)\.rs$/;
-const UNREACHABLE = /spurious network error|failed to download|download of .* failed|offline mode|network failure/i;
 const UNRESOLVABLE =
   /failed to (parse|load) manifest|failed to parse lock file|failed to select a version|no matching package|cyclic package|package collision|checksum for/;
 /** No debugger is at hand, and debug information doubles the time and the size of a build. */
@@ -133,6 +134,35 @@ async function cargoVendor(cwd: string, into: string, { signal }: WorkOptions): 
   const complaint = stderr.slice(Math.max(0, stderr.search(/^error/m))).trim();
   const fault = machineFaultIn(stderr);
   if (fault !== undefined) throw new MachineFault(`Cargo cannot store the sample's dependencies: ${fault}.`);
-  if (UNRESOLVABLE.test(complaint) && !UNREACHABLE.test(complaint)) throw new SampleFault(complaint);
+  if (UNRESOLVABLE.test(complaint) && !needsNetwork(complaint)) throw new SampleFault(complaint);
   throw new WorkError(`Cargo cannot fetch the sample's dependencies. Is the registry reachable?\n${complaint}`);
+}
+
+/** Makes vendored files hard links to one copy of each. Most samples lock the same crates, and some are over 50 MB. */
+async function shareFiles(vendored: string): Promise<void> {
+  if (!(await exists(vendored))) return;
+  const store = cachePath("vendored", "files");
+  await mkdir(store, { recursive: true });
+  for (const crate of await readdir(vendored)) {
+    const listing = await readFile(join(vendored, crate, ".cargo-checksum.json"), "utf8");
+    const { files } = JSON.parse(listing) as { files: Record<string, string> };
+    for (const [path, checksum] of Object.entries(files)) {
+      try {
+        share(join(vendored, crate, path), join(store, checksum));
+      } catch {
+        // Not every file system has hard links. The copy serves as well.
+      }
+    }
+  }
+}
+
+function share(file: string, stem: string): void {
+  const stored = statSync(file).mode & 0o100 ? `${stem}.executable` : stem;
+  try {
+    linkSync(file, stored);
+  } catch (error) {
+    if (codeOf(error) !== "EEXIST") throw error;
+    linkSync(stored, `${file}.link`);
+    renameSync(`${file}.link`, file);
+  }
 }

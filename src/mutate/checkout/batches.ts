@@ -3,10 +3,9 @@ import { MizanError } from "../../base/errors.ts";
 import { NoVerdict } from "../../cargo/cargo-failures.ts";
 import { type BuildContext, CheckSession } from "../../cargo/check/check-session.ts";
 import type { Layout } from "../../cargo/check/workspace-copy.ts";
-import { overridesOf, tableOf } from "../../cargo/manifest.ts";
+import { hasBuildScript, manifestIn, overridesOf, tableOf } from "../../cargo/manifest.ts";
 import { type CrateNeeds, namesOf } from "../../dataset/checkout/crate-needs.ts";
 import { narrowWorkspace, type Workspace } from "../../dataset/checkout/workspace.ts";
-import { hasBuildScript, manifestIn } from "../crates/workspace-layout.ts";
 import { neverCompiled } from "../engine/targets.ts";
 import type { Twins } from "./duplicates.ts";
 

@@ -1,14 +1,13 @@
 import { join, posix } from "node:path";
 import { isInside } from "../../base/files.ts";
 import { digestOf } from "../../base/hash.ts";
-import { tableOf } from "../../cargo/manifest.ts";
+import { hasBuildScript, manifestIn, tableOf } from "../../cargo/manifest.ts";
 import { listLinks } from "../../cargo/package-files.ts";
 import { type CrateNeeds, findNeeds } from "../../dataset/checkout/crate-needs.ts";
 import type { Workspace } from "../../dataset/checkout/workspace.ts";
 import type { CodeSample } from "../../dataset/mizan-json.ts";
 import { listTree, readTreeFiles } from "../../dataset/read-tree.ts";
 import { cleanRelativePath } from "../../dataset/relative-path.ts";
-import { hasBuildScript, manifestIn } from "../crates/workspace-layout.ts";
 import type { Placement } from "./log.ts";
 import { borrowedAmong, importersAmong } from "./other-samples.ts";
 

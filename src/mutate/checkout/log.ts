@@ -1,10 +1,10 @@
 import { join } from "node:path";
 import { z } from "zod";
+import { compareText } from "../../base/collections.ts";
 import { InputError } from "../../base/errors.ts";
 import { exists } from "../../base/files.ts";
 import { parseUserJson, readUserText } from "../../base/user-files.ts";
 import { MUTATION_LOG_FILE } from "../../dataset/checkout/mutation-log.ts";
-import { compareText } from "../../dataset/relative-path.ts";
 import { UNCHECKED } from "../engine/step.ts";
 import { stepReportSchema } from "../engine/step-report.ts";
 import { VARIANTS } from "../mutations/variants.ts";

@@ -1,12 +1,12 @@
 import { dirname, join, relative, resolve } from "node:path";
 import { InputError } from "../../base/errors.ts";
-import { exists, isInside } from "../../base/files.ts";
-import { readUserText } from "../../base/user-files.ts";
+import { isInside } from "../../base/files.ts";
 import { cargoError } from "../../cargo/cargo-failures.ts";
 import type { BuildContext } from "../../cargo/check/check-session.ts";
 import type { Layout } from "../../cargo/check/workspace-copy.ts";
-import { dependenciesOf, overridesOf, parseCargoManifest, type Table, tableOf } from "../../cargo/manifest.ts";
+import { manifestIn } from "../../cargo/manifest.ts";
 import { METADATA_ARGUMENTS, type Metadata, parseMetadata } from "../../cargo/metadata.ts";
+import { dependencyPathsOf, walkPackages, workspacePathsOf } from "../../cargo/package-graph.ts";
 import { runLimited } from "../../sandbox/build/run-limited.ts";
 import { folderWith } from "../folder-with.ts";
 import { outsideFiles } from "./outside-files.ts";
@@ -34,19 +34,11 @@ export async function layoutOf(
   subjects: readonly string[],
 ): Promise<Layout> {
   const members = new Set([root, ...packages.map(({ folder }) => folder)]);
-  const reached = new Set(members);
-  for (const folder of reached) {
+  const reached = await walkPackages(members, async (folder) => {
     const manifest = await manifestIn(folder);
-    const shared = Object.values(tableOf(tableOf(manifest.workspace).dependencies)).map(tableOf);
-    for (const { path } of [
-      ...dependenciesOf(manifest).map(([, entry]) => entry),
-      ...shared,
-      ...overridesOf(manifest),
-    ]) {
-      if (typeof path === "string") reached.add(resolve(folder, path));
-    }
-    if (!members.has(folder)) reached.add((await workspaceAround(folder)) ?? folder);
-  }
+    const named = [...dependencyPathsOf(manifest), ...workspacePathsOf(manifest)].map((path) => resolve(folder, path));
+    return members.has(folder) ? named : [...named, (await workspaceAround(folder)) ?? folder];
+  });
   const folders = [...reached].filter((folder) => folder === root || !isInside(root, folder));
   const readable = [...folders, ...outsideFiles(folders, [...reached], packages)];
   let top = root;
@@ -59,16 +51,6 @@ export async function layoutOf(
     replaced: new Map(),
     onlyMembersByPath: reached.size === members.size,
   };
-}
-
-/** Empty if the folder has no `Cargo.toml`. */
-export async function manifestIn(folder: string): Promise<Table> {
-  const file = join(folder, "Cargo.toml");
-  return (await exists(file)) ? parseCargoManifest(await readUserText(file), file) : {};
-}
-
-export async function hasBuildScript(folder: string, manifest: Table): Promise<boolean> {
-  return Boolean(tableOf(manifest.package).build) || exists(join(folder, "build.rs"));
 }
 
 async function workspaceAround(folder: string): Promise<string | undefined> {

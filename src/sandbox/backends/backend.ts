@@ -1,3 +1,4 @@
+import { lstatSync, readlinkSync } from "node:fs";
 import { availableParallelism } from "node:os";
 import type { Redact } from "../host-names.ts";
 import type { HostPart } from "../host-parts.ts";
@@ -63,3 +64,23 @@ export const ENVIRONMENT: Readonly<Record<string, string>> = {
   CARGO_BUILD_JOBS: JOBS,
   RUST_TEST_THREADS: JOBS,
 };
+
+/** Bubblewrap's arguments for no network, no view of other processes, no capabilities, no terminal, and no life after ours. */
+export const ISOLATION = [
+  ["--unshare-all", "--unshare-user"],
+  ["--cap-drop", "ALL"],
+  ["--hostname", "sandbox"],
+  ["--die-with-parent", "--new-session"],
+  // Writable, it would let a sandbox that root started change kernel settings.
+  ["--proc", "/proc", "--remount-ro", "/proc"],
+  ["--dev", "/dev"],
+].flat();
+
+/** Bubblewrap's arguments that show those of `paths` that exist, read-only. A link, such as `/lib`, stays one. */
+export function mirrored(paths: readonly string[]): string[] {
+  return paths.flatMap((path) => {
+    const entry = lstatSync(path, { throwIfNoEntry: false });
+    if (entry === undefined) return [];
+    return entry.isSymbolicLink() ? ["--symlink", readlinkSync(path), path] : ["--ro-bind", path, path];
+  });
+}

@@ -5,8 +5,7 @@ import { findProgram, runProgram } from "../../base/process.ts";
 import { type HostPart, hostPart } from "../host-parts.ts";
 import type { Scratch } from "../scratch.ts";
 import { installedToolchain, type Toolchain } from "../toolchain.ts";
-import { type Backend, ENVIRONMENT, type Mount, NOBODY, TOOLCHAIN } from "./backend.ts";
-import { ISOLATION, mirrored } from "./bubblewrap-arguments.ts";
+import { type Backend, ENVIRONMENT, ISOLATION, type Mount, mirrored, NOBODY, TOOLCHAIN } from "./backend.ts";
 import { systemPrograms } from "./system-programs.ts";
 
 const LIBRARIES = ["/usr/lib", "/usr/lib64", "/usr/libexec", "/usr/include", "/usr/share", "/lib", "/lib64"];

@@ -3,7 +3,8 @@ import { copyFile, symlink } from "node:fs/promises";
 import { basename, dirname, join } from "node:path";
 import { digestOf } from "../../base/hash.ts";
 import { cachePath } from "../../base/paths.ts";
-import { type Scratch, writeTree } from "../scratch.ts";
+import type { Scratch } from "../scratch.ts";
+import { writeTree } from "../write-tree.ts";
 import { HOME } from "./backend.ts";
 
 /** All of the host's programs that an agent gets. A list of what is allowed keeps out analysers that we never heard of. */

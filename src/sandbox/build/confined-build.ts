@@ -7,10 +7,9 @@ import { exists, isInside, writeAtomic } from "../../base/files.ts";
 import { digestOf } from "../../base/hash.ts";
 import { cachePath } from "../../base/paths.ts";
 import { findProgram, runProgram } from "../../base/process.ts";
-import type { Reporter } from "../../base/reporter.ts";
+import { type Reporter, silentReporter, warnOnce } from "../../base/reporter.ts";
 import { readUserText } from "../../base/user-files.ts";
-import { CLOSE_INHERITED } from "../backends/backend.ts";
-import { ISOLATION, mirrored } from "../backends/bubblewrap-arguments.ts";
+import { CLOSE_INHERITED, ISOLATION, mirrored } from "../backends/backend.ts";
 import { installedToolchain, type Toolchain } from "../toolchain.ts";
 
 export interface BuildCommand {
@@ -40,6 +39,7 @@ type Confinement = Readonly<{ bwrap: string; args: readonly string[] }> | Readon
 const SYSTEM = ["/usr", "/bin", "/sbin", "/lib", "/lib64", "/nix/store", "/etc/alternatives", "/etc/ld.so.cache"];
 
 const DOWNLOADS = ["registry", "git"];
+const UNCONFINED = "Build scripts and procedural macros run without a sandbox";
 
 const LAUNCHER = ["bash", "--norc", "-c", `${CLOSE_INHERITED}; exec "$@"`, "build"];
 
@@ -48,20 +48,22 @@ const BUILD_SETTINGS =
   /^(RUST(DOC)?FLAGS|RUSTC_\w+|CARGO_(ENCODED|BUILD|PROFILE|TERM)_\w+|CARGO_TARGET_\w+_RUSTFLAGS)$/;
 
 let confinement: Promise<Confinement> | undefined;
-const warned = new WeakSet<Reporter>();
 
 /**
  * Wraps a cargo or rustc command so that build scripts and procedural macros get no network, host file or host variable.
  * Cargo is offline there: run `cargo fetch` first. Without bubblewrap the command stays as it is, with one warning.
  */
-export async function confineBuild(command: BuildCommand, reporter?: Reporter): Promise<ConfinedCommand> {
+export async function confineBuild(
+  command: BuildCommand,
+  reporter: Reporter = silentReporter,
+): Promise<ConfinedCommand> {
   const { program, args, cwd, readable = [], writable } = command;
   const toolchain = await installedToolchain();
   confinement ??= prepareConfinement(toolchain);
   const prepared = await confinement;
   const tools = { RUSTC: toolchain.rustc, RUSTDOC: toolchain.rustdoc, CARGO_NET_OFFLINE: "true", ...command.env };
   if ("problem" in prepared) {
-    warnOnce(reporter, prepared.problem);
+    warnOnce(reporter, `${UNCONFINED}: ${prepared.problem}. See "mizan doctor".`);
     return { program, args, cwd, env: { ...(await hostEnvironment()), ...tools }, confined: false };
   }
   const downloads = DOWNLOADS.map((name) => join(cargoHome(), name));
@@ -79,12 +81,6 @@ export async function confineBuild(command: BuildCommand, reporter?: Reporter): 
     env: { ...confinedEnvironment(toolchain), ...tools },
     confined: true,
   };
-}
-
-function warnOnce(reporter: Reporter | undefined, problem: string): void {
-  if (reporter === undefined || warned.has(reporter)) return;
-  warned.add(reporter);
-  reporter.warn(`Build scripts and procedural macros run without a sandbox: ${problem}. See "mizan doctor".`);
 }
 
 function cargoHome(): string {

@@ -1,7 +1,7 @@
 import { Redis } from "ioredis";
-import { unlessAborted } from "../../../base/abort.ts";
 import { InputError, messageOf, WorkError } from "../../../base/errors.ts";
 import type { Reporter } from "../../../base/reporter.ts";
+import { unlessAborted } from "../../../base/waiting.ts";
 
 const RECONNECT_MS = 500;
 const CONNECT_TIMEOUT_MS = 10_000;

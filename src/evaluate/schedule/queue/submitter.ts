@@ -1,11 +1,11 @@
 import { randomUUID } from "node:crypto";
 import { setTimeout as sleep } from "node:timers/promises";
 import { Queue } from "bullmq";
-import { unlessAborted } from "../../../base/abort.ts";
 import { messageOf } from "../../../base/errors.ts";
 import { digestOf } from "../../../base/hash.ts";
 import type { Reporter } from "../../../base/reporter.ts";
 import { parseUserJson } from "../../../base/user-files.ts";
+import { unlessAborted } from "../../../base/waiting.ts";
 import { type Slot, slotName } from "../../../results/store/layout.ts";
 import { chargeSchema } from "../../../results/store/schema.ts";
 import { erroredOutcome } from "../../attempt/run-try.ts";

@@ -3,7 +3,7 @@ import type { OriginalNames } from "../../../dataset/original-names.ts";
 import type { SourceEntry } from "../../../dataset/sample.ts";
 import { tokenize } from "../../../rust/syntax/tokens.ts";
 import { applyEdits } from "../../../text/apply-edits.ts";
-import { ADVISORY_ID, isManifest, namesAdvisory, type TextFile, textFileOf, withText } from "./advisory-ids.ts";
+import { ADVISORY_ID, namesAdvisory, type TextFile, textFileOf, withText } from "./advisory-ids.ts";
 import { readManifests } from "./local-packages.ts";
 import { withoutRegressionTests } from "./regression-tests.ts";
 
@@ -75,7 +75,7 @@ function standIns(files: readonly TextFile[]): (id: string) => string {
 /** The ids in the names of files, packages, targets and features; and the keys of those that cargo downloads by. */
 function idsInNames(files: readonly TextFile[]): Readonly<{ local: Set<string>; remote: Set<string> }> {
   const idsIn = (value: unknown): string[] => JSON.stringify(value).match(ADVISORY_ID) ?? [];
-  const found = readManifests(new Map(files.filter(isManifest).map(({ path, content }) => [path, content])));
+  const found = readManifests(new Map(files.map(({ path, content }) => [path, content])));
   const manifests = [...found.values()].map(tableOf);
   const named = manifests.map((manifest) => ({ ...manifest, package: tableOf(manifest.package).name }));
   const downloads = manifests.flatMap((manifest) => [

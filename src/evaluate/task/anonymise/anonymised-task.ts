@@ -1,9 +1,10 @@
 import { isUtf8 } from "node:buffer";
 import { posix } from "node:path";
+import { compareText } from "../../../base/collections.ts";
 import { InputError } from "../../../base/errors.ts";
+import { foldersAbove } from "../../../base/paths.ts";
 import { dependenciesOf, tableOf } from "../../../cargo/manifest.ts";
 import { type OriginalNames, restoreNames } from "../../../dataset/original-names.ts";
-import { compareText, foldersAbove } from "../../../dataset/relative-path.ts";
 import type { SampleSource, SourceEntry } from "../../../dataset/sample.ts";
 import { DEPENDENCIES, WORKSPACE } from "../../../sandbox/backends/backend.ts";
 import { withoutAdvisories } from "./advisories.ts";

@@ -1,14 +1,8 @@
 import { posix } from "node:path";
-import { InputError } from "../../../base/errors.ts";
-import {
-  dependenciesOf,
-  overridesOf,
-  parseCargoManifest,
-  stringsOf,
-  type Table,
-  tableOf,
-} from "../../../cargo/manifest.ts";
-import { foldersAbove } from "../../../dataset/relative-path.ts";
+import { reachable } from "../../../base/collections.ts";
+import { foldersAbove } from "../../../base/paths.ts";
+import { stringsOf, type Table, tableOf, tryParseManifest } from "../../../cargo/manifest.ts";
+import { dependencyPathsOf, overridePathsOf } from "../../../cargo/package-graph.ts";
 import { type FoundWorkspace, folderAt, selfContained } from "./inheritance.ts";
 
 /** The sample's crate, or one that it reaches by path. Folders are relative to the checkout's root. */
@@ -37,32 +31,22 @@ export function findLocalPackages(files: ReadonlyMap<string, Uint8Array>, crateF
   const manifests = readManifests(files);
   const workspace = workspaceOf(manifests, crateFolder);
   const members = workspace?.folder === crateFolder ? membersOf(manifests, workspace) : [];
-  const overrides = workspace === undefined ? [] : overrideFolders(workspace);
-  const folders = new Set([crateFolder, ...members, ...overrides]);
+  const overrides = overridePathsOf(workspace?.manifest ?? {}).map((path) => folderAt(workspace?.folder ?? ".", path));
   const packages: LocalPackage[] = [];
-  for (const folder of folders) {
+  reachable([crateFolder, ...members, ...overrides], (folder) => {
     const found = manifests.get(folder) ?? "it is not in the parquet file";
     const fault = typeof found === "string" ? `${folder}/Cargo.toml: ${found}` : undefined;
     const manifest = selfContained(tableOf(found), folder, workspaceOf(manifests, folder));
     packages.push({ folder, manifest, fault, isOverride: folder !== crateFolder && overrides.includes(folder) });
-    for (const [, { path }] of dependenciesOf(manifest)) if (typeof path === "string") folders.add(path);
-  }
+    return dependencyPathsOf(manifest);
+  });
   return { packages, workspace, members };
 }
 
 /** By folder: each manifest, or why it cannot be read. */
 export function readManifests(files: ReadonlyMap<string, Uint8Array>): Manifests {
-  const manifests = new Map<string, Table | string>();
-  for (const [path, content] of files) {
-    if (posix.basename(path) !== "Cargo.toml") continue;
-    try {
-      manifests.set(posix.dirname(path), parseCargoManifest(new TextDecoder().decode(content), "it"));
-    } catch (error) {
-      if (!(error instanceof InputError)) throw error;
-      manifests.set(posix.dirname(path), error.message);
-    }
-  }
-  return manifests;
+  const found = [...files].filter(([path]) => posix.basename(path) === "Cargo.toml");
+  return new Map(found.map(([path, content]) => [posix.dirname(path), tryParseManifest(content, "it")]));
 }
 
 /** The nearest workspace root; a package without one is its own. */
@@ -83,8 +67,4 @@ function membersOf(manifests: Manifests, { folder, manifest }: FoundWorkspace): 
 function globOf(pattern: string): RegExp {
   const literal = pattern.replace(/[^\w/*?]/g, "\\$&");
   return new RegExp(`^${literal.replace(/\*\*|[*?]/g, (wild) => ({ "**": ".*", "*": "[^/]*" })[wild] ?? "[^/]")}$`);
-}
-
-function overrideFolders({ folder, manifest }: FoundWorkspace): string[] {
-  return overridesOf(manifest).flatMap(({ path }) => (typeof path === "string" ? folderAt(folder, path) : []));
 }

@@ -1,7 +1,7 @@
 import { parse, stringify } from "smol-toml";
+import { compareText } from "../../../base/collections.ts";
 import { parseLockFile } from "../../../cargo/lock-file.ts";
 import { stringsOf, type Table, tableOf } from "../../../cargo/manifest.ts";
-import { compareText } from "../../../dataset/relative-path.ts";
 import type { NamedPackage } from "./names.ts";
 
 export interface AnonymisedLock {

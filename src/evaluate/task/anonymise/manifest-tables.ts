@@ -1,5 +1,5 @@
+import { compareText } from "../../../base/collections.ts";
 import { type Table, tableOf } from "../../../cargo/manifest.ts";
-import { compareText } from "../../../dataset/relative-path.ts";
 
 export type Entry = readonly [key: string, value: unknown];
 

@@ -1,7 +1,7 @@
 import { posix } from "node:path";
+import { foldersAbove } from "../../../base/paths.ts";
 import { dependenciesOf, tableOf } from "../../../cargo/manifest.ts";
 import { DEPS_FOLDER } from "../../../dataset/checkout/crate-needs.ts";
-import { foldersAbove } from "../../../dataset/relative-path.ts";
 import { DEPENDENCIES, WORKSPACE } from "../../../sandbox/backends/backend.ts";
 import type { LocalPackage } from "./local-packages.ts";
 import { identifierOf } from "./manifest-tables.ts";

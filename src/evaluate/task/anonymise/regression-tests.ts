@@ -1,7 +1,7 @@
 import { posix } from "node:path";
 import { stringify } from "smol-toml";
+import { foldersAbove } from "../../../base/paths.ts";
 import { type Table, tableOf } from "../../../cargo/manifest.ts";
-import { foldersAbove } from "../../../dataset/relative-path.ts";
 import { isComment, type Token, tokenize } from "../../../rust/syntax/tokens.ts";
 import { applyEdits } from "../../../text/apply-edits.ts";
 import type { Span } from "../../../text/edit.ts";
