@@ -9,7 +9,7 @@ import { openModel } from "./attempt/setup.ts";
 import { type EvaluationOptions, type Setup, setupOf } from "./options.ts";
 import { Budget } from "./schedule/budget.ts";
 import type { Executor } from "./schedule/executor.ts";
-import { Ledger } from "./schedule/ledger.ts";
+import { RunProgress } from "./schedule/run-progress.ts";
 import { type Selection, select } from "./selection.ts";
 import type { Spec } from "./settings.ts";
 
@@ -43,9 +43,9 @@ export async function evaluateWithin(budget: Budget, options: EvaluateOptions): 
     try {
       // The run's own copy, since the user may pack another variant to the same path meanwhile.
       const ownPack = (await openOwnPack(out, writer.header)) ?? pack;
-      const ledger = await Ledger.open(writer, { budget, reporter, signal });
-      await executor.execute(ownPack, ledger).catch((error: unknown) => ledger.stop(error));
-      ledger.close();
+      const progress = await RunProgress.open(writer, { budget, reporter, signal });
+      await executor.execute(ownPack, progress).catch((error: unknown) => progress.stop(error));
+      progress.close();
     } finally {
       await writer.close();
     }

@@ -3,12 +3,12 @@ import type { Chat, ChatOptions, Reply } from "../agents/agent.ts";
 import { BASH_USAGE, BUILT_IN_TOOLS, CUT_NOTICE, commandOf, describeResult } from "../agents/tools.ts";
 import { Conversation } from "../models/conversation.ts";
 import type { Model } from "../models/model.ts";
-import { runCommand, type Workplace } from "./workplace.ts";
+import { type AttemptParts, runCommand } from "./run-command.ts";
 
 type ToolResult = Readonly<{ text: string; isError?: true; submitted?: true }>;
 
-export function createChat({ system, tools = ["bash", "submit"] }: ChatOptions, workplace: Workplace): Chat {
-  const { session, model } = workplace;
+export function createChat({ system, tools = ["bash", "submit"] }: ChatOptions, parts: AttemptParts): Chat {
+  const { session, model } = parts;
   if (model === undefined) {
     throw session.end({
       kind: "blocked",
@@ -42,7 +42,7 @@ export function createChat({ system, tools = ["bash", "submit"] }: ChatOptions, 
     say: (text) => add({ role: "user", text }),
     reply: () =>
       session.step(async () => {
-        const reply = await askModel(model, conversation, workplace);
+        const reply = await askModel(model, conversation, parts);
         unanswered = [...reply.calls];
         wasCut = reply.cut === true;
         return reply;
@@ -58,7 +58,7 @@ export function createChat({ system, tools = ["bash", "submit"] }: ChatOptions, 
         claim(call);
         const problem = conversation.problemWith(call.id);
         const { text, isError, submitted }: ToolResult =
-          problem === undefined ? await runBuiltIn(call, tools, workplace) : { text: problem, isError: true };
+          problem === undefined ? await runBuiltIn(call, tools, parts) : { text: problem, isError: true };
         const noted = note && !submitted ? `${text.trimEnd()}\n\n${note}` : text;
         add({ role: "tool", callId: call.id, name: call.name, text: noted, isError });
         return submitted ? "submitted" : "continue";
@@ -66,7 +66,7 @@ export function createChat({ system, tools = ["bash", "submit"] }: ChatOptions, 
   };
 }
 
-async function askModel(model: Model, conversation: Conversation, { session }: Workplace): Promise<Reply> {
+async function askModel(model: Model, conversation: Conversation, { session }: AttemptParts): Promise<Reply> {
   const { reply, ending } = await session.awaitReply(() => model.ask(conversation, session));
   if (reply !== undefined) session.record(reply);
   if (ending !== undefined) throw session.end(ending);
@@ -76,7 +76,7 @@ async function askModel(model: Model, conversation: Conversation, { session }: W
 async function runBuiltIn(
   call: ToolCall,
   tools: NonNullable<ChatOptions["tools"]>,
-  workplace: Workplace,
+  parts: AttemptParts,
 ): Promise<ToolResult> {
   const offered = tools.find((tool) => tool === call.name);
   if (offered === undefined) {
@@ -86,5 +86,5 @@ async function runBuiltIn(
   if (offered === "submit") return { text: "Submitted.", submitted: true };
   const command = commandOf(call.input);
   if (command === undefined) return { text: BASH_USAGE, isError: true };
-  return { text: describeResult(await runCommand(command, workplace), workplace.session.settings.commandTimeLimit) };
+  return { text: describeResult(await runCommand(command, parts), parts.session.settings.commandTimeLimit) };
 }

@@ -1,9 +1,9 @@
 import type { Pack } from "../../dataset/sample.ts";
-import type { Ledger } from "./ledger.ts";
+import type { RunProgress } from "./run-progress.ts";
 
 /** Where attempts are made: in this process, or by a queue's workers. */
 export interface Executor {
-  /** Makes and records the ledger's pending attempts, until none is left or the ledger stops it. */
-  execute(pack: Pack, ledger: Ledger): Promise<void>;
+  /** Makes and records the pending attempts, until none is left or the run is stopped. */
+  execute(pack: Pack, progress: RunProgress): Promise<void>;
   close(): Promise<void>;
 }

@@ -9,7 +9,7 @@ import type { Setup } from "../options.ts";
 import { openSandboxFactory } from "../task/sandbox-factory.ts";
 import { Tasks } from "../task/tasks.ts";
 import type { Executor } from "./executor.ts";
-import { type Ledger, STOPPED } from "./ledger.ts";
+import { type RunProgress, STOPPED } from "./run-progress.ts";
 
 /** A model's attempts mostly wait, so there can be more of them than cores. */
 export const MODEL_CONCURRENCY = 8;
@@ -25,27 +25,27 @@ export async function openLocalPool(setup: Setup, { apiKey, reporter, signal }: 
 
   const attempter = new Attempter({ spec, agent: agent.run, model, sandboxes, reporter });
 
-  async function attempt(slot: Slot, tasks: Tasks, ledger: Ledger): Promise<void> {
+  async function attempt(slot: Slot, tasks: Tasks, progress: RunProgress): Promise<void> {
     const result = await attempter.attempt({
       name: slot.sampleId,
-      signal: ledger.signal,
+      signal: progress.signal,
       loadTask: () => tasks.load(slot.sampleId),
-      beginTry: () => ledger.beginTry(slot, tasks),
+      beginTry: () => progress.beginTry(slot, tasks),
     });
-    ledger.count(slot, result);
+    progress.count(slot, result);
   }
 
   return {
-    async execute(pack, ledger) {
+    async execute(pack, progress) {
       const tasks = new Tasks(pack);
-      await ledger.noteEnvironment(attempter.environment);
+      await progress.noteEnvironment(attempter.environment);
       const stop = (error: unknown): void =>
-        ledger.stop(error instanceof MachineDown ? new WorkError(`${error.message}\n${STOPPED}`) : error);
+        progress.stop(error instanceof MachineDown ? new WorkError(`${error.message}\n${STOPPED}`) : error);
       // No attempt rejects, so all are awaited, and no sandbox outlives the run.
       const attemptUnlessStopped = async (slot: Slot): Promise<void> => {
-        if (ledger.mayStartMore) await attempt(slot, tasks, ledger).catch(stop);
+        if (progress.mayStartMore) await attempt(slot, tasks, progress).catch(stop);
       };
-      await pMap(ledger.pending, attemptUnlessStopped, { concurrency });
+      await pMap(progress.pending, attemptUnlessStopped, { concurrency });
     },
     close: () => sandboxes.close(),
   };

@@ -73,7 +73,6 @@ export const reportSchema = trySchema.extend({
 });
 
 export type ReportedTry = z.infer<typeof trySchema>;
-export type Order = z.infer<typeof orderSchema>;
 export type Report = z.infer<typeof reportSchema>;
 
 export async function encode<T>(schema: z.ZodType<T>, value: T): Promise<string> {

@@ -15,7 +15,7 @@ import type { Spec } from "../../settings.ts";
 import type { AnonymisedTask } from "../../task/anonymise/anonymised-task.ts";
 import { Tasks } from "../../task/tasks.ts";
 import type { Executor } from "../executor.ts";
-import type { Ledger } from "../ledger.ts";
+import type { RunProgress } from "../run-progress.ts";
 import { briefly, type Connection, connect } from "./connection.ts";
 import {
   decode,
@@ -42,8 +42,8 @@ export async function openSubmitter(url: string, setup: Setup, reporter: Reporte
   const queue = new Queue<Envelope>(QUEUE_NAME, { connection: connection.redis });
   queue.on("error", (error) => reporter.debug(`Queue: ${error.message}`));
   return {
-    execute: (pack, ledger) =>
-      new Submission({ ...connection, queue, spec, tasks: new Tasks(pack), ledger }).run(concurrency),
+    execute: (pack, progress) =>
+      new Submission({ ...connection, queue, spec, tasks: new Tasks(pack), progress }).run(concurrency),
     async close() {
       await briefly(queue.close());
       connection.redis.disconnect();
@@ -51,7 +51,7 @@ export async function openSubmitter(url: string, setup: Setup, reporter: Reporte
   };
 }
 
-type Parts = Connection & Readonly<{ queue: Queue<Envelope>; spec: Spec; tasks: Tasks; ledger: Ledger }>;
+type Parts = Connection & Readonly<{ queue: Queue<Envelope>; spec: Spec; tasks: Tasks; progress: RunProgress }>;
 
 /** One start of the submitter. Its state lies in the run folder and on the server, so it can be killed at any moment. */
 class Submission {
@@ -65,24 +65,24 @@ class Submission {
   private hadWorkers = true;
 
   constructor(private readonly parts: Parts) {
-    this.keys = keysOf(parts.ledger.writer.header.id);
-    for (const slot of parts.ledger.pending) this.want(slot);
+    this.keys = keysOf(parts.progress.writer.header.id);
+    for (const slot of parts.progress.pending) this.want(slot);
   }
 
   async run(window: number): Promise<void> {
-    const { ledger } = this.parts;
+    const { progress } = this.parts;
     try {
       let reviewedAt = Date.now();
       do {
         await this.collect();
-        if (!ledger.mayStartMore) await this.wait(this.withdraw());
+        if (!progress.mayStartMore) await this.wait(this.withdraw());
         else await this.fill(window);
         if (Date.now() - reviewedAt > REVIEW_MS) {
           await this.review();
           reviewedAt = Date.now();
         }
-        if (this.sent.size > 0) await sleep(POLL_MS, undefined, { signal: ledger.signal });
-      } while (this.sent.size > 0 || (this.unsent.size > 0 && ledger.mayStartMore));
+        if (this.sent.size > 0) await sleep(POLL_MS, undefined, { signal: progress.signal });
+      } while (this.sent.size > 0 || (this.unsent.size > 0 && progress.mayStartMore));
     } finally {
       // Attempts that workers have begun go on, and are collected when the run is resumed.
       await briefly(this.withdraw());
@@ -91,7 +91,7 @@ class Submission {
 
   /** The id is the same after a restart, so that no job is added twice, and new for each retry of an errored attempt. */
   private want(slot: Slot): void {
-    const { writer } = this.parts.ledger;
+    const { writer } = this.parts.progress;
     const jobId = digestOf(writer.header.id, slotName(slot), String(writer.recordedTry(slot))).slice(0, 40);
     this.wanted.set(`job-${jobId}`, slot);
     this.unsent.add(`job-${jobId}`);
@@ -108,7 +108,7 @@ class Submission {
   }
 
   private async send(jobId: string, slot: Slot): Promise<void> {
-    const { redis, queue, spec, ledger } = this.parts;
+    const { redis, queue, spec, progress } = this.parts;
     let payload: string;
     try {
       payload = await encode(orderSchema, { spec, task: await this.taskFor(slot) });
@@ -117,16 +117,16 @@ class Submission {
     }
     // Done, but with no result left: it was collected into a record that is gone, and must be made again.
     await this.wait(redis.eval(FORGET_IF_COLLECTED, 2, this.keys.results, this.keys.done, jobId));
-    const envelope = { runId: ledger.writer.header.id, submission: this.id, payload };
+    const envelope = { runId: progress.writer.header.id, submission: this.id, payload };
     await this.wait(queue.add("attempt", envelope, { jobId, removeOnComplete: true, removeOnFail: true }));
   }
 
   private async taskFor({ sampleId, epoch }: Slot): Promise<AnonymisedTask> {
-    const { tasks, ledger } = this.parts;
+    const { tasks, progress } = this.parts;
     const task = await tasks.load(sampleId);
     if (task.faults.length === 0) return task;
     // A fault may quote the sample's own paths, so it is told here and not to the worker.
-    if (epoch === 1) ledger.reporter.warn(`${sampleId} does not build as packed.\n${task.faults.join("\n")}`);
+    if (epoch === 1) progress.reporter.warn(`${sampleId} does not build as packed.\n${task.faults.join("\n")}`);
     return { ...task, faults: ["Something that it needs is missing or unreadable."] };
   }
 
@@ -146,30 +146,30 @@ class Submission {
   }
 
   private async collectCharges(): Promise<void> {
-    const { redis, address, ledger } = this.parts;
+    const { redis, address, progress } = this.parts;
     const charges = await this.wait(redis.hgetall(this.keys.charges));
     const ids = Object.keys(charges);
     if (ids.length === 0) return;
     for (const text of Object.values(charges))
-      ledger.charge(parseUserJson(text, chargeSchema, `A charge on ${address}`));
-    await ledger.writer.storeBill();
+      progress.charge(parseUserJson(text, chargeSchema, `A charge on ${address}`));
+    await progress.writer.storeBill();
     await this.wait(redis.hdel(this.keys.charges, ...ids));
   }
 
   private async record(jobId: string, slot: Slot, report: Report): Promise<void> {
-    const { ledger } = this.parts;
+    const { progress } = this.parts;
     const { earlierTries, outcome } = report;
-    await ledger.noteEnvironment(report.environment);
-    if (earlierTries === undefined) ledger.charge({ id: jobId, usage: outcome.usage, costUsd: outcome.costUsd });
+    await progress.noteEnvironment(report.environment);
+    if (earlierTries === undefined) progress.charge({ id: jobId, usage: outcome.usage, costUsd: outcome.costUsd });
     for (const tried of [...(earlierTries ?? []), report]) {
-      const log = await ledger.beginTry(slot, this.parts.tasks);
+      const log = await progress.beginTry(slot, this.parts.tasks);
       for (const message of tried.messages) log.append(message);
       await log.finish(tried).finally(log.close);
     }
     for (const jobs of [this.wanted, this.unsent, this.sent]) jobs.delete(jobId);
     // An error from before this start is retried, like every errored attempt of a resumed run.
     if (outcome.stopReason === "errored" && report.submission !== this.id) this.want(slot);
-    else ledger.count(slot, report);
+    else progress.count(slot, report);
   }
 
   private recordError(jobId: string, slot: Slot, problem: string): Promise<void> {
@@ -189,7 +189,7 @@ class Submission {
 
   /** Sends again what the server has lost, and tells the user if nobody is working. */
   private async review(): Promise<void> {
-    const { queue, ledger, address } = this.parts;
+    const { queue, progress, address } = this.parts;
     const isLost = async (jobId: string) =>
       (await queue.getJobState(jobId)) === "unknown" && !(await this.hasResult(jobId));
     const jobIds = [...this.sent];
@@ -197,7 +197,7 @@ class Submission {
     for (const jobId of jobIds.filter((_, index) => lost[index])) await this.sendAgain(jobId);
     // Some hosted servers do not list their clients.
     const hasWorkers = (await this.wait(queue.getWorkersCount().catch(() => 1))) > 0;
-    if (this.hadWorkers && !hasWorkers) ledger.reporter.info(`Waiting for a worker: mizan worker --queue ${address}`);
+    if (this.hadWorkers && !hasWorkers) progress.reporter.info(`Waiting for a worker: mizan worker --queue ${address}`);
     this.hadWorkers = hasWorkers;
   }
 
@@ -216,7 +216,7 @@ class Submission {
 
   /** A command waits for ever while the server is down; the user who stops us must not. */
   private wait<T>(command: Promise<T>): Promise<T> {
-    return unlessAborted(command, this.parts.ledger.signal);
+    return unlessAborted(command, this.parts.progress.signal);
   }
 }
 

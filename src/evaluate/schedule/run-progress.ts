@@ -10,7 +10,7 @@ import type { TryResult } from "../attempt/run-try.ts";
 import type { Tasks } from "../task/tasks.ts";
 import type { Budget } from "./budget.ts";
 
-interface LedgerOptions {
+interface RunProgressOptions {
   readonly budget: Budget;
   readonly reporter: Reporter;
   readonly signal: AbortSignal | undefined;
@@ -20,7 +20,7 @@ export const STOPPED = "The run has stopped. Its finished attempts are kept, and
 const TOKEN_FORMAT = new Intl.NumberFormat("en");
 
 /** What a run has left to do, what it has spent, and whether it must stop: the same for a local pool and a queue. */
-export class Ledger {
+export class RunProgress {
   /** By epoch, so that a run that is cut short has covered every sample evenly. */
   readonly pending: readonly Slot[];
   readonly reporter: Reporter;
@@ -32,7 +32,7 @@ export class Ledger {
 
   private constructor(
     readonly writer: RunWriter,
-    private readonly options: LedgerOptions,
+    private readonly options: RunProgressOptions,
   ) {
     const { info, samples } = writer.header;
     const epochs = Array.from({ length: info.epochs }, (_, index) => index + 1);
@@ -47,13 +47,13 @@ export class Ledger {
     if (options.signal?.aborted) this.forwardAbort();
   }
 
-  static async open(writer: RunWriter, options: LedgerOptions): Promise<Ledger> {
+  static async open(writer: RunWriter, options: RunProgressOptions): Promise<RunProgress> {
     await writer.openBill();
-    const ledger = new Ledger(writer, options);
-    if (ledger.done > 0)
-      options.reporter.info(`Resuming ${writer.folder}: ${ledger.done} of ${ledger.total} attempts are finished.`);
-    ledger.showProgress();
-    return ledger;
+    const progress = new RunProgress(writer, options);
+    if (progress.done > 0)
+      options.reporter.info(`Resuming ${writer.folder}: ${progress.done} of ${progress.total} attempts are finished.`);
+    progress.showProgress();
+    return progress;
   }
 
   /** Aborted when the user stops the run, or when no attempt can succeed. */

@@ -3,15 +3,15 @@ import type { CommandResult, Sandbox } from "../../sandbox/sandbox.ts";
 import type { Model } from "../models/model.ts";
 import type { Session } from "./session.ts";
 
-/** What lies behind an agent's context. */
-export interface Workplace {
+/** What one attempt works with. An agent reaches these only through its context. */
+export interface AttemptParts {
   readonly session: Session;
   readonly sandbox: Sandbox;
   readonly model: Model | undefined;
 }
 
 /** A failing command is news for the agent; a failing sandbox ends the attempt as errored. */
-export async function runCommand(command: string, { session, sandbox }: Workplace): Promise<CommandResult> {
+export async function runCommand(command: string, { session, sandbox }: AttemptParts): Promise<CommandResult> {
   const { signal, clock, settings } = session;
   try {
     await clock.pauseFor(async () => sandbox.prepareFor?.(command, { signal }));
