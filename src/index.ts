@@ -30,8 +30,8 @@ export { formatScores } from "./results/format/format-score.ts";
 export type { ExportOptions } from "./results/inspect/export/export-log.ts";
 export type { ImportOptions } from "./results/inspect/import/import-log.ts";
 export { openRun } from "./results/open-run.ts";
-export type { Finding, ScanOptions, ScanReport } from "./results/scan/scan.ts";
-export type { Hit, Passage, Scanner, Trajectory } from "./results/scan/scanner.ts";
+export type { ScanOptions, ScanReport } from "./results/scan/scan.ts";
+export type { Finding, Hit, Passage, Scanner, Trajectory } from "./results/scan/scanner.ts";
 export type { Score, ScoreOptions } from "./results/score/score.ts";
 export type {
   Attempt,

@@ -1,7 +1,6 @@
 import type { Labels } from "../dataset/sample.ts";
 import type { RunIdentity } from "../results/identity.ts";
-import type { Finding } from "../results/scan/scan.ts";
-import type { Passage } from "../results/scan/scanner.ts";
+import type { Finding, Passage } from "../results/scan/scanner.ts";
 import type { SampleFacts } from "../results/score/aggregate.ts";
 import type { ParsedAnswer } from "../results/score/answers/answer.ts";
 import type { Spending } from "../results/score/spending.ts";

@@ -1,6 +1,6 @@
 import { distinct } from "../../base/collections.ts";
 import type { RunIdentity } from "../identity.ts";
-import type { Finding } from "../scan/scan.ts";
+import type { Finding } from "../scan/scanner.ts";
 import { type Coverage, describeMissing } from "../score/aggregate.ts";
 import { FEW_CLUSTERS, type Interval } from "../score/bootstrap.ts";
 

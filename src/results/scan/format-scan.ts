@@ -1,7 +1,8 @@
 import { formatTable } from "../../base/terminal.ts";
 import { counted, describeFinding, describePlace, percent, runLabel } from "../format/wording.ts";
 import { describeMissing } from "../score/aggregate.ts";
-import type { Finding, GroupAccuracy, ScanRate, ScanReport } from "./scan.ts";
+import type { GroupAccuracy, ScanRate, ScanReport } from "./scan.ts";
+import type { Finding } from "./scanner.ts";
 
 /** The findings, then the rates. Findings that only describe the agent's work are counted, not listed. */
 export function formatScan(report: ScanReport): string {

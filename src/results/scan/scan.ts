@@ -14,7 +14,7 @@ import { compiled, ranCode } from "./commands.ts";
 import { cueQuoted } from "./cue-quoted.ts";
 import { passagesOf } from "./passages.ts";
 import { advisoryRecall, crateRecall } from "./recall.ts";
-import type { Hit, Place, Scanner, Trajectory } from "./scanner.ts";
+import type { Finding, Hit, Scanner, Trajectory } from "./scanner.ts";
 import { unwrittenAnswer } from "./unwritten-answer.ts";
 
 const BUILT_IN: readonly Scanner[] = [advisoryRecall, crateRecall, cueQuoted, unwrittenAnswer, compiled, ranCode];
@@ -23,17 +23,6 @@ const QUOTE_CONTEXT = 60;
 export interface ScanOptions extends WorkOptions {
   /** Run after the built-in ones. */
   readonly scanners?: readonly Scanner[];
-}
-
-export interface Finding {
-  readonly scanner: string;
-  readonly sample_id: string;
-  readonly epoch: number;
-  /** `start` and `end` are offsets into that part's text. */
-  readonly place: Place & Readonly<{ start: number; end: number }>;
-  /** What was found, with a little of the line around it. */
-  readonly quote: string;
-  readonly detail: NonNullable<Hit["detail"]>;
 }
 
 export type GroupAccuracy = Readonly<{ attempts: number; cvc_accuracy: number; success_at_1_line: number }>;

@@ -53,3 +53,15 @@ export interface Scanner {
 export function hitAt(passage: Passage, match: RegExpExecArray, detail?: Hit["detail"]): Hit {
   return { passage, start: match.index, end: match.index + match[0].length, detail };
 }
+
+/** A hit, as a scan reports it. */
+export interface Finding {
+  readonly scanner: string;
+  readonly sample_id: string;
+  readonly epoch: number;
+  /** `start` and `end` are offsets into that part's text. */
+  readonly place: Place & Readonly<{ start: number; end: number }>;
+  /** What was found, with a little of the line around it. */
+  readonly quote: string;
+  readonly detail: NonNullable<Hit["detail"]>;
+}

@@ -3,7 +3,7 @@ import type { Sample } from "../../dataset/sample.ts";
 import type { Run, StopReason } from "../store/record.ts";
 import type { Coverage, Outcome, SampleFacts, SampleResult } from "./aggregate.ts";
 import { type Answer, parseAnswer, translatedAnswer } from "./answers/answer.ts";
-import { countParsed, labelledFunctions, labelledLines, type SetCounts } from "./answers/counts.ts";
+import { countParsed, isSuccessAt1, labelledFunctions, labelledLines, type SetCounts } from "./answers/counts.ts";
 import { countItems } from "./answers/item-matching.ts";
 import { countNearLines } from "./answers/near-lines.ts";
 import { EMPTY_TALLY, SET_NAMES, type SetName, type Tally } from "./tally.ts";
@@ -116,7 +116,7 @@ function tallyAnswer(sample: Sample, answer: Answer | undefined, countSets: SetC
   for (const name of SET_NAMES) {
     const { tp, fp, fn } = sets[name];
     [tally[`${name}Tp`], tally[`${name}Fp`], tally[`${name}Fn`]] = [tp, fp, fn];
-    if (isVulnerable && name !== "cwe") tally[`${name}Hit`] = Number(tp > 0);
+    if (name !== "cwe") tally[`${name}Hit`] = Number(isSuccessAt1(sample.labels, sets[name]));
   }
   tally.correct = Number(answer.isVulnerable === isVulnerable);
   if (!isVulnerable) return tally;

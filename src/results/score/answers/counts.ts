@@ -16,7 +16,7 @@ export interface AnswerCounts {
   readonly successAt1Line: boolean;
 }
 
-export const NO_COUNTS: SetCounts = { tp: 0, fp: 0, fn: 0 };
+const NO_COUNTS: SetCounts = { tp: 0, fp: 0, fn: 0 };
 
 /** `text` is the raw `results.json`, or null if there was none. */
 export function countAnswer(sample: Sample, text: string | null): AnswerCounts {
@@ -33,10 +33,13 @@ export function countParsed({ labels, cweUnknown }: Sample, answer: Answer | und
     cwe: answer && !cweUnknown ? countSet(answer.cweTypes, labels.cweTypes) : NO_COUNTS,
     function: functions,
     line: lines,
-    successAt1Function: labels.isVulnerable && functions.tp > 0,
-    successAt1Line: labels.isVulnerable && lines.tp > 0,
+    successAt1Function: isSuccessAt1(labels, functions),
+    successAt1Line: isSuccessAt1(labels, lines),
   };
 }
+
+/** Success@1: any guess on a vulnerable sample is right, whatever the verdict. */
+export const isSuccessAt1 = (labels: Labels, { tp }: SetCounts): boolean => labels.isVulnerable && tp > 0;
 
 function countFunctions(answer: Answer, labels: Labels): SetCounts {
   const key = ({ file, signature }: FunctionPlace): string => JSON.stringify([file, signature]);
