@@ -17,15 +17,21 @@ const LINES_BLAMED = 5;
 
 /** A line of the crate's own code, not of a cue. */
 type Line = Readonly<{ sample: number; file: string; isInItem: boolean; isLabelled: boolean; followsCue: boolean }>;
-type Scores = Readonly<{ verdictAccuracy: number; lineF1: number }>;
+/**
+ * `labelsCued` is the share of labelled lines that directly follow a cue. Where cues are dense nearly every line is
+ * blamed, so it sees leaks that `lineF1` cannot.
+ */
+type Scores = Readonly<{ verdictAccuracy: number; lineF1: number; labelsCued: number }>;
 
 /** `p` is the share of the random draws that did at least as well. */
 export type Comparison = Readonly<{ withCues: number; atRandom: number; p: number }>;
 
 export type Control = "any line" | "lines of items";
 
-export async function followCues(checkout: string, control: Control, draws: number) {
-  const { verdicts, lines } = await readLines(checkout);
+/** The lines of all samples, and for each sample whether it is vulnerable. */
+export type Corpus = Readonly<{ verdicts: readonly boolean[]; lines: readonly Line[] }>;
+
+export function followCues({ verdicts, lines }: Corpus, control: Control, draws: number) {
   const labelled = lines.filter(({ isLabelled }) => isLabelled).length;
   const score = (cues: Iterable<number>) => scoresOf(cues, lines, verdicts, labelled);
   const indexesOf = (fits: (line: Line) => boolean) => lines.flatMap((line, index) => (fits(line) ? [index] : []));
@@ -43,7 +49,7 @@ export async function followCues(checkout: string, control: Control, draws: numb
     atRandom: sumOf(controls, (control) => control[metric]) / draws,
     p: (1 + controls.filter((control) => control[metric] >= real[metric]).length) / (1 + draws),
   });
-  return { verdictAccuracy: compare("verdictAccuracy"), lineF1: compare("lineF1") };
+  return { verdictAccuracy: compare("verdictAccuracy"), lineF1: compare("lineF1"), labelsCued: compare("labelsCued") };
 }
 
 function scoresOf(cues: Iterable<number>, lines: readonly Line[], verdicts: readonly boolean[], labelled: number) {
@@ -60,14 +66,21 @@ function scoresOf(cues: Iterable<number>, lines: readonly Line[], verdicts: read
   return {
     verdictAccuracy: verdicts.filter((verdict, sample) => verdict === accused.has(sample)).length / verdicts.length,
     lineF1: (2 * hits) / (blamed.size + labelled),
+    labelsCued: sumOf([...cues], (cue) => Number(lines[cue]?.isLabelled)) / labelled,
   };
 }
 
-async function readLines(checkout: string): Promise<{ verdicts: boolean[]; lines: Line[] }> {
+/** Several checkouts of one dataset, mutated with different seeds, make a larger corpus. */
+export async function readCorpus(checkouts: readonly string[]): Promise<Corpus> {
+  const [verdicts, lines]: [boolean[], Line[]] = [[], []];
+  for (const checkout of checkouts) await addSamples(checkout, verdicts, lines);
+  return { verdicts, lines };
+}
+
+async function addSamples(checkout: string, verdicts: boolean[], lines: Line[]): Promise<void> {
   const sources = await openSources(checkout);
-  const samples = samplesOf(sources.mizanJson);
-  const lines: Line[] = [];
-  for (const [sample, { id, labels }] of samples.entries()) {
+  for (const { id, labels } of samplesOf(sources.mizanJson)) {
+    const sample = verdicts.push(labels.isVulnerable) - 1;
     const provenance = await readProvenance(checkout, id);
     const cues = new Set(Object.values(provenance?.cues ?? {}).flat());
     for (const entry of (await sources.read(id)).files.filter(({ path }) => path.endsWith(".rs"))) {
@@ -88,5 +101,4 @@ async function readLines(checkout: string): Promise<{ verdicts: boolean[]; lines
       }
     }
   }
-  return { verdicts: samples.map(({ labels }) => labels.isVulnerable), lines };
 }
