@@ -15,6 +15,16 @@ export class WorkError extends MizanError {
   readonly exitCode = 1;
 }
 
+/** For work that goes on past one bad input: gives the `InputError` that `read` throws in place of its result. */
+export function orInputError<T>(read: () => T): T | InputError {
+  try {
+    return read();
+  } catch (error) {
+    if (error instanceof InputError) return error;
+    throw error;
+  }
+}
+
 export function messageOf(error: unknown): string {
   return error instanceof Error ? error.message : String(error);
 }

@@ -14,7 +14,7 @@ export type Configuration = ReadonlySet<string>;
 const HARNESS = "--test";
 const TEST_ATTRIBUTE = /(^|::)(test|bench)$/;
 const MAY_HAVE_GATES = /\b(cfg|test|bench)\b/;
-/** The other nodes follow their attributes. */
+/** Nodes whose attributes are their children. All others have theirs as siblings before them. */
 const HOLDS_ATTRIBUTES = /^(match_arm|(shorthand_)?field_initializer)$/;
 
 export function configurationOf({ args, kind }: Unit, host: readonly string[]): Configuration {

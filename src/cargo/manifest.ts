@@ -1,6 +1,6 @@
 import { join } from "node:path";
 import { parse } from "smol-toml";
-import { InputError, messageOf } from "../base/errors.ts";
+import { InputError, messageOf, orInputError } from "../base/errors.ts";
 import { exists } from "../base/files.ts";
 import { readUserText } from "../base/user-files.ts";
 
@@ -56,9 +56,6 @@ export async function hasBuildScript(folder: string, manifest: Table): Promise<b
 
 /** The manifest, or why it is not one. */
 export function tryParseManifest(content: Uint8Array, place: string): Table | string {
-  try {
-    return parseCargoManifest(new TextDecoder().decode(content), place);
-  } catch (error) {
-    return messageOf(error);
-  }
+  const manifest = orInputError(() => parseCargoManifest(new TextDecoder().decode(content), place));
+  return manifest instanceof InputError ? manifest.message : manifest;
 }

@@ -2,8 +2,8 @@ import { dirname, join, resolve } from "node:path";
 import { z } from "zod";
 import { InputError } from "../base/errors.ts";
 import { exists, isInside } from "../base/files.ts";
-import { findProgram, runProgram } from "../base/process.ts";
-import type { Reporter } from "../base/reporter.ts";
+import { findProgram, type ProgramResult, runProgram } from "../base/process.ts";
+import type { Reporter, WorkOptions } from "../base/reporter.ts";
 import { readUserText } from "../base/user-files.ts";
 import { installedToolchain, isSupported, type Toolchain, toolchainOf } from "../sandbox/toolchain.ts";
 import { parseCargoManifest } from "./manifest.ts";
@@ -29,6 +29,14 @@ export async function findRustfmt(): Promise<string> {
   const { rustfmt } = await installedToolchain();
   if (rustfmt === undefined) throw new InputError('rustfmt is not installed. Run "rustup component add rustfmt".');
   return rustfmt;
+}
+
+/** Runs a cargo command that reaches the registry and runs none of a crate's code. */
+export async function askCargo(args: readonly string[], cwd: string, { signal }: WorkOptions): Promise<ProgramResult> {
+  const { cargo, rustc } = await installedToolchain();
+  // Where no lock file decides, take releases that this compiler can build. A quiet `cargo vendor` prints no settings.
+  const settings = { RUSTC: rustc, CARGO_RESOLVER_INCOMPATIBLE_RUST_VERSIONS: "fallback", CARGO_TERM_QUIET: "false" };
+  return runProgram(cargo, [...args, "--color=never"], { cwd, signal, env: { ...process.env, ...settings } });
 }
 
 async function pinOf(folder: string): Promise<string | undefined> {

@@ -3,7 +3,7 @@ const MIB = 2 ** 20;
 /** Far above real use, and low enough to stay within 1 GB of memory. docs/datasets.md lists them. */
 export const LIMITS = {
   samples: 20_000,
-  manifestBytes: 16 * MIB,
+  mizanJsonBytes: 16 * MIB,
   mutationLogBytes: 256 * MIB,
   packedLogBytes: 16 * MIB,
   jsonDepth: 64,

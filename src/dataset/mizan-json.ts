@@ -49,7 +49,7 @@ export type CodeSample = z.output<typeof codeSampleSchema>;
 export async function readMizanJson(root: string): Promise<MizanJson> {
   const file = join(root, MIZAN_JSON);
   await realPathInside(root, MIZAN_JSON);
-  const mizanJson = await readUserJson(file, withinLimits.pipe(mizanJsonSchema), LIMITS.manifestBytes);
+  const mizanJson = await readUserJson(file, withinLimits.pipe(mizanJsonSchema), LIMITS.mizanJsonBytes);
   const ids = codeSamplesOf(mizanJson).map((sample) => sample.path_to_crate);
   const clash = field.clashAmong(ids);
   if (clash !== undefined) throw new InputError(`${file}: the sample ${clash}.`);
@@ -102,7 +102,7 @@ export function samplesOf(mizanJson: MizanJson): Sample[] {
   });
 }
 
-/** The manifest with the function and line labels of some samples replaced. */
+/** `mizan.json` with the function and line labels of some samples replaced. */
 export function withLabels(mizanJson: MizanJson, labelsById: ReadonlyMap<string, Labels>): MizanJson {
   const relabel = (sample: CodeSample): CodeSample => {
     const labels = labelsById.get(sample.path_to_crate);
@@ -129,7 +129,7 @@ const sampleListsSchema = z.object({
   vulnerabilities: field.arrayOf(z.object({ code_samples: z.array(z.unknown()) })),
 });
 
-/** Checked first, so that an oversized manifest is refused before its every field is. */
+/** Checked first, so that an oversized file is refused without reading every field. */
 const withinLimits = z.unknown().superRefine((value, context) => {
   if (isDeeperThan(LIMITS.jsonDepth, value)) context.addIssue(`it is nested more than ${LIMITS.jsonDepth} levels deep`);
   const entries = sampleListsSchema.safeParse(value).data?.vulnerabilities ?? [];

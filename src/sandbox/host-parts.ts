@@ -13,7 +13,7 @@ export function checkParts(parts: readonly HostPart[]): void {
   if (lost !== undefined) throw new MachineFault(`Another program removed ${lost.name}.`);
 }
 
-/** A mount goes on showing a removed folder, so one that was made again counts as lost. Its time moves with each entry. */
+/** The inode shows a folder that was made again, which a mount would not follow. A writable one's time may change. */
 function stampOf(path: string, writable: boolean): string | undefined {
   const stats = statSync(path, { throwIfNoEntry: false });
   return stats && `${stats.ino} ${writable ? "" : stats.mtimeMs}`;

@@ -54,6 +54,11 @@ export async function openSandbox(backend: Backend, plan: SandboxPlan): Promise<
   }
 }
 
+export async function withSandbox<T>(backend: Backend, plan: SandboxPlan, use: (sandbox: Sandbox) => Promise<T>) {
+  const sandbox = await openSandbox(backend, plan);
+  return use(sandbox).finally(() => sandbox.close());
+}
+
 function layOut({ owner }: Backend, { folder, workspace, home = [], dependencies }: SandboxPlan): Mount[] {
   mkdirSync(folder);
   const places = [
@@ -63,7 +68,7 @@ function layOut({ owner }: Backend, { folder, workspace, home = [], dependencies
   ];
   for (const { source, files } of places) writeTree(source, files, owner);
   const shared = dependencies === undefined ? [] : [{ source: dependencies, target: DEPENDENCIES, writable: false }];
-  // A back end's own would be read-only, or live in memory without a limit.
+  // A back end's own /dev/shm would be read-only, or live in memory without a limit.
   const sharedMemory = { source: join(folder, "tmp"), target: "/dev/shm" };
   return [...[...places, sharedMemory].map(({ source, target }) => ({ source, target, writable: true })), ...shared];
 }
@@ -143,11 +148,11 @@ class LiveSandbox implements Sandbox {
     return result;
   }
 
-  /** A fault of the machine lasts: what the agent did afterwards would rest on what it saw. */
+  /** After one fault of the machine all calls fail, since the agent may have been misled by it. */
   async #guarded<T>(work: () => Promise<T>): Promise<T> {
     if (this.#fault !== undefined) throw this.#fault;
     try {
-      // A lost part also explains why the work failed.
+      // Checked on failure too: a removed host file explains it better than the error does.
       return await work().finally(() => checkParts(this.parts));
     } catch (cause) {
       const message = this.backend.redact?.(messageOf(cause)) ?? messageOf(cause);
@@ -175,7 +180,7 @@ class LiveSandbox implements Sandbox {
     if (!this.runner.alive) this.runner = await Runner.start(this.backend, this.mounts, this.limits);
   }
 
-  /** It takes both: an agent can feign the signs, and the counts also rise for other programs. */
+  /** Blames the host only if the output and the kernel's counts agree: an agent can fake one, other programs the other. */
   async #checkHostLimits({ exitCode, output }: CommandResult, before: KernelCounts): Promise<void> {
     const { alive } = this.runner;
     const { capsTotals } = this.backend;

@@ -67,7 +67,7 @@ export class Runner {
     return this.#outsideEnd;
   }
 
-  /** Of the host command. */
+  /** The process id of the sandbox program on the host. */
   get pid(): number | undefined {
     return this.#child.pid;
   }

@@ -11,7 +11,7 @@ import { Checker } from "./checker.ts";
 import type { Unit } from "./unit.ts";
 import { type BuildOptions, isWorkspaceCopy, type Layout, type Plan, WorkspaceCopy } from "./workspace-copy.ts";
 
-/** What the sessions of one run share. */
+/** The toolchain and the limits that all builds of one command share. */
 export interface BuildContext extends BuildOptions {
   readonly limit: LimitFunction;
   /** What `rustc --print cfg` prints. */
@@ -19,7 +19,7 @@ export interface BuildContext extends BuildOptions {
 }
 
 export async function openBuildContext(folder: string, jobs: number, work: WorkOptions): Promise<BuildContext> {
-  // A wrong setting is bad input, and must not pass for a fault of each sample.
+  // Throws now if a limit in the environment is invalid. Later, that would look like a failure of each sample.
   buildLimits();
   const [tools] = await Promise.all([buildToolsFor(folder, work.reporter), removeAbandoned(tmpdir(), isWorkspaceCopy)]);
   const { stdout } = await runProgram(tools.rustc, ["--print=cfg"], { signal: work.signal });
@@ -30,7 +30,7 @@ export async function openBuildContext(folder: string, jobs: number, work: WorkO
 /** The packages of each cargo command. */
 type Groups = readonly (readonly Package[])[];
 
-/** A scratch copy of some packages, with their dependencies built, ready to check them again and again. */
+/** A private copy of some packages, with their dependencies built, ready to check them again and again. */
 export class CheckSession {
   readonly buildContext: BuildContext;
   readonly copy: WorkspaceCopy;
@@ -56,7 +56,7 @@ export class CheckSession {
       const folders = new Set(layout.packageFolders.map((folder) => copy.pathOf(folder)));
       const subjects = copy.members.filter(({ folder }) => folders.has(folder));
       const importers = new Set(subjects.flatMap((member) => dependentsOf(member, copy.members)));
-      // Apart, so that the features which an importer asks for do not take the place of the default ones.
+      // Two cargo commands, so that the features which an importer asks for do not take the place of the default ones.
       const groups = [subjects, [...importers].filter((member) => !subjects.includes(member))];
       return new CheckSession(buildContext, copy, groups, await planEach(copy, groups));
     } catch (error) {

@@ -37,13 +37,13 @@ const MIR_OPTIONS = [
   "--force-warn=arithmetic_overflow",
   "--force-warn=unconditional_panic",
 ];
-/** Unlocking those options must not unlock the language. */
+/** `RUSTC_BOOTSTRAP`, which the MIR options need, would also allow unstable language features. */
 const STABLE_LANGUAGE = "-Zallow-features=";
 
-/** Two dumps are compared in our own memory. */
+/** The limit on a MIR dump, since we load two of them to compare. */
 const MIR_BYTES = 256 * MIB;
 
-/** Checks the units of a scratch copy by calling rustc. A verdict depends on content alone, never on a timestamp. */
+/** Checks the units of a workspace copy by calling rustc. A verdict depends on content alone, never on a timestamp. */
 export class Checker {
   readonly copy: WorkspaceCopy;
   readonly #limit: LimitFunction;
@@ -52,7 +52,7 @@ export class Checker {
   readonly #digests = new Map<string, ReadonlyMap<string, string>>();
   /** The last run that wrote each unit's metadata, which the units downstream read. */
   readonly #built = new Map<Unit, { key: string; verdict: Promise<Verdict> }>();
-  /** By key. Such a run is slow, and one close to a limit might end otherwise a second time. */
+  /** The runs that passed a limit, by key. They are slow, and might end otherwise a second time. */
   readonly #overLimit = new Map<string, Verdict>();
   #filesMade = 0;
 
@@ -82,7 +82,7 @@ export class Checker {
     this.write(packageFolder, readRustFiles(packageFolder));
   }
 
-  /** A path for a file that lives as long as the scratch copy. */
+  /** A path for a file that lives as long as the workspace copy. */
   newFile(extension: string): string {
     return join(this.#outputs, `${++this.#filesMade}.${extension}`);
   }
@@ -190,7 +190,7 @@ export class Checker {
     return { kind: "passed", messages, files, stamp: stampOf(key, inputs) };
   }
 
-  /** A remembered pass leaves no metadata behind. */
+  /** Compiles what `unit` imports: a pass that came from the cache has left no metadata for rustc to read. */
   async #buildUpstream(unit: Unit, { forceWarn }: CheckOptions): Promise<Verdict | undefined> {
     for (const upstream of this.upstreamOf(unit)) {
       const key = await this.#keyOf(upstream, { forceWarn });

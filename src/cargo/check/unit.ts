@@ -34,7 +34,7 @@ case " $* " in *" --emit=dep-info,metadata "*) exit 0 ;; esac
 exec "$@"
 `;
 
-/** What ties a call to the cargo process that made it. */
+/** Variables that mean something only while the cargo process that set them runs. */
 const PASSING_VARIABLES = /^(MIZAN_CALLS|CARGO_MAKEFLAGS|RUSTC_WORKSPACE_WRAPPER|SHLVL|OLDPWD|_)$/;
 const OUTPUT_OPTION = /^--(emit|json|error-format|diagnostic-width)=/;
 

@@ -24,8 +24,8 @@ import { METADATA_ARGUMENTS, type Package, parseMetadata } from "../metadata.ts"
 import { listRustFiles } from "../package-files.ts";
 import type { BuildTools } from "../toolchain.ts";
 import { type Output, outputsIn, removeOutputs, withoutBuildPaths } from "./build-outputs.ts";
+import { setsCompilerFlags, usesOnlyRegistries } from "./cargo-settings.ts";
 import { mirror } from "./mirror.ts";
-import { setsCompilerFlags, usesOnlyRegistries } from "./sources.ts";
 import { parseCall, RECORDER, settingsOf, type Unit } from "./unit.ts";
 
 /** Packages of one cargo workspace. Folders are relative to `top`, with `/` between the parts. */
@@ -185,7 +185,7 @@ export class WorkspaceCopy {
     );
     const copies = [posix.join(workspaceFolder, "Cargo.lock"), ...sources].map((path) => [path, undefined] as const);
     mirror(top, this.pathOf("."), new Map([...copies, ...replaced]));
-    // Cargo hashes the wrapper's path into each member's outputs, so two scratch copies never share one.
+    // Cargo hashes the wrapper's path into each member's outputs, so two copies never share one.
     writeFileSync(join(this.folder, "rustc-recorder"), RECORDER, { mode: 0o755 });
     mkdirSync(this.#buildFolder);
 
@@ -244,17 +244,13 @@ export class WorkspaceCopy {
   /** Needs the network, so it runs outside the sandbox: from `/`, where the project's cargo settings do not apply. */
   #fetch(): Promise<ProgramResult> {
     const { tools, signal } = this.options;
-    const args = [
-      "fetch",
-      "--color=never",
-      "--manifest-path",
-      this.pathOf(`${this.layout.workspaceFolder}/Cargo.toml`),
-    ];
+    const manifest = this.pathOf(`${this.layout.workspaceFolder}/Cargo.toml`);
+    const args = ["fetch", "--color=never", "--manifest-path", manifest];
     this.#fetching ??= runProgram(tools.cargo, args, { cwd: "/", env: { ...process.env, RUSTC: tools.rustc }, signal });
     return this.#fetching;
   }
 
-  /** Without what differs from run to run, since it may end up in a log. */
+  /** Cargo's complaint without hashes and temporary paths, so that the mutation log is the same on each run. */
   #explain({ stderr }: ProgramResult): string {
     const steady = this.inUserTerms(this.withoutBuildPaths(stderr));
     return cargoError(steady.replace(/(?<=\w)-[0-9a-f]{16}\b|(?<=thread '[^']*') \(\d+\)/g, ""));

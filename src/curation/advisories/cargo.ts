@@ -2,10 +2,11 @@ import { mkdir, readFile, writeFile } from "node:fs/promises";
 import { availableParallelism } from "node:os";
 import { dirname, join } from "node:path";
 import { WorkError } from "../../base/errors.ts";
-import { type ProgramResult, runProgram } from "../../base/process.ts";
+import type { ProgramResult } from "../../base/process.ts";
 import type { WorkOptions } from "../../base/reporter.ts";
 import { withTemporaryFolder } from "../../base/temporary-folder.ts";
 import { cargoError } from "../../cargo/cargo-failures.ts";
+import { askCargo } from "../../cargo/toolchain.ts";
 import type { SourceEntry } from "../../dataset/sample.ts";
 import { buildLimits, describeLimit } from "../../sandbox/build/build-limits.ts";
 import { runBuild } from "../../sandbox/build/run-limited.ts";
@@ -28,14 +29,6 @@ export async function withPackage<T>(files: readonly SourceEntry[], use: (folder
     await writeEntries(folder, files);
     return use(folder);
   });
-}
-
-/** For commands that reach the registry and run none of the crate's code. */
-export async function askCargo(args: readonly string[], cwd: string, { signal }: WorkOptions): Promise<ProgramResult> {
-  const { cargo, rustc } = await installedToolchain();
-  // Dependencies move on; this keeps to those that the installed compiler can build.
-  const env = { ...process.env, RUSTC: rustc, CARGO_RESOLVER_INCOMPATIBLE_RUST_VERSIONS: "fallback" };
-  return runProgram(cargo, [...args, "--color=never"], { cwd, signal, env });
 }
 
 /** The files of a package with a lock file, and with `mustBuild` only if its library compiles. `what` names it. */

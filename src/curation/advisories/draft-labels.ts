@@ -1,3 +1,4 @@
+import { distinct, groupBy, sumOf } from "../../base/collections.ts";
 import { WorkError } from "../../base/errors.ts";
 import { type CodeUnit, changedLines, changedUnits, unitsOf } from "./changed-items.ts";
 import type { Twins } from "./twins.ts";
@@ -25,7 +26,7 @@ export function draftLabels({ vulnerable, fixed }: Twins, paths: readonly string
   if (labelled.length === 0) {
     throw new WorkError(`No function, impl or trait header differs between ${pair}, so there is nothing to label.`);
   }
-  const lineCount = labelled.reduce((sum, { lines }) => sum + lines.length, 0);
+  const lineCount = sumOf(labelled, ({ lines }) => lines.length);
   if (labelled.length > MAX_ITEMS || lineCount > MAX_LINES) {
     throw new WorkError(
       `The difference between ${pair} is too large to label: ${lineCount} lines in ${labelled.length} items, and the ` +
@@ -33,9 +34,8 @@ export function draftLabels({ vulnerable, fixed }: Twins, paths: readonly string
     );
   }
   const byFile = <T>(values: (entry: (typeof labelled)[number]) => T[]): Record<string, T[]> => {
-    const files = new Set(labelled.map(({ unit }) => unit.file));
-    const inFile = (file: string) => labelled.filter(({ unit }) => unit.file === file).flatMap(values);
-    return Object.fromEntries([...files].map((file) => [file, [...new Set(inFile(file))]]));
+    const groups = [...groupBy(labelled, ({ unit }) => unit.file)];
+    return Object.fromEntries(groups.map(([file, entries]) => [file, distinct(entries.flatMap(values))]));
   };
   return { functions: byFile(({ unit }) => [unit.header]), lines: byFile(({ lines }) => lines) };
 }

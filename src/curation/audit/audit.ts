@@ -115,7 +115,7 @@ async function summarize(subject: AuditSubject, sample: Sample, index: FeatureIn
   };
 }
 
-/** Needs no fixed samples and no statistics: such cues give the place away even if every sample is vulnerable. */
+/** Needs no fixed samples and no statistics: cues put at the labelled lines give them away even if every sample is vulnerable. */
 function targetedFindings({ info, samples }: AuditSubject): AuditFinding[] {
   const ids = samples.filter(({ labels }) => labels.isVulnerable).map(({ id }) => id);
   if (info.placement !== "targeted" || !hasCues(info.mutations) || ids.length === 0) return [];

@@ -83,7 +83,7 @@ function bestByFamily(
   return best;
 }
 
-/** Renaming the package alone would leave the leak in these, and break them. */
+/** Samples whose code uses the package's name: a new name in Cargo.toml alone would keep the leak and break them. */
 function nameInSourceFindings(all: readonly Featured[], isHidden: boolean): AuditFinding[] {
   const samples = all.filter(({ usesOwnName }) => usesOwnName).map(({ sample }) => sample.id);
   const message = "The Rust source uses the package's name too.";

@@ -9,7 +9,7 @@ import { MUTATION_LOG_FILE } from "./mutation-log.ts";
 export const TOOLCHAIN_FILES = ["rust-toolchain.toml", "rust-toolchain"];
 
 const STAGING_FOLDER = ".mizan.new";
-/** What `--force` removes. The manifest goes first and arrives last, so half a checkout never passes for one. */
+/** What `--force` removes. `mizan.json` goes first and arrives last, so half a checkout never passes for one. */
 const CHECKOUT_ENTRIES = [
   MIZAN_JSON,
   MUTATION_LOG_FILE,

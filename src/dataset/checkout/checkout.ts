@@ -75,7 +75,7 @@ async function writeCheckout(root: string, target: string, mizanJson: MizanJson,
     if (await exists(join(root, folder))) await copy(folder, await listTree(root, folder));
     else reporter.warn(`${folder} is missing, though mizan.json lists it under "deps".`);
   }
-  // With the log, a selection from a mutated checkout cannot pass for unmutated.
+  // The log is copied too, so that a selection from a mutated checkout cannot pass for unmutated.
   for (const path of [...TOOLCHAIN_FILES, MUTATION_LOG_FILE]) {
     const location = await realPathInside(root, path);
     if (location !== undefined) await copy("", [{ path, location, executable: false }]);

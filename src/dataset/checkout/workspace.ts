@@ -73,7 +73,7 @@ export function usedOverrides({ manifest, lock }: Workspace, packageNames: Reado
   return { patch: nonEmptyTable(patches.filter(([, table]) => table)), replace: keepUsed(manifest?.replace) };
 }
 
-/** Cargo ignores `exclude` below a folder that `members` names plainly, so one that holds such a folder takes a detour. */
+/** Cargo ignores `exclude` below a folder that `members` names plainly, so such a member is spelled `a/../a`. */
 function memberEntry(folder: string, exclude: readonly string[]): string {
   const holdsExcluded = exclude.some((inner) => foldersAbove(inner).includes(folder));
   return holdsExcluded ? `${folder}/../${posix.basename(folder)}` : folder;

@@ -54,7 +54,7 @@ export function readFooter(path: string): Promise<Footer> {
 }
 
 function parseFooter(bytes: Uint8Array): FileMetaData {
-  // A trial reading, because the real one cannot be stopped.
+  // Read once with a limit on its size, since `parquetMetadata` has none.
   deserializeTCompactProtocol(thriftReaderOf(bytes));
   const metadata = parquetMetadata(bytes, { geoparquet: false });
   const leaves = metadata.schema.filter(({ type }) => type !== undefined).length;

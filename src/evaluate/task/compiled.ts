@@ -2,7 +2,7 @@ import { lstat, rename } from "node:fs/promises";
 import { join, posix } from "node:path";
 import { MACHINE_FAULT } from "../../cargo/cargo-failures.ts";
 import { type Backend, DEPENDENCIES } from "../../sandbox/backends/backend.ts";
-import { openSandbox, type SandboxPlan, workspaceOf } from "../../sandbox/open-sandbox.ts";
+import { type SandboxPlan, withSandbox, workspaceOf } from "../../sandbox/open-sandbox.ts";
 import type { Scratch } from "../../sandbox/scratch.ts";
 import type { FileEntry } from "../../sandbox/write-tree.ts";
 import type { Dependencies } from "./vendor.ts";
@@ -77,16 +77,13 @@ export async function compileStage(stage: Stage, dependencies: Dependencies, bui
   try {
     await scratch.cached(join(dependencies.folder, placeOf(stage, builder)), async (draft) => {
       const plan = planFor(scratch.newPath(), dependencies.skeleton, dependencies);
-      const sandbox = await openSandbox(backend, plan);
-      try {
+      return withSandbox(backend, plan, async (sandbox) => {
         const script = stageScript(stage, dependencies, builder);
         const { exitCode } = await sandbox.run(script, { timeoutMs: BUILD_TIMEOUT_MS, signal });
         const result = join(workspaceOf(plan.folder), "stage");
         if (exitCode !== 0 || !(await lstat(result)).isDirectory()) throw new Unfinished();
         await rename(result, draft);
-      } finally {
-        await sandbox.close();
-      }
+      });
     });
     return true;
   } catch (error) {

@@ -9,7 +9,7 @@ import { machineFaultIn } from "../../cargo/cargo-failures.ts";
 import { isListed, isWhole } from "../../sandbox/cached-folder.ts";
 import { MachineFault } from "../../sandbox/health/machine-fault.ts";
 import { MIB } from "../../sandbox/limits.ts";
-import { openSandbox } from "../../sandbox/open-sandbox.ts";
+import { withSandbox } from "../../sandbox/open-sandbox.ts";
 import type { AnonymisedTask } from "./anonymise/anonymised-task.ts";
 import {
   BUILD_TIMEOUT_MS,
@@ -68,7 +68,7 @@ export class Preparations {
     };
   }
 
-  /** Has all that is gone from the cache made again when it is next asked for. */
+  /** Forgets the folders that are gone from the cache, so that they are made again when next needed. */
   forgetLost(): void {
     this.#forget([...this.#inUse.keys()].filter((folder) => !isListed(folder)));
   }
@@ -133,8 +133,7 @@ export class Preparations {
     signal.throwIfAborted();
     const checkWhole = this.watch(dependencies);
     const plan = planFor(scratch.newPath(), task.files, dependencies);
-    const sandbox = await openSandbox(backend, { ...plan, limits: { shownBytes: MIB } });
-    try {
+    return withSandbox(backend, { ...plan, limits: { shownBytes: MIB } }, async (sandbox) => {
       // All that cargo says is printed, since the sandbox looks there for signs of a fault of the machine.
       const script = `${seed}\ncargo check --quiet --message-format=short`;
       const { ending, exitCode, output } = await sandbox.run(script, { timeoutMs: BUILD_TIMEOUT_MS, signal });
@@ -144,14 +143,12 @@ export class Preparations {
       const first = lines.findIndex((line) => /^error|: error/.test(line));
       const complaint = first < 0 ? "" : lines.slice(first, first + 5).join("\n");
       const fault = machineFaultIn(complaint);
-      // The sandbox has let a kill pass only if the machine did not cause it.
+      // Had the machine killed the compiler, `run` would have thrown. So a signal is the sample's doing.
       if (fault !== undefined && !fault.startsWith("signal")) {
         throw new MachineFault(`The sample could not be checked: ${fault}.`);
       }
       return complaint || `cargo check did not finish (${ending}).`;
-    } finally {
-      await sandbox.close();
-    }
+    });
   }
 }
 

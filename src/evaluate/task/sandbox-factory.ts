@@ -14,10 +14,6 @@ import type { AnonymisedTask } from "./anonymise/anonymised-task.ts";
 import { Preparations } from "./preparations.ts";
 import { type OpenOptions, openTaskSandbox, type Shared } from "./task-sandbox.ts";
 
-export interface SandboxFactoryOptions extends WorkOptions {
-  readonly sandbox: SandboxChoice;
-}
-
 /** Turns samples into sandboxes. */
 export interface SandboxFactory {
   /** The versions of the sandbox program, and of rustc inside it. */
@@ -33,7 +29,7 @@ export interface SandboxFactory {
   close(): Promise<void>;
 }
 
-export async function openSandboxFactory(options: SandboxFactoryOptions): Promise<SandboxFactory> {
+export async function openSandboxFactory(options: WorkOptions & { sandbox: SandboxChoice }): Promise<SandboxFactory> {
   const { reporter = silentReporter } = options;
   const scratch = await openScratch();
   const { backend, rustc } = await chooseBackend(options.sandbox, scratch, options).catch(async (error) => {

@@ -5,8 +5,15 @@ import { isListed } from "../../sandbox/cached-folder.ts";
 import { openSandbox } from "../../sandbox/open-sandbox.ts";
 import type { CommandResult, Sandbox } from "../../sandbox/sandbox.ts";
 import type { AnonymisedTask } from "./anonymise/anonymised-task.ts";
-import type { Builder } from "./compiled.ts";
-import { BUILD_TIMEOUT_MS, cleansBuildFolder, planFor, STAGES, type Stage, stageWantedBy } from "./compiled.ts";
+import {
+  BUILD_TIMEOUT_MS,
+  type Builder,
+  cleansBuildFolder,
+  planFor,
+  STAGES,
+  type Stage,
+  stageWantedBy,
+} from "./compiled.ts";
 import type { Preparations } from "./preparations.ts";
 
 export interface OpenOptions {
@@ -30,7 +37,7 @@ export interface Shared extends Builder {
   readonly reporter: Reporter;
   /** The sandboxes that are open. */
   readonly live: Set<Sandbox>;
-  /** The checks that a sample builds which run beside the attempts. */
+  /** The build checks that are still running in the background. */
   lateChecks: Promise<void>;
   /** Throws `error` again, without the host's names: it is recorded with the attempt. */
   publishable(error: unknown): never;
@@ -49,7 +56,7 @@ export async function openTaskSandbox(task: AnonymisedTask, shared: Shared, opti
   if (task.needsDownloads && !task.files.some(({ path }) => path === "Cargo.lock")) warn(UNLOCKED);
   const checkBuild = async (): Promise<void> => {
     const fault = await preparations.buildFault(task, dependencies);
-    // What is missing explains more than cargo's complaint about the anonymised path.
+    // Our list of missing files says more than cargo's complaint, which has only anonymised paths.
     const cause = task.faults.join("\n") || fault;
     if (cause === undefined) return;
     const verdict = fault === undefined ? "is packed with a fault" : "does not build as packed";
@@ -68,53 +75,42 @@ export async function openTaskSandbox(task: AnonymisedTask, shared: Shared, opti
   const opened = await openSandbox(backend, planFor(scratch.newPath(), task.files, dependencies));
   live.add(opened);
   let checkWhole: (() => void) | undefined;
-  const sandbox = guarded(opened, () => (checkWhole ?? preparations.watch(dependencies))());
+  const guard = failForGood();
+  const checkHealth = () => guard(() => opened.checkHealth());
+  const run: Sandbox["run"] = async (command, commandOptions) => {
+    await guard(async () => {});
+    const result = await opened.run(command, commandOptions);
+    // Looking at every file of the dependencies is slow, so it waits for a command that may have missed one.
+    if (mayMissDependency(command, result)) await guard(async () => (checkWhole ?? preparations.watch(dependencies))());
+    return result;
+  };
   const seedFor = async (stage: Stage): Promise<string | undefined> => {
-    await sandbox.checkHealth();
-    const seed = await sandbox.guard(() => preparations.seed(stage, dependencies).catch(publishable));
+    await checkHealth();
+    const seed = await guard(() => preparations.seed(stage, dependencies).catch(publishable));
     // What was mended before the first build has not harmed this attempt.
     checkWhole ??= preparations.watch(dependencies);
     return seed;
   };
   return {
-    ...seeding(sandbox, seedFor, onCargoFailure),
-    readFile: (file) => sandbox.readFile(file),
+    ...seeding({ run }, seedFor, onCargoFailure),
+    readFile: (file) => opened.readFile(file),
     async checkHealth() {
-      await sandbox.checkHealth();
+      await checkHealth();
       if (check !== undefined && onUnbuildable !== undefined) await unlessAborted(check, signal);
     },
     close: () => opened.close().finally(() => live.delete(opened)),
   };
 }
 
-interface GuardedSandbox extends Sandbox {
-  /** Does work that the sandbox depends on. If that fails, the sandbox is broken for good. */
-  guard<T>(work: () => Promise<T>): Promise<T>;
-}
-
-/** Looking at every file of the dependencies is slow, so `checkDependencies` waits for a command that may miss one. */
-function guarded(sandbox: Sandbox, checkDependencies: () => void): GuardedSandbox {
+/** Gives a runner of work that a sandbox depends on. Once some has failed, all later work fails with that error. */
+function failForGood(): <T>(work: () => Promise<T>) => Promise<T> {
   let fault: unknown;
-  const guard: GuardedSandbox["guard"] = async (work) => {
+  return async (work) => {
     if (fault !== undefined) throw fault;
-    try {
-      return await work();
-    } catch (error) {
+    return work().catch((error) => {
       fault = error;
       throw error;
-    }
-  };
-  return {
-    guard,
-    async run(command, options) {
-      if (fault !== undefined) throw fault;
-      const result = await sandbox.run(command, options);
-      if (mayMissDependency(command, result)) await guard(async () => checkDependencies());
-      return result;
-    },
-    readFile: (name) => sandbox.readFile(name),
-    checkHealth: () => guard(() => sandbox.checkHealth()),
-    close: () => sandbox.close(),
+    });
   };
 }
 
@@ -123,12 +119,12 @@ function mayMissDependency(command: string, { exitCode, output }: CommandResult)
   return hasFailed && /\bcargo\b|\/deps\b|could not compile/.test(`${command}\n${output}`);
 }
 
-/** A pipe hides cargo's exit code. */
+/** Shows a failure of cargo where a pipe has hidden its exit code. */
 const CARGO_ERROR = /^error|: error/m;
 
 /** Puts the compiled dependencies in place just before a command needs them. Many attempts never compile. */
 function seeding(
-  sandbox: Sandbox,
+  sandbox: Pick<Sandbox, "run">,
   seedFor: (stage: Stage) => Promise<string | undefined>,
   onCargoFailure: () => void,
 ): Required<Pick<Sandbox, "prepareFor" | "run">> {

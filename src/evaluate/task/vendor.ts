@@ -5,16 +5,15 @@ import { codeOf, WorkError } from "../../base/errors.ts";
 import { exists } from "../../base/files.ts";
 import { digestOf } from "../../base/hash.ts";
 import { cachePath } from "../../base/paths.ts";
-import { runProgram } from "../../base/process.ts";
 import type { WorkOptions } from "../../base/reporter.ts";
 import { removeTree } from "../../base/temporary-folder.ts";
 import { machineFaultIn, needsNetwork } from "../../cargo/cargo-failures.ts";
+import { askCargo } from "../../cargo/toolchain.ts";
 import type { SourceEntry } from "../../dataset/sample.ts";
 import { DEPENDENCIES } from "../../sandbox/backends/backend.ts";
 import { isWhole, listContents } from "../../sandbox/cached-folder.ts";
 import { MachineFault } from "../../sandbox/health/machine-fault.ts";
 import type { Scratch } from "../../sandbox/scratch.ts";
-import { installedToolchain } from "../../sandbox/toolchain.ts";
 import { type FileEntry, writeTree } from "../../sandbox/write-tree.ts";
 import type { AnonymisedTask } from "./anonymise/anonymised-task.ts";
 
@@ -116,20 +115,10 @@ async function download(
   }
 }
 
-/** Gives the settings that cargo asks for. */
-async function cargoVendor(cwd: string, into: string, { signal }: WorkOptions): Promise<string> {
-  const { cargo, rustc } = await installedToolchain();
-  const env = {
-    ...process.env,
-    RUSTC: rustc,
-    CARGO_TERM_COLOR: "never",
-    // A quiet cargo does not print the settings.
-    CARGO_TERM_QUIET: "false",
-    // Where no lock file decides, take releases that this compiler can build.
-    CARGO_RESOLVER_INCOMPATIBLE_RUST_VERSIONS: "fallback",
-  };
+/** Gives the lines that cargo prints for a `config.toml` which uses the vendored crates. */
+async function cargoVendor(cwd: string, into: string, options: WorkOptions): Promise<string> {
   const args = ["vendor", "--versioned-dirs", "--respect-source-config", into];
-  const { exitCode, stdout, stderr } = await runProgram(cargo, args, { cwd, env, signal });
+  const { exitCode, stdout, stderr } = await askCargo(args, cwd, options);
   if (exitCode === 0) return stdout;
   const complaint = stderr.slice(Math.max(0, stderr.search(/^error/m))).trim();
   const fault = machineFaultIn(stderr);

@@ -40,7 +40,7 @@ export interface Backend {
 /** Root is exempt from the process limit, so its sandboxes run as this account. */
 export const NOBODY: Account = { uid: 65534, gid: 65534 };
 
-/** Bash. Node and bubblewrap both pass on open files that whoever started us left behind. */
+/** Bash code that closes inherited files. Node and bubblewrap would pass on those that our own parent left open. */
 export const CLOSE_INHERITED = "cd /proc/self/fd; for fd in *; do ((fd < 3)) || exec {fd}>&-; done; cd - >/dev/null";
 
 export const WORKSPACE = "/workspace";

@@ -1,7 +1,8 @@
-import { existsSync, lstatSync, readdirSync, readFileSync, realpathSync } from "node:fs";
+import { existsSync, lstatSync, readdirSync, realpathSync } from "node:fs";
 import { basename, join } from "node:path";
 import { WorkError } from "../../base/errors.ts";
 import { findProgram, runProgram } from "../../base/process.ts";
+import { readProc } from "../health/process-usage.ts";
 import { type HostPart, hostPart } from "../host-parts.ts";
 import type { Scratch } from "../scratch.ts";
 import { installedToolchain, type Toolchain } from "../toolchain.ts";
@@ -35,7 +36,7 @@ export async function bubblewrapBackend(scratch: Scratch, asNobody: boolean): Pr
   ];
   const sealing = [
     ...hiddenFolders(tools).flatMap((folder) => ["--tmpfs", folder, "--remount-ro", folder]),
-    // These two live in memory, without a limit.
+    // Writable, these two would let an agent fill memory without a limit.
     ...["--remount-ro", "/dev", "--remount-ro", "/"],
   ];
   const standardLibrary = [join(toolchain.sysroot, "lib/rustlib", toolchain.host, "lib")].filter(existsSync);
@@ -72,8 +73,7 @@ export async function bubblewrapBackend(scratch: Scratch, asNobody: boolean): Pr
 
 /** Whether we are root to the kernel, and not only inside a user namespace. */
 export function isRealRoot(): boolean {
-  const map = "/proc/self/uid_map";
-  return process.getuid?.() === 0 && existsSync(map) && /^\s*0\s+0\s/.test(readFileSync(map, "utf8"));
+  return process.getuid?.() === 0 && /^\s*0\s+0\s/.test(readProc("/proc/self/uid_map"));
 }
 
 function bind({ source, target, writable }: Mount): string[] {
@@ -103,8 +103,8 @@ function hiddenFolders(tools: readonly Mount[]): string[] {
 }
 
 /**
- * Nobody cannot reach root's toolchain or cache. So an outer bubblewrap, still root, mounts them where nobody can,
- * and starts the usual sandbox under that account. Its own process namespace makes the two end together.
+ * The account `nobody` cannot reach root's toolchain or cache. So an outer bubblewrap, still root, mounts them within
+ * its reach and starts the usual sandbox under that account. Its own process namespace makes the two end together.
  */
 function handedToNobody(
   bwrap: string,
@@ -114,7 +114,7 @@ function handedToNobody(
   const staging = (index: number): string => `/tmp/${index}`;
   return [
     ...["--dev-bind", "/", "/", "--unshare-pid", "--proc", "/proc", "--die-with-parent", "--tmpfs", "/tmp"],
-    // The kernel lets nobody mount a new /proc only where a whole one is in sight.
+    // An unprivileged account may mount a new /proc only where a whole one is in sight.
     ...["--bind", "/proc", "/tmp/proc"],
     ...mounts.flatMap((mount, index) => bind({ ...mount, target: staging(index) })),
     ...["--cap-drop", "ALL", "--cap-add", "CAP_SETUID", "--cap-add", "CAP_SETGID", "--"],

@@ -3,8 +3,8 @@ import { cachePath } from "../../base/paths.ts";
 import type { WorkOptions } from "../../base/reporter.ts";
 import { redactor } from "../host-names.ts";
 import { MIB } from "../limits.ts";
-import { openSandbox } from "../open-sandbox.ts";
-import type { SandboxChoice, SandboxKind } from "../sandbox.ts";
+import { withSandbox } from "../open-sandbox.ts";
+import type { Sandbox, SandboxChoice, SandboxKind } from "../sandbox.ts";
 import type { Scratch } from "../scratch.ts";
 import type { Backend } from "./backend.ts";
 import { bubblewrapBackend, isRealRoot } from "./bubblewrap.ts";
@@ -85,12 +85,9 @@ async function trial(backend: Backend, scratch: Scratch): Promise<WorkingBackend
 }
 
 async function runOnce(backend: Backend, scratch: Scratch, command: string): Promise<string> {
-  const sandbox = await openSandbox(backend, { folder: scratch.newPath(), workspace: [], limits: { shownBytes: MIB } });
-  try {
-    const { exitCode, output } = await sandbox.run(command, { timeoutMs: TRIAL_TIMEOUT_MS });
-    if (exitCode !== 0) throw new WorkError(`The sandbox starts, but Rust does not work in it: ${output.trim()}`);
-    return output.trim();
-  } finally {
-    await sandbox.close();
-  }
+  const plan = { folder: scratch.newPath(), workspace: [], limits: { shownBytes: MIB } };
+  const run = (sandbox: Sandbox) => sandbox.run(command, { timeoutMs: TRIAL_TIMEOUT_MS });
+  const { exitCode, output } = await withSandbox(backend, plan, run);
+  if (exitCode !== 0) throw new WorkError(`The sandbox starts, but Rust does not work in it: ${output.trim()}`);
+  return output.trim();
 }

@@ -1,5 +1,5 @@
-import { existsSync, readFileSync } from "node:fs";
 import { findProgram } from "../../base/process.ts";
+import { readProc } from "../health/process-usage.ts";
 
 const MANAGERS = {
   "apt-get": "apt-get install -y",
@@ -38,9 +38,8 @@ export function sandboxCommand(): string {
   if (process.platform !== "linux") return `${installCommand("podman")} && podman machine init && podman machine start`;
   if (findProgram("bwrap") === undefined) return installCommand("bubblewrap");
   for (const [name, blocking, allowing] of NAMESPACE_SETTINGS) {
-    const file = `/proc/sys/${name.replace(".", "/")}`;
-    if (existsSync(file) && readFileSync(file, "utf8").trim() === blocking)
-      return asRoot(`sysctl -w ${name}=${allowing}`);
+    if (readProc(`/proc/sys/${name.replace(".", "/")}`).trim() !== blocking) continue;
+    return asRoot(`sysctl -w ${name}=${allowing}`);
   }
   return installCommand("podman");
 }

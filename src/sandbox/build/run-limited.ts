@@ -47,7 +47,7 @@ function underLimits({ program, args }: Command, { memoryBytes, cpuSeconds, file
   // A hard limit on CPU time ends in SIGKILL, which could not be told from a kill from outside.
   const limits = ["-c 0", `-d ${memoryBytes / 1024}`, `-S -t ${cpuSeconds}`, `-f ${fileBytes / 512}`];
   const script = [
-    // One that the system refuses is lower already.
+    // If the system refuses a limit, its own is lower already.
     ...limits.map((limit) => `ulimit ${limit} 2>/dev/null`),
     // Our end of the input closes when we die, however we do, and the process group then goes too.
     "exec 3<&0 </dev/null",

@@ -54,13 +54,13 @@ export class DiskHealth {
     throw new MachineFault(`The sandbox could not write: ${problem}.`);
   }
 
-  /** It is if it passed its cap, or took most of the disk. What cargo builds is ordinary work, and needs room. */
+  /** The agent is to blame if it passed its cap, or took most of the disk with anything but cargo's output. */
   async #isFilledByAgent(): Promise<boolean> {
     const { blocks, bsize, files } = statfsSync(this.folder);
     const [kibibytes, built, inodes] = await Promise.all([
-      usage("-k", this.folder),
-      usage("-k", join(this.folder, "workspace", "target")),
-      usage("--inodes", this.folder),
+      diskUsage("-k", this.folder),
+      diskUsage("-k", join(this.folder, "workspace", "target")),
+      diskUsage("--inodes", this.folder),
     ]);
     const holdsMost = (held: number, all: number): boolean => all > 0 && held > all / 2;
     const passedCap = kibibytes * 1024 > this.capBytes;
@@ -98,6 +98,6 @@ function refusalToWrite(folder: string, content: Buffer): string | undefined {
   }
 }
 
-async function usage(unit: string, folder: string): Promise<number> {
+export async function diskUsage(unit: string, folder: string): Promise<number> {
   return Number.parseInt((await runProgram("du", ["-s", unit, folder])).stdout, 10) || 0;
 }

@@ -1,5 +1,6 @@
-import { existsSync, readFileSync } from "node:fs";
+import { existsSync } from "node:fs";
 import { join } from "node:path";
+import { readProc } from "./process-usage.ts";
 
 /** How often the machine's own limits have struck. Both are 0 on a system that does not tell. */
 export type KernelCounts = Readonly<{ oomKills: number; refusedForks: number }>;
@@ -16,7 +17,7 @@ export function kernelCounts(): KernelCounts {
 
 /** Those of our cgroup and of the ones above it, in either version of cgroups. */
 function forkEventFiles(): string[] {
-  return [...read("/proc/self/cgroup").matchAll(/^\d+:(pids|):(.*)$/gm)]
+  return [...readProc("/proc/self/cgroup").matchAll(/^\d+:(pids|):(.*)$/gm)]
     .flatMap(([, controller = "", path = ""]) =>
       path.split("/").map((_, depth, names) => join("/sys/fs/cgroup", controller, ...names.slice(0, depth + 1))),
     )
@@ -25,9 +26,5 @@ function forkEventFiles(): string[] {
 }
 
 function countIn(file: string, line: RegExp): number {
-  return Number(line.exec(read(file))?.[1] ?? 0);
-}
-
-function read(file: string): string {
-  return existsSync(file) ? readFileSync(file, "latin1") : "";
+  return Number(line.exec(readProc(file))?.[1] ?? 0);
 }

@@ -28,3 +28,16 @@ export function usageOfTree(root: number): Usage | undefined {
   }
   return total;
 }
+
+/** A file in which the kernel reports. Empty if this system has none, or its process has just ended. */
+export function readProc(path: string): string {
+  return unlessGone(() => readFileSync(path, "utf8"), "");
+}
+
+export function unlessGone<T>(read: () => T, otherwise: T): T {
+  try {
+    return read();
+  } catch {
+    return otherwise;
+  }
+}

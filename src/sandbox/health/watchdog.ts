@@ -1,6 +1,8 @@
-import { readdirSync, readFileSync, statfsSync } from "node:fs";
-import { runProgram } from "../../base/process.ts";
+import { readdirSync, statfsSync } from "node:fs";
+import { sumOf } from "../../base/collections.ts";
 import { type Limits, MIB } from "../limits.ts";
+import { diskUsage } from "./disk-health.ts";
+import { readProc, unlessGone } from "./process-usage.ts";
 
 /** The kernel limits each process and each file. Without a cgroup or a quota, totals can only be watched. */
 export const WATCH_INTERVAL_MS = 200;
@@ -11,7 +13,7 @@ export function processExcess(pid: number, limits: Limits): string | undefined {
   if (proc === undefined) return undefined;
   const processes = unlessGone(() => readdirSync(proc), []).filter((name) => /^\d+$/.test(name));
   if (processes.length > limits.processes) return `it started more than ${limits.processes} processes`;
-  const bytes = processes.reduce((sum, name) => sum + memoryOf(`${proc}/${name}/status`), 0);
+  const bytes = sumOf(processes, (name) => memoryOf(`${proc}/${name}/status`));
   return bytes > limits.memoryBytes ? `it used more than ${limits.memoryBytes / MIB} MiB of memory` : undefined;
 }
 
@@ -24,20 +26,7 @@ function innerProc(pid: number): string | undefined {
 
 function memoryOf(statusFile: string): number {
   const amounts = [...readProc(statusFile).matchAll(/^(?:RssAnon|RssShmem|VmSwap):\s*(\d+) kB/gm)];
-  return amounts.reduce((sum, [, kibibytes]) => sum + Number(kibibytes) * 1024, 0);
-}
-
-function readProc(path: string): string {
-  return unlessGone(() => readFileSync(path, "utf8"), "");
-}
-
-/** A process may end while we look at it. */
-function unlessGone<T>(read: () => T, otherwise: T): T {
-  try {
-    return read();
-  } catch {
-    return otherwise;
-  }
+  return sumOf(amounts, ([, kibibytes]) => Number(kibibytes) * 1024);
 }
 
 /** Gives a check that `folder` is not growing past its limit. A command may still run there, to make room. */
@@ -52,7 +41,7 @@ export function diskWatch(folder: string, { diskBytes }: Limits): () => Promise<
     mostAdded += Math.max(0, before - free);
     if (measured + mostAdded <= diskBytes) return undefined;
     const tolerated = Math.max(measured, diskBytes);
-    measured = (Number.parseInt((await runProgram("du", ["-sk", folder])).stdout, 10) || 0) * 1024;
+    measured = (await diskUsage("-k", folder)) * 1024;
     mostAdded = 0;
     return measured > tolerated ? `its files took more than ${diskBytes / MIB} MiB` : undefined;
   };

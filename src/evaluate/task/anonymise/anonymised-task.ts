@@ -1,17 +1,17 @@
 import { isUtf8 } from "node:buffer";
 import { posix } from "node:path";
 import { compareText } from "../../../base/collections.ts";
-import { InputError } from "../../../base/errors.ts";
 import { foldersAbove } from "../../../base/paths.ts";
 import { dependenciesOf, tableOf } from "../../../cargo/manifest.ts";
+import { textOf } from "../../../dataset/labels/crate-code.ts";
 import { type OriginalNames, restoreNames } from "../../../dataset/original-names.ts";
 import type { SampleSource, SourceEntry } from "../../../dataset/sample.ts";
 import { DEPENDENCIES, WORKSPACE } from "../../../sandbox/backends/backend.ts";
 import { withoutAdvisories } from "./advisories.ts";
 import { findLocalPackages } from "./local-packages.ts";
-import { type AnonymisedLock, anonymisedLock, NO_LOCK } from "./lock.ts";
+import { anonymisedLock } from "./lock.ts";
 import { anonymisedManifest } from "./manifest.ts";
-import { type AnonymisedNames, chooseNames, type NamedPackage, placeOf } from "./names.ts";
+import { type AnonymisedNames, chooseNames, placeOf } from "./names.ts";
 import { BLANK_TEXT, fileJudge } from "./shown-files.ts";
 import { sourceRewriter } from "./source.ts";
 
@@ -29,22 +29,19 @@ export interface AnonymisedTask {
   readonly faults: readonly string[];
 }
 
-type Texts = ReadonlyMap<string, string>;
-
 /** Takes out of a sample all that tells which one it is. It is handed no label, and touches no disk. */
 export function anonymisedTask(source: SampleSource): AnonymisedTask & Readonly<{ originalNames: OriginalNames }> {
   const ownFiles = source.files.map((file) => ({ ...file, path: `${source.crateFolder}/${file.path}` }));
-  const { entries, crateFolder, originalNames } = withoutAdvisories(
-    [...source.support, ...ownFiles],
-    source.crateFolder,
-  );
+  const stored = [...source.support, ...ownFiles];
+  const { entries, crateFolder, originalNames } = withoutAdvisories(stored, source.crateFolder);
   const contents = new Map(entries.map(({ path, content }) => [path, content]));
   const paths = new Set(contents.keys());
-  const code = rustTexts(entries);
+  const rustFiles = entries.filter(({ path, content }) => path.endsWith(".rs") && isUtf8(content));
+  const code = new Map(rustFiles.map((file) => [file.path, textOf(file)]));
   const { packages, workspace, members } = findLocalPackages(contents, crateFolder);
   const names = chooseNames(packages, paths, [...code.values()]);
   const named = [...names.packages.values()];
-  const { lock, lockFault } = readLock(contents.get(posix.join(workspace?.folder ?? crateFolder, "Cargo.lock")), named);
+  const lock = anonymisedLock(contents.get(posix.join(workspace?.folder ?? crateFolder, "Cargo.lock")), named);
 
   const context = { names, paths, workspace, members, lockedNames: lock.names };
   const manifests = named
@@ -64,7 +61,7 @@ export function anonymisedTask(source: SampleSource): AnonymisedTask & Readonly<
       ...originalNames,
       ...[...namesInHeaders].map(([name, old]) => [`${name}::`, `${restoreNames(old, originalNames)}::`] as const),
     ],
-    faults: [...named.map(({ fault }) => fault), lockFault].filter((fault) => fault !== undefined),
+    faults: [...named.map(({ fault }) => fault), lock.fault].filter((fault) => fault !== undefined),
   };
 }
 
@@ -72,33 +69,8 @@ function textEntry(path: string, text: string): SourceEntry {
   return { path, content: Buffer.from(text) };
 }
 
-function textOf(content: Uint8Array): string | undefined {
-  return isUtf8(content) ? Buffer.from(content.buffer, content.byteOffset, content.length).toString() : undefined;
-}
-
-function rustTexts(entries: readonly SourceEntry[]): Texts {
-  return new Map(
-    entries.flatMap(({ path, content }) => {
-      const text = path.endsWith(".rs") ? textOf(content) : undefined;
-      return text === undefined ? [] : [[path, text] as const];
-    }),
-  );
-}
-
-function readLock(
-  content: Uint8Array | undefined,
-  packages: readonly NamedPackage[],
-): Readonly<{ lock: AnonymisedLock; lockFault?: string }> {
-  try {
-    return { lock: content === undefined ? NO_LOCK : anonymisedLock(new TextDecoder().decode(content), packages) };
-  } catch (error) {
-    if (!(error instanceof InputError)) throw error;
-    return { lock: NO_LOCK, lockFault: error.message };
-  }
-}
-
 /** Each file is rewritten as a part of the innermost package that holds it. Shared data counts as the crate's. */
-function anonymisedFiles(entries: readonly SourceEntry[], code: Texts, names: AnonymisedNames) {
+function anonymisedFiles(entries: readonly SourceEntry[], code: ReadonlyMap<string, string>, names: AnonymisedNames) {
   const [crateFolder] = names.packages.keys();
   const ownerOf = (path: string) => foldersAbove(path).findLast((folder) => names.packages.has(folder)) ?? crateFolder;
   const placed = entries.filter(({ path }) => placeOf(names, path) !== undefined);
@@ -116,8 +88,8 @@ function anonymisedFiles(entries: readonly SourceEntry[], code: Texts, names: An
       const path = entry.path.startsWith(`${owner.folder}/`) ? entry.path.slice(owner.folder.length + 1) : entry.path;
       const showing = judge(path);
       if (showing !== "show") return showing === "blank" ? [textEntry(entry.path, BLANK_TEXT)] : [];
-      const text = code.get(entry.path) ?? textOf(entry.content);
-      if (text === undefined) return [entry];
+      if (!isUtf8(entry.content)) return [entry];
+      const text = code.get(entry.path) ?? textOf(entry);
       const anonymised = code.has(entry.path)
         ? rewriter.rust(path, text)
         : { text: rewriter.data(path, text), inHeaders: [] };

@@ -1,22 +1,27 @@
 import { parse, stringify } from "smol-toml";
 import { compareText } from "../../../base/collections.ts";
+import { InputError, orInputError } from "../../../base/errors.ts";
 import { parseLockFile } from "../../../cargo/lock-file.ts";
 import { stringsOf, type Table, tableOf } from "../../../cargo/manifest.ts";
 import type { NamedPackage } from "./names.ts";
 
-export interface AnonymisedLock {
+interface AnonymisedLock {
   /** Undefined if it pins nothing. */
   readonly text: string | undefined;
   /** Of its registry and git packages. */
   readonly names: ReadonlySet<string>;
+  /** Why the file cannot be read. */
+  readonly fault?: string;
 }
 
-export const NO_LOCK: AnonymisedLock = { text: undefined, names: new Set() };
+const NO_LOCK: AnonymisedLock = { text: undefined, names: new Set() };
 
 /** The lock file with only what these packages reach, and them under their new names. */
-export function anonymisedLock(text: string, packages: readonly NamedPackage[]): AnonymisedLock {
+export function anonymisedLock(content: Uint8Array | undefined, packages: readonly NamedPackage[]): AnonymisedLock {
   const byOldName = new Map(packages.map((local) => [local.oldName, local]));
-  const lock = parse(parseLockFile(text, "Cargo.lock").narrowTo(new Set(byOldName.keys())));
+  const whole = orInputError(() => parseLockFile(new TextDecoder().decode(content), "Cargo.lock"));
+  if (whole instanceof InputError) return { ...NO_LOCK, fault: whole.message };
+  const lock = parse(whole.narrowTo(new Set(byOldName.keys())));
   const locked = (Array.isArray(lock.package) ? lock.package : []).map(tableOf);
   const names = new Set(locked.filter(({ source }) => source !== undefined).map(({ name }) => String(name)));
   if (names.size === 0) return NO_LOCK;

@@ -38,7 +38,7 @@ export function textRules(
     ...renamed.flatMap(({ oldName, oldLibraryName, name }) => [oldName, oldLibraryName].map((old) => ({ old, name }))),
     ...crate.folder.split("/").flatMap((old) => (ID_LIKE.test(old) ? [{ old, name: crate.name }] : [])),
   ].sort((a, b) => b.old.length - a.old.length);
-  // A file keeps its name, whatever that is.
+  // Not before an extension: files are not renamed, so a text that names one must stay.
   const ids = spellings
     .filter(({ old }) => ID_LIKE.test(old))
     .map(({ old, name }): Rule => [wordPattern(old, String.raw`(?!\.\w)`), name]);
