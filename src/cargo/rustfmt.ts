@@ -9,7 +9,7 @@ import { NoVerdict } from "./cargo-failures.ts";
 import { findRustfmt } from "./toolchain.ts";
 
 export type RustfmtOptions = Readonly<Record<string, string | number | boolean>>;
-export type Formatted = Readonly<{ kind: "formatted"; text: string } | { kind: "refused"; reason: string }>;
+type Formatted = Readonly<{ kind: "formatted"; text: string } | { kind: "refused"; reason: string }>;
 
 /** Every option that would move, merge or respell tokens is off, and the style does not drift with the edition. */
 const LAYOUT_ONLY: RustfmtOptions = {

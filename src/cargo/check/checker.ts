@@ -19,7 +19,7 @@ export type Verdict =
   /** A unit that it needs failed. */
   | Readonly<{ kind: "blocked"; by: Unit; messages: readonly Message[] }>;
 
-export interface CheckOptions {
+interface CheckOptions {
   /** Lints to report, whatever the source says of them. */
   readonly forceWarn?: (unit: Unit) => readonly string[];
   /** Where to write the unit's MIR. */

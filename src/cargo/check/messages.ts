@@ -1,7 +1,7 @@
 import { resolve } from "node:path";
 
 /** Offsets are in bytes of the file on disk, whose `path` is absolute. */
-export interface MessageSpan {
+interface MessageSpan {
   readonly path: string;
   readonly line: number;
   readonly start: number;

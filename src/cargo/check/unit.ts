@@ -18,7 +18,7 @@ export interface Unit {
 }
 
 /** `--extern name=path`. `id` is that of the unit that makes `path`. */
-export type Extern = Readonly<{ name: string; path: string; id: string }>;
+type Extern = Readonly<{ name: string; path: string; id: string }>;
 
 /** Dash drops a variable whose name it could not use itself, such as `CARGO_BIN_EXE_my-tool`. */
 const SHELL = existsSync("/bin/bash") ? "/bin/bash --posix" : "/bin/sh";

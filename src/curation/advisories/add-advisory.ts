@@ -10,7 +10,7 @@ import { addPair, refuseRepeat } from "./growing-dataset.ts";
 import { fetchRelease } from "./registry.ts";
 import { filesOf, makeTwins, type Twins } from "./twins.ts";
 
-export interface AddOptions extends Partial<Versions>, WorkOptions {
+interface AddOptions extends Partial<Versions>, WorkOptions {
   /** Such as "RUSTSEC-2025-0042". */
   readonly advisory: string;
   /** The dataset's folder. It is made if it is not there. */

@@ -46,7 +46,7 @@ export interface Advisory {
 }
 
 /** An advisory with the others about the same crate. */
-export type AdvisoryInContext = Readonly<{ advisory: Advisory; others: readonly Advisory[] }>;
+type AdvisoryInContext = Readonly<{ advisory: Advisory; others: readonly Advisory[] }>;
 
 /** `database` is a copy of rustsec/advisory-db: a folder, or a git URL with an optional `#ref`. */
 export async function findAdvisory(id: string, database: string, work: WorkOptions): Promise<AdvisoryInContext> {

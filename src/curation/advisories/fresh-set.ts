@@ -33,9 +33,9 @@ const factsSchema = z.object({
 const listSchema = z.object({ label_origin: z.enum(["draft", "model-labelled"]), pairs: z.array(factsSchema) });
 
 type Facts = z.output<typeof factsSchema>;
-export type FreshList = z.output<typeof listSchema>;
+type FreshList = z.output<typeof listSchema>;
 
-export interface FreshOptions extends WorkOptions {
+interface FreshOptions extends WorkOptions {
   /** The dataset's folder. Pairs that it already has are left as they are. */
   readonly output: string;
   /** Only these advisories. */
@@ -46,7 +46,7 @@ export interface FreshOptions extends WorkOptions {
 
 type Failure = Readonly<{ advisory: string; reason: string }>;
 
-export interface FreshResult {
+interface FreshResult {
   readonly labelOrigin: Pair["labelOrigin"];
   readonly added: readonly string[];
   readonly present: readonly string[];

@@ -16,7 +16,7 @@ import { testFilesOf } from "./stripping/strip-tests.ts";
 import { libraryRootOf, twinManifest } from "./stripping/twin-manifest.ts";
 
 /** A release without what would tell it from the other of its pair. */
-export interface Twin {
+interface Twin {
   /** The text of each Rust file, by path. */
   readonly sources: ReadonlyMap<string, string>;
   readonly otherFiles: readonly SourceEntry[];

@@ -22,7 +22,7 @@ import { oneSidedDependencyFindings, type Packaged, packageFactsOf, twinVersionF
 import { type Featured, FeatureIndex, predictorFindings, usesOwnName } from "./predictors.ts";
 import { mapViews, viewsOf } from "./view.ts";
 
-export interface AuditOptions extends WorkOptions {
+interface AuditOptions extends WorkOptions {
   /** A dataset or a checkout, given as for `checkout`, or a parquet file. */
   readonly dataset?: string;
   /** False leaves out the one rule that needs cargo. */

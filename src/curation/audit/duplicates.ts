@@ -5,7 +5,7 @@ import { labelledFunctions, labelledLines, lineKey } from "../../results/score/a
 import type { AuditFinding } from "./finding.ts";
 
 /** Fractions from 0 to 1. */
-export type F1Ceiling = Readonly<{
+type F1Ceiling = Readonly<{
   /** What the best valid answers score. */
   best: number;
   /** What one scores by naming every label that any copy of the code has. */

@@ -23,7 +23,7 @@ export const RULES = {
   "not-checked": "What could not be checked",
 } as const;
 
-export type AuditRule = keyof typeof RULES;
+type AuditRule = keyof typeof RULES;
 
 export interface AuditFinding {
   readonly rule: AuditRule;

@@ -21,7 +21,7 @@ const VERDICT = wholeWords(
 const BUG_NAME = wholeWords(`${BUG}|bug(?=:)`);
 
 /** A line, or a file's name, that speaks of a vulnerability. */
-export type Mention = Readonly<{ place: string; text: string; isAdvisory: boolean }>;
+type Mention = Readonly<{ place: string; text: string; isAdvisory: boolean }>;
 export type Mentioning = Readonly<{ sample: Sample; mentions: Views<readonly Mention[]> }>;
 
 /** `cues` were inserted by mutations. They are meant to speak of safety, and are judged as features instead. */

@@ -8,7 +8,7 @@ import type { View, Views } from "./view.ts";
 
 // Leaks that hold within one crate or a few. They are too local for the test across crates, but plain to a reader.
 
-export interface PackageFacts {
+interface PackageFacts {
   readonly version: string | undefined;
   /** The folder name and the local name of each path dependency. The dataset's authors chose these. */
   readonly dependencyNames: readonly string[];

@@ -29,7 +29,7 @@ export interface CheckoutOptions extends SampleFilters, WorkOptions {
   readonly force?: boolean;
 }
 
-export interface CheckoutResult {
+interface CheckoutResult {
   readonly folder: string;
   readonly samples: readonly Sample[];
 }

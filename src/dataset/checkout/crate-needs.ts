@@ -20,7 +20,7 @@ import { isExcluded, usedOverrides, type Workspace } from "./workspace.ts";
 export const DEPS_FOLDER = "samples/deps";
 
 /** A cargo package in a folder of the dataset. `isApart` if it cannot be a member of the root workspace. */
-export type ReachedPackage = Readonly<{ folder: string; name: string | undefined; isApart: boolean }>;
+type ReachedPackage = Readonly<{ folder: string; name: string | undefined; isApart: boolean }>;
 
 /** What a sample needs from the rest of its dataset. Folders are relative to the root. */
 export interface CrateNeeds {

@@ -19,7 +19,7 @@ const logSchema = z.looseObject({
 export type MutationSummary = Pick<PackInfo, "variant" | "mutations" | "seed" | "placement" | "unmutated">;
 
 /** What packing and auditing need of `mizan_mutations.json`. */
-export interface PackedLog {
+interface PackedLog {
   readonly summary: MutationSummary;
   /** One line of JSON for a parquet's metadata: `{}` if nothing was mutated. */
   readonly text: string;

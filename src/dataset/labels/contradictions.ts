@@ -5,7 +5,7 @@ import type { Fingerprint } from "./crate-code.ts";
 export type Fingerprinted = Readonly<{ sample: Sample; fingerprint: Fingerprint }>;
 
 /** Samples with the same code, for all of which no one answer is right. */
-export interface Contradiction {
+interface Contradiction {
   /** "opposite" if some are vulnerable and some fixed; "different" if they agree on that but not on the details. */
   readonly kind: "opposite" | "different";
   readonly samples: readonly Sample[];

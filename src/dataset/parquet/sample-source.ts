@@ -7,7 +7,7 @@ import { excessOf, listTree, readTreeFiles, type TreeFile } from "../read-tree.t
 import type { SampleSource, SourceEntry } from "../sample.ts";
 
 /** The samples of a dataset or a checkout, read one at a time. */
-export interface Sources {
+interface Sources {
   readonly mizanJson: MizanJson;
   /** Its `support` holds a workspace in which it is the only sample. */
   read(sampleId: string): Promise<SampleSource>;

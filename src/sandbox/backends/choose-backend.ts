@@ -11,7 +11,7 @@ import { bubblewrapBackend, isRealRoot } from "./bubblewrap.ts";
 import { containerBackend } from "./container.ts";
 
 /** A back end that has really run a command. `rustc` is what `rustc -V` printed there. */
-export type WorkingBackend = Readonly<{ backend: Backend; rustc: string }>;
+type WorkingBackend = Readonly<{ backend: Backend; rustc: string }>;
 
 /** In the order that "auto" tries them. */
 export const SANDBOX_KINDS: readonly SandboxKind[] = ["bubblewrap", "docker", "podman"];

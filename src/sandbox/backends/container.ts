@@ -10,7 +10,7 @@ import { type Account, type Backend, ENVIRONMENT, type Mount, NOBODY } from "./b
 
 type Engine = "docker" | "podman";
 
-export interface ContainerPlan {
+interface ContainerPlan {
   readonly engine: Engine;
   readonly name: string;
   readonly image: string;

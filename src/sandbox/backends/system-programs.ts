@@ -27,7 +27,7 @@ const SETTINGS = [
 ];
 
 /** `restore` makes the folder again if it has lost files. */
-export type SystemPrograms = Readonly<{ folder: string; restore(): Promise<void> }>;
+type SystemPrograms = Readonly<{ folder: string; restore(): Promise<void> }>;
 
 /** A cached folder with the sandbox's `bin/` and `etc/`. It is made anew when the host's programs change. */
 export async function systemPrograms(scratch: Scratch): Promise<SystemPrograms> {

@@ -26,7 +26,7 @@ export interface BuildCommand {
 }
 
 /** What to start instead: `runProgram(program, args, { cwd, env })`. Killing it ends the whole build. */
-export interface ConfinedCommand {
+interface ConfinedCommand {
   readonly program: string;
   readonly args: readonly string[];
   readonly cwd: string;

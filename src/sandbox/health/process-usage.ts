@@ -1,6 +1,6 @@
 import { existsSync, readdirSync, readFileSync } from "node:fs";
 
-export type Usage = Readonly<{ memoryBytes: number; cpuSeconds: number; writtenBytes: number }>;
+type Usage = Readonly<{ memoryBytes: number; cpuSeconds: number; writtenBytes: number }>;
 
 const TICKS_PER_SECOND = 100;
 

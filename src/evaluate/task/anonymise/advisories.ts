@@ -7,7 +7,7 @@ import { ADVISORY_ID, namesAdvisory, type TextFile, textFileOf, withText } from 
 import { readManifests } from "./local-packages.ts";
 import { withoutRegressionTests } from "./regression-tests.ts";
 
-export interface WithoutAdvisories {
+interface WithoutAdvisories {
   readonly entries: readonly SourceEntry[];
   readonly crateFolder: string;
   /** Each name in the crate's code and each path of the crate that has changed, as new and old. */

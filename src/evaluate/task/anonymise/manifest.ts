@@ -6,7 +6,7 @@ import type { LocalPackages } from "./local-packages.ts";
 import { type Entry, identifierOf, mapDependencies, mapTable, sortedTable } from "./manifest-tables.ts";
 import { type AnonymisedNames, localDependencies, type NamedPackage, placeOf, renamedFeatures } from "./names.ts";
 
-export interface ManifestContext extends Pick<LocalPackages, "workspace" | "members"> {
+interface ManifestContext extends Pick<LocalPackages, "workspace" | "members"> {
   readonly names: AnonymisedNames;
   readonly paths: ReadonlySet<string>;
   /** The registry and git packages of the lock file. */

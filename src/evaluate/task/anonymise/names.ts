@@ -6,7 +6,7 @@ import { DEPENDENCIES, WORKSPACE } from "../../../sandbox/backends/backend.ts";
 import type { LocalPackage } from "./local-packages.ts";
 import { identifierOf } from "./manifest-tables.ts";
 
-export const ANONYMISED_VERSION = "0.1.0";
+const ANONYMISED_VERSION = "0.1.0";
 
 export interface NamedPackage extends LocalPackage {
   readonly oldName: string;

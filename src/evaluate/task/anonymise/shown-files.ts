@@ -1,7 +1,7 @@
 import { posix } from "node:path";
 
 /** "blank" keeps the path and hides the text. */
-export type Showing = "show" | "blank" | "drop";
+type Showing = "show" | "blank" | "drop";
 
 const NOTES =
   /^(read_?me|change_?log|changes|history|news|release[-_]?notes|releases?|security|advisor(y|ies)|notes?|todo|bugs?|authors|contribut\w+|licen[cs]e|copying|copyright|notice)([-_][\w-]+)?(\.(md|markdown|rst|adoc|org|txt|tpl|html))?$/i;

@@ -9,14 +9,14 @@ import { type AnonymisedNames, localDependencies, type NamedPackage, renamedFeat
 import { PROSE } from "./shown-files.ts";
 import { applyRules, textRules } from "./text.ts";
 
-export interface AnonymisedSource {
+interface AnonymisedSource {
   /** With every token on the line where it was. */
   readonly text: string;
   /** The crate names that changed inside the header of an item, as new and old. */
   readonly inHeaders: readonly (readonly [string, string])[];
 }
 
-export interface SourceRewriter {
+interface SourceRewriter {
   /** `path` is relative to the package. */
   rust(path: string, text: string): AnonymisedSource;
   data(path: string, text: string): string;

@@ -4,10 +4,10 @@ import { identifierOf } from "./manifest-tables.ts";
 import { type AnonymisedNames, type NamedPackage, renamedFeatures } from "./names.ts";
 
 /** No rule matches or makes a line break. */
-export type Rule = readonly [pattern: RegExp, replacement: string];
+type Rule = readonly [pattern: RegExp, replacement: string];
 
 /** Comments may be changed freely. A string is behaviour, so only what surely names a package is changed there. */
-export interface TextRules {
+interface TextRules {
   readonly comment: readonly Rule[];
   readonly string: readonly Rule[];
   /** For files that are not Rust. */
