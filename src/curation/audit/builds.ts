@@ -14,7 +14,7 @@ import type { CodeSample } from "../../dataset/mizan-json.ts";
 import type { Sample, SampleSource } from "../../dataset/sample.ts";
 import { type Batch, batchesOf } from "../../mutate/checkout/batches.ts";
 import { type Twins, twinsAmong } from "../../mutate/checkout/duplicates.ts";
-import { settled } from "../../mutate/engine/targets.ts";
+import { settled } from "../../mutate/engine/compiler/targets.ts";
 import { withPackage } from "../advisories/cargo.ts";
 import type { AuditFinding, AuditSubject } from "./finding.ts";
 

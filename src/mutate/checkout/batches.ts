@@ -6,7 +6,7 @@ import type { Layout } from "../../cargo/check/workspace-copy.ts";
 import { hasBuildScript, manifestIn, overridesOf, tableOf } from "../../cargo/manifest.ts";
 import { type CrateNeeds, namesOf } from "../../dataset/checkout/crate-needs.ts";
 import { narrowWorkspace, type Workspace } from "../../dataset/checkout/workspace.ts";
-import { neverCompiled } from "../engine/targets.ts";
+import { neverCompiled } from "../engine/compiler/targets.ts";
 import type { Twins } from "./duplicates.ts";
 
 /** Keeps a scratch copy, and the wait for its first sample, small. */

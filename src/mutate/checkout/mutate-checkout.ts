@@ -17,14 +17,13 @@ import {
 } from "../../dataset/mizan-json.ts";
 import type { Sample } from "../../dataset/sample.ts";
 import { loadParser } from "../../rust/syntax/parse.ts";
-import { Ledger } from "../engine/ledger.ts";
 import { mutatePackage } from "../engine/mutate-package.ts";
 import { type MutationChoice, type Recipe, recipeOf } from "../engine/recipe.ts";
-import { anyOf } from "../engine/vetoes.ts";
+import { anyOf } from "../engine/restrictions.ts";
 import { folderWith } from "../folder-with.ts";
 import { orderWarnings } from "../order-warnings.ts";
-import { workThrough } from "../work-through.ts";
 import { type Batch, batchesOf } from "./batches.ts";
+import { Ledger } from "./checkout-writer.ts";
 import { type Twins, twinsAmong } from "./duplicates.ts";
 import { nearLabelsOnly } from "./labels/targeted.ts";
 import type { Placement, RunLog } from "./log.ts";
@@ -33,6 +32,7 @@ import { finishReplacing } from "./replace-together.ts";
 import { type Request, startingPoint } from "./resume.ts";
 import { outcomeOf } from "./sample-outcome.ts";
 import { type MutateSummary, summaryOf } from "./summary.ts";
+import { workThrough } from "./work-through.ts";
 
 export interface MutateCheckoutOptions extends MutationChoice, WorkOptions {
   /** The folder that `checkout` made. */

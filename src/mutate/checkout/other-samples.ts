@@ -2,9 +2,9 @@ import { join } from "node:path";
 import { isInside } from "../../base/files.ts";
 import { readRustFiles } from "../../cargo/package-files.ts";
 import type { CrateNeeds } from "../../dataset/checkout/crate-needs.ts";
+import { includedFiles, linkedSources } from "../borrowed-files.ts";
+import { anyOf, keepBorrowed, keepNamesUsedBy } from "../engine/restrictions.ts";
 import type { Veto } from "../engine/step.ts";
-import { anyOf, keepBorrowed, keepNamesUsedBy } from "../engine/vetoes.ts";
-import { includedFiles, linkedSources } from "./borrowed-files.ts";
 import type { Twins } from "./duplicates.ts";
 
 /** By the folder of each sample that others depend on by path, those others. */

@@ -8,14 +8,14 @@ import { type BuildContext, CheckSession, openBuildContext } from "../../cargo/c
 import { dependentsOf, type Metadata, type Package } from "../../cargo/metadata.ts";
 import { listRustFiles, readRustFiles } from "../../cargo/package-files.ts";
 import { loadParser } from "../../rust/syntax/parse.ts";
-import { includedFiles, linkedSources } from "../checkout/borrowed-files.ts";
+import { includedFiles, linkedSources } from "../borrowed-files.ts";
 import { finishReplacing, replaceTogether } from "../checkout/replace-together.ts";
+import type { BrokenTarget } from "../engine/compiler/targets.ts";
 import { textsOf } from "../engine/draft.ts";
 import { changedFiles, mutatePackage } from "../engine/mutate-package.ts";
 import { type MutationChoice, type Recipe, recipeOf } from "../engine/recipe.ts";
+import { anyOf, keepBorrowed, keepFiles, keepNamesUsedBy } from "../engine/restrictions.ts";
 import { reportOf, type StepReport } from "../engine/step-report.ts";
-import type { BrokenTarget } from "../engine/targets.ts";
-import { anyOf, keepBorrowed, keepFiles, keepNamesUsedBy } from "../engine/vetoes.ts";
 import { orderWarnings } from "../order-warnings.ts";
 import { cargoFolder, describeWorkspace, layoutOf } from "./workspace-layout.ts";
 

@@ -4,7 +4,7 @@ import { dirname, join, relative, resolve, sep } from "node:path";
 import { isInside } from "../../base/files.ts";
 import type { Package } from "../../cargo/metadata.ts";
 import { listRustFiles, readRustFiles } from "../../cargo/package-files.ts";
-import { compiledLinks } from "../checkout/borrowed-files.ts";
+import { compiledLinks } from "../borrowed-files.ts";
 
 const NAMED_PATH =
   /(?:\bpath\s*=|\binclude(?:_str|_bytes)?!\s*[([{])\s*(?:concat!\s*\(\s*(env!\s*\(\s*"CARGO_MANIFEST_DIR"\s*\)\s*,)?)?((?:\s*r?#*"[^"]*"#*\s*,?)+)/g;

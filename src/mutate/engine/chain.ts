@@ -3,13 +3,13 @@ import type { Unit } from "../../cargo/check/unit.ts";
 import type { Texts } from "../../cargo/package-files.ts";
 import type { Rename } from "../../rust/mir/mir.ts";
 import type { Mutation } from "../mutations/mutation.ts";
-import { Checks, type Finding, MIR_DIFFERS, type MirFiles, MirLost } from "./checks.ts";
+import { Checks, type Finding, MIR_DIFFERS, type MirFiles, MirLost } from "./compiler/checks.ts";
+import type { Targets } from "./compiler/targets.ts";
 import { CrateView } from "./crate-view.ts";
+import { sift, unsteady } from "./culprits.ts";
 import { type Draft, firstDraft, textsOf } from "./draft.ts";
 import type { Recipe } from "./recipe.ts";
-import { sift, unsteady } from "./sift.ts";
 import { apply, type Proposal, propose, renamesOf, type Step, type Veto, without } from "./step.ts";
-import type { Targets } from "./targets.ts";
 
 export type ChainResult = Readonly<{ steps: readonly Step[]; draft: Draft }>;
 

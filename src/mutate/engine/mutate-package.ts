@@ -5,13 +5,13 @@ import type { CheckSession } from "../../cargo/check/check-session.ts";
 import { buildScriptOf } from "../../cargo/metadata.ts";
 import { readRustFiles, type Texts } from "../../cargo/package-files.ts";
 import { tellsOfLimit } from "../../sandbox/build/build-limits.ts";
-import { differingFrom, rerunBuildScript } from "./build-script.ts";
 import { type ChainResult, runChain } from "./chain.ts";
+import { differingFrom, rerunBuildScript } from "./compiler/build-script.ts";
+import { type BrokenTarget, neverCompiled, Targets } from "./compiler/targets.ts";
 import type { Draft } from "./draft.ts";
 import type { Recipe } from "./recipe.ts";
+import { anyOf, keepDataFiles, keepFiles } from "./restrictions.ts";
 import type { Veto } from "./step.ts";
-import { type BrokenTarget, neverCompiled, Targets } from "./targets.ts";
-import { anyOf, keepDataFiles, keepFiles } from "./vetoes.ts";
 
 export interface PackageResult extends ChainResult {
   /** The features that were checked beside the default ones. */

@@ -13,7 +13,7 @@ import {
   PROGRAM_FILE,
   type Site,
 } from "../mutations/mutation.ts";
-import type { Checks, Finding, MirFiles } from "./checks.ts";
+import type { Checks, Finding, MirFiles } from "./compiler/checks.ts";
 import { type Draft, nextDraft, originalLineNear, originOf, type Rendering, render, textsOf } from "./draft.ts";
 
 /** A place that stayed as it was, by its line before the first mutation. */

@@ -3,7 +3,7 @@ import { findItems, headerOf, type Item } from "../../../dataset/labels/items.ts
 import { locateLabels, shapeOfLabel } from "../../../dataset/labels/locate-labels.ts";
 import type { Labels } from "../../../dataset/sample.ts";
 import type { Draft, DraftFile } from "../../engine/draft.ts";
-import { contentOfLines, moveLine } from "./line-origins.ts";
+import { contentOfLines, moveLine } from "../../engine/line-origins.ts";
 
 export const labelMovesSchema = z.object({
   /** By file, the lines that each labelled line became. */

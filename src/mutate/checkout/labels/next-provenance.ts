@@ -1,6 +1,6 @@
 import type { Labels, Provenance } from "../../../dataset/sample.ts";
 import type { ChainResult } from "../../engine/chain.ts";
-import { contentOfLines, lineOrigins } from "./line-origins.ts";
+import { contentOfLines, lineOrigins } from "../../engine/line-origins.ts";
 
 /** Extends what is known of a sample's past by one more chain. `labels` are those from before that chain. */
 export function nextProvenance(

@@ -2,8 +2,8 @@ import type { Labels } from "../../../dataset/sample.ts";
 import type { Span } from "../../../text/edit.ts";
 import { linesOf } from "../../../text/lines.ts";
 import type { DraftFile } from "../../engine/draft.ts";
+import { contentOfLines, moveLine } from "../../engine/line-origins.ts";
 import type { Veto } from "../../engine/step.ts";
-import { contentOfLines, moveLine } from "./line-origins.ts";
 import { labelledItems, listAt } from "./move-labels.ts";
 
 const REACH_IN_LINES = 5;

@@ -6,7 +6,7 @@ import type { RustSymbol } from "../../../../rust/symbols/symbol.ts";
 import type { MutationContext } from "../../mutation.ts";
 import { OtherConfigurations } from "../configurations/other-configurations.ts";
 import { ObservedNames } from "../observed-names.ts";
-import { Coverage } from "./coverage.ts";
+import { Coverage } from "./evidence.ts";
 import { NameSearch, nameOf } from "./name-search.ts";
 import { probe } from "./probe.ts";
 

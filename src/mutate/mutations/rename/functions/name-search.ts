@@ -8,7 +8,7 @@ import {
   occurrenceOf,
 } from "../../../../rust/symbols/mentions.ts";
 import type { Occurrence, RustSymbol } from "../../../../rust/symbols/symbol.ts";
-import type { Evidence } from "./coverage.ts";
+import type { Evidence } from "./evidence.ts";
 import { type Group, groupNamesakes } from "./groups.ts";
 import { type CrateIndex, Obstacles } from "./obstacles.ts";
 import type { Answers, Place } from "./probe.ts";

@@ -9,7 +9,7 @@ import {
 } from "../../../../rust/symbols/mentions.ts";
 import type { OtherConfigurations } from "../configurations/other-configurations.ts";
 import type { ObservedNames } from "../observed-names.ts";
-import type { Coverage } from "./coverage.ts";
+import type { Coverage } from "./evidence.ts";
 import type { Group } from "./groups.ts";
 
 export interface CrateIndex {

@@ -6,8 +6,8 @@ import { childOfType, field, spanOf } from "../../../../rust/syntax/nodes.ts";
 import { type Token, tokensIn } from "../../../../rust/syntax/tokens.ts";
 import type { Edit, Span } from "../../../../text/edit.ts";
 import { type Diagnostic, type MutationContext, PROGRAM_FILE } from "../../mutation.ts";
-import type { Witness } from "./coverage.ts";
 import { DoctestProgram } from "./doctest-program.ts";
+import type { Witness } from "./evidence.ts";
 
 export interface Questions {
   readonly functions: readonly FunctionDefinition[];

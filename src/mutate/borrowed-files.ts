@@ -1,6 +1,6 @@
 import { readFileSync, realpathSync } from "node:fs";
 import { basename, dirname, join, resolve } from "node:path";
-import { listLinks, type Texts } from "../../cargo/package-files.ts";
+import { listLinks, type Texts } from "../cargo/package-files.ts";
 
 const READ_AS_DATA =
   /\binclude_(?:str|bytes)!\s*[([{]\s*(?:concat!\s*\(\s*env!\s*\(\s*"(CARGO_MANIFEST_DIR)"\s*\)\s*,\s*)?"([^"]+\.rs)"/g;

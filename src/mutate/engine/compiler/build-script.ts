@@ -1,9 +1,9 @@
 import { utimesSync } from "node:fs";
 import { join } from "node:path";
-import { WorkError } from "../../base/errors.ts";
-import { isError, isOverLimit } from "../../cargo/check/messages.ts";
-import { readRustFiles, type Texts } from "../../cargo/package-files.ts";
-import { type Draft, textsOf } from "./draft.ts";
+import { WorkError } from "../../../base/errors.ts";
+import { isError, isOverLimit } from "../../../cargo/check/messages.ts";
+import { readRustFiles, type Texts } from "../../../cargo/package-files.ts";
+import { type Draft, textsOf } from "../draft.ts";
 import { settled, type Targets } from "./targets.ts";
 
 /** The files of `texts` that the package in `folder` lacks, or holds with another text. */

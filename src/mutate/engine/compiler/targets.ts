@@ -1,12 +1,12 @@
 import { relative } from "node:path";
-import { WorkError } from "../../base/errors.ts";
-import type { CheckSession } from "../../cargo/check/check-session.ts";
-import type { Verdict } from "../../cargo/check/checker.ts";
-import { isError, isOverLimit, type Message } from "../../cargo/check/messages.ts";
-import { type Unit, valuesOf } from "../../cargo/check/unit.ts";
-import { optionalFeatures, workingFeatures } from "../../cargo/features.ts";
-import { libraryOf, type Package } from "../../cargo/metadata.ts";
-import type { Texts } from "../../cargo/package-files.ts";
+import { WorkError } from "../../../base/errors.ts";
+import type { CheckSession } from "../../../cargo/check/check-session.ts";
+import type { Verdict } from "../../../cargo/check/checker.ts";
+import { isError, isOverLimit, type Message } from "../../../cargo/check/messages.ts";
+import { type Unit, valuesOf } from "../../../cargo/check/unit.ts";
+import { optionalFeatures, workingFeatures } from "../../../cargo/features.ts";
+import { libraryOf, type Package } from "../../../cargo/metadata.ts";
+import type { Texts } from "../../../cargo/package-files.ts";
 import { mayHaveTestCode } from "./test-code.ts";
 
 /** A target that does not compile even unmutated, and so checks nothing. */

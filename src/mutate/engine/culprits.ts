@@ -3,7 +3,7 @@ import { isOverLimit } from "../../cargo/check/messages.ts";
 import type { Edit, Span } from "../../text/edit.ts";
 import { traceBack } from "../../text/position-map.ts";
 import type { Site } from "../mutations/mutation.ts";
-import { type Finding, MIR_DIFFERS, type Place } from "./checks.ts";
+import { type Finding, MIR_DIFFERS, type Place } from "./compiler/checks.ts";
 import type { Draft, Rendering } from "./draft.ts";
 import { renderSites } from "./step.ts";
 

@@ -1,6 +1,6 @@
 import { readdirSync } from "node:fs";
 import { dirname, join, relative } from "node:path";
-import type { Texts } from "../../cargo/package-files.ts";
+import type { Texts } from "../../../cargo/package-files.ts";
 
 const MAY_BE_OR_LOAD_A_TEST = /\b(test|bench|include)\b|\bpath\s*=/;
 const MODULE_NAME = /^\p{XID_Continue}+(\.rs)?$/u;

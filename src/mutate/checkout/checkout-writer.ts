@@ -4,8 +4,8 @@ import { unfinishedPath } from "../../dataset/checkout/checkout-state.ts";
 import { MUTATION_LOG_FILE } from "../../dataset/checkout/mutation-log.ts";
 import { formatMizanJson, MIZAN_JSON, type MizanJson, withLabels } from "../../dataset/mizan-json.ts";
 import type { Labels } from "../../dataset/sample.ts";
-import { formatLog, type MutationLog, type RunLog, type SampleLog } from "../checkout/log.ts";
-import { replaceTogether } from "../checkout/replace-together.ts";
+import { formatLog, type MutationLog, type RunLog, type SampleLog } from "./log.ts";
+import { replaceTogether } from "./replace-together.ts";
 
 /** A finished sample. `files` are its changed sources and its provenance, by their path in the checkout. */
 export type SampleOutcome = Readonly<{ files: readonly [string, string][]; labels: Labels; log: SampleLog }>;

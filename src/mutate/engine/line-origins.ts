@@ -1,7 +1,7 @@
-import { isComment, tokenize } from "../../../rust/syntax/tokens.ts";
-import { linesOf } from "../../../text/lines.ts";
-import { NEW_TEXT } from "../../../text/position-map.ts";
-import { type DraftFile, originOf } from "../../engine/draft.ts";
+import { isComment, tokenize } from "../../rust/syntax/tokens.ts";
+import { linesOf } from "../../text/lines.ts";
+import { NEW_TEXT } from "../../text/position-map.ts";
+import { type DraftFile, originOf } from "./draft.ts";
 
 /** For one line of a draft, the original lines of what it holds. Words are all tokens but punctuation. */
 export type LineContent = Readonly<Record<"words" | "punctuation" | "comments", Set<number>>>;

@@ -2,7 +2,7 @@ import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { isInside } from "../../base/files.ts";
 import type { Texts } from "../../cargo/package-files.ts";
-import { embeddedFiles } from "../checkout/borrowed-files.ts";
+import { embeddedFiles } from "../borrowed-files.ts";
 import { renamesFunction, type Veto } from "./step.ts";
 
 /** The first reason that one of `vetoes` gives. */

@@ -1,14 +1,14 @@
 import { readFileSync, rmSync, writeFileSync } from "node:fs";
 import { relative } from "node:path";
-import { WorkError } from "../../base/errors.ts";
-import { fromByteOffsets } from "../../cargo/check/byte-offsets.ts";
-import { isError, isOverLimit, type Message } from "../../cargo/check/messages.ts";
-import { programUnit, type Unit } from "../../cargo/check/unit.ts";
-import type { Texts } from "../../cargo/package-files.ts";
-import { compareMir, type Rename } from "../../rust/mir/mir.ts";
-import type { Span } from "../../text/edit.ts";
-import { PROGRAM_FILE, type Site } from "../mutations/mutation.ts";
-import { Coverage } from "./coverage.ts";
+import { WorkError } from "../../../base/errors.ts";
+import { fromByteOffsets } from "../../../cargo/check/byte-offsets.ts";
+import { isError, isOverLimit, type Message } from "../../../cargo/check/messages.ts";
+import { programUnit, type Unit } from "../../../cargo/check/unit.ts";
+import type { Texts } from "../../../cargo/package-files.ts";
+import { compareMir, type Rename } from "../../../rust/mir/mir.ts";
+import type { Span } from "../../../text/edit.ts";
+import { PROGRAM_FILE, type Site } from "../../mutations/mutation.ts";
+import { Coverage } from "../compiled-code.ts";
 import { settled, type Targets } from "./targets.ts";
 
 /** A span of a file of the crate, in the text that was checked. */
