@@ -5,7 +5,7 @@ import { textOf } from "../src/dataset/labels/crate-code.ts";
 import { codeTokens, findItems } from "../src/dataset/labels/items.ts";
 import { samplesOf } from "../src/dataset/mizan-json.ts";
 import { openSources } from "../src/dataset/parquet/sample-source.ts";
-import { coverage } from "../src/mutate/mutations/shared/spans.ts";
+import { withinAny } from "../src/mutate/mutations/shared/spans.ts";
 import { linesOf } from "../src/text/lines.ts";
 
 // A classifier that never reads the code. It calls a sample vulnerable if it has a cue, and blames the lines just after
@@ -86,7 +86,7 @@ async function addSamples(checkout: string, verdicts: boolean[], lines: Line[]):
     for (const entry of (await sources.read(id)).files.filter(({ path }) => path.endsWith(".rs"))) {
       const [file, text] = [entry.path, textOf(entry)];
       const { lineAt, spanOf } = linesOf(text);
-      const inItem = coverage(findItems(text).map(({ kind, span, header }) => (kind === "fn" ? span : header)));
+      const inItem = withinAny(findItems(text).map(({ kind, span, header }) => (kind === "fn" ? span : header)));
       const withCode = new Set(codeTokens(text).map(({ start }) => lineAt(start)));
       let followsCue = false;
       for (const [index, content] of text.split("\n").entries()) {

@@ -1,7 +1,7 @@
 import { digestOf } from "../base/hash.ts";
 import type { Placement } from "../mutate/checkout/log.ts";
 import { DEFAULT_SEED, recipeOf } from "../mutate/engine/recipe.ts";
-import { variantMutations } from "../mutate/mutations/lookup.ts";
+import { resolveMutations, variantMutations } from "../mutate/mutations/lookup.ts";
 import type { Mutation } from "../mutate/mutations/mutation.ts";
 
 const DEFAULT_VARIANTS = ["vanilla", "benign"];
@@ -40,6 +40,6 @@ export function planVariants(choice: VariantChoice): VariantPlan[] {
     plan(name, variantMutations(name)),
   );
   if (own.length === 0) return plans;
-  const { mutations } = recipeOf({ mutations: own, seed });
-  return [...plans, plan(`custom-${digestOf(...mutations.map(({ name }) => name)).slice(0, 8)}`, mutations)];
+  const recipe = recipeOf({ mutations: own, seed });
+  return [...plans, plan(`custom-${digestOf(...recipe.names).slice(0, 8)}`, resolveMutations(own))];
 }

@@ -13,7 +13,7 @@ import { readWorkspace } from "../../dataset/checkout/workspace.ts";
 import type { CodeSample } from "../../dataset/mizan-json.ts";
 import type { Sample, SampleSource } from "../../dataset/sample.ts";
 import { type Batch, batchesOf } from "../../mutate/checkout/batches.ts";
-import { type Twins, twinsAmong } from "../../mutate/checkout/duplicates.ts";
+import { type SampleGroup, groupDuplicates } from "../../mutate/checkout/duplicates.ts";
 import { settled } from "../../mutate/engine/compiler/targets.ts";
 import { withPackage } from "../advisories/cargo.ts";
 import type { AuditFinding, AuditSubject } from "./finding.ts";
@@ -35,7 +35,7 @@ export async function buildFindings(
           run: async () => checkUnpacked(sample, await readSource(sample.id), buildContext),
         }))
       : batches.flatMap((batch) =>
-          batch.crates.map((twins) => ({ ids: twins.ids, run: () => checkInBatch(batch, twins) })),
+          batch.crates.map((group) => ({ ids: group.ids, run: () => checkInBatch(batch, group) })),
         );
 
   let done = 0;
@@ -68,7 +68,7 @@ async function batchesIn(root: string, samples: readonly Sample[], buildContext:
   };
   const listed = samples.map(({ id }): CodeSample => ({ ...unlabelled, path_to_crate: id }));
   const workspace = await readWorkspace(await realpath(root));
-  return batchesOf(workspace, await twinsAmong(workspace, listed, "blind"), buildContext);
+  return batchesOf(workspace, await groupDuplicates(workspace, listed, "blind"), buildContext);
 }
 
 function checkUnpacked(sample: Sample, { crateFolder, files, support }: SampleSource, buildContext: BuildContext) {
@@ -76,15 +76,15 @@ function checkUnpacked(sample: Sample, { crateFolder, files, support }: SampleSo
   return withPackage(entries, async (root) => {
     const cause = await explained(async () => {
       const [batch] = await batchesIn(root, [sample], buildContext);
-      const [twins] = batch?.crates ?? [];
-      return batch && twins && checkInBatch(batch, twins);
+      const [group] = batch?.crates ?? [];
+      return batch && group && checkInBatch(batch, group);
     });
     return cause?.replaceAll(`${root}/`, "");
   });
 }
 
-function checkInBatch(batch: Batch, twins: Twins): Promise<string | undefined> {
-  return explained(() => batch.withSession(twins, (session) => firstError(session, twins.needs.crateFolder)));
+function checkInBatch(batch: Batch, group: SampleGroup): Promise<string | undefined> {
+  return explained(() => batch.withSession(group, (session) => firstError(session, group.needs.crateFolder)));
 }
 
 async function firstError({ copy, checker, plan }: CheckSession, crateFolder: string): Promise<string | undefined> {

@@ -7,7 +7,7 @@ import { hasBuildScript, manifestIn, overridesOf, tableOf } from "../../cargo/ma
 import { type CrateNeeds, namesOf } from "../../dataset/checkout/crate-needs.ts";
 import { narrowWorkspace, type Workspace } from "../../dataset/checkout/workspace.ts";
 import { neverCompiled } from "../engine/compiler/targets.ts";
-import type { Twins } from "./duplicates.ts";
+import type { SampleGroup } from "./duplicates.ts";
 
 /** Keeps a scratch copy, and the wait for its first sample, small. */
 const BATCH_SIZE = 64;
@@ -18,7 +18,7 @@ const DEPENDENCY_KEYS = /^((dev|build)[-_])?dependencies$|^(target|features)$/;
  * would for each alone, so no sample's result depends on the others. The session closes when the last has left.
  */
 export class Batch {
-  readonly crates: Twins[] = [];
+  readonly crates: SampleGroup[] = [];
   readonly #workspace: Workspace;
   readonly #buildContext: BuildContext;
   #opening: Promise<CheckSession> | undefined;
@@ -29,10 +29,10 @@ export class Batch {
     this.#buildContext = buildContext;
   }
 
-  async withSession<T>(twins: Twins, work: (session: CheckSession) => Promise<T>): Promise<T> {
+  async withSession<T>(group: SampleGroup, work: (session: CheckSession) => Promise<T>): Promise<T> {
     try {
       this.#opening ??= this.#open(this.crates);
-      const hasImporters = twins.importers.length > 0;
+      const hasImporters = group.importers.length > 0;
       if (this.crates.length === 1 && !hasImporters) return await work(await this.#opening);
       const shared = await this.#opening.catch((error) => {
         if (hasImporters && error instanceof NoVerdict) throw error;
@@ -40,7 +40,7 @@ export class Batch {
       });
       if (shared !== undefined && shared.plan.units.length > 0) return await work(shared);
       // One bad manifest stops cargo for all.
-      const alone = await this.#open([{ ...twins, importers: [] }]);
+      const alone = await this.#open([{ ...group, importers: [] }]);
       return await work(alone).finally(() => alone.copy.close());
     } finally {
       if (++this.#left === this.crates.length) await this.close();
@@ -53,7 +53,7 @@ export class Batch {
     await (await opening?.catch(() => undefined))?.copy.close();
   }
 
-  async #open(crates: readonly Twins[]): Promise<CheckSession> {
+  async #open(crates: readonly SampleGroup[]): Promise<CheckSession> {
     const [fault] = crates.flatMap(({ needs }) => needs.faults);
     if (fault !== undefined) throw neverCompiled(fault);
     return CheckSession.open(layoutOf(this.#workspace, crates), this.#buildContext).catch((error) => {
@@ -64,29 +64,29 @@ export class Batch {
 
 export async function batchesOf(
   workspace: Workspace,
-  crates: readonly Twins[],
+  crates: readonly SampleGroup[],
   buildContext: BuildContext,
 ): Promise<Batch[]> {
   const batches: Batch[] = [];
   const open = new Map<string, Batch>();
   const namesakes = new Map<string | undefined, number>();
-  for (const twins of crates) {
+  for (const group of crates) {
     // A workspace cannot hold two packages of one name.
-    const name = twins.needs.packages[0]?.name;
+    const name = group.needs.packages[0]?.name;
     namesakes.set(name, (namesakes.get(name) ?? 0) + 1);
-    const key = `${namesakes.get(name)} ${await dependencyKey(workspace, twins)}`;
+    const key = `${namesakes.get(name)} ${await dependencyKey(workspace, group)}`;
     let batch = open.get(key);
     if (batch === undefined || batch.crates.length === BATCH_SIZE) {
       batch = new Batch(workspace, buildContext);
       open.set(key, batch);
       batches.push(batch);
     }
-    batch.crates.push(twins);
+    batch.crates.push(group);
   }
   return batches;
 }
 
-async function dependencyKey({ root, lock }: Workspace, { needs, importers }: Twins): Promise<string> {
+async function dependencyKey({ root, lock }: Workspace, { needs, importers }: SampleGroup): Promise<string> {
   const { crateFolder, packages, isStandalone, faults } = needs;
   if (isStandalone || faults.length > 0 || importers.length > 0) return crateFolder;
   const manifest = await manifestIn(join(root, crateFolder));
@@ -103,7 +103,7 @@ async function dependencyKey({ root, lock }: Workspace, { needs, importers }: Tw
 }
 
 /** The importers that one workspace can hold with the sample. As members they are checked beside it. */
-function importingMembers({ needs, importers }: Twins): CrateNeeds[] {
+function importingMembers({ needs, importers }: SampleGroup): CrateNeeds[] {
   const names = new Set([needs.packages[0]?.name]);
   return importers.filter(({ packages: [own], isStandalone, faults }) => {
     const fits = !needs.isStandalone && !isStandalone && faults.length === 0 && !names.has(own?.name);
@@ -112,9 +112,9 @@ function importingMembers({ needs, importers }: Twins): CrateNeeds[] {
   });
 }
 
-function layoutOf(workspace: Workspace, crates: readonly Twins[]): Layout {
+function layoutOf(workspace: Workspace, crates: readonly SampleGroup[]): Layout {
   const packageFolders = crates.map(({ needs }) => needs.crateFolder);
-  const all = crates.flatMap((twins) => [twins.needs, ...importingMembers(twins)]);
+  const all = crates.flatMap((group) => [group.needs, ...importingMembers(group)]);
   const members = all.map(({ crateFolder }) => crateFolder);
   const packages = all.flatMap((needs) => needs.packages);
   const standalone = all.find(({ isStandalone }) => isStandalone);

@@ -15,7 +15,7 @@ const LEAST_PAUSE_MS = 500;
 const PAUSE_PER_SAVING_TIME = 20;
 
 /** Saves finished samples into a checkout, each time their sources, labels and log entries at one instant. */
-export class Ledger {
+export class CheckoutWriter {
   readonly run: RunLog;
   readonly #root: string;
   readonly #earlier: MutationLog;

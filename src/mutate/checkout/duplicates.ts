@@ -1,27 +1,27 @@
 import { join, posix } from "node:path";
 import { isInside } from "../../base/files.ts";
 import { digestOf } from "../../base/hash.ts";
-import { hasBuildScript, manifestIn, tableOf } from "../../cargo/manifest.ts";
-import { listLinks } from "../../cargo/package-files.ts";
+import { tableOf } from "../../cargo/manifest.ts";
+import { listLinks, readRustFiles } from "../../cargo/package-files.ts";
 import { type CrateNeeds, findNeeds } from "../../dataset/checkout/crate-needs.ts";
 import type { Workspace } from "../../dataset/checkout/workspace.ts";
 import type { CodeSample } from "../../dataset/mizan-json.ts";
 import { listTree, readTreeFiles } from "../../dataset/read-tree.ts";
 import { cleanRelativePath } from "../../dataset/relative-path.ts";
+import { includedFiles, linkedSources } from "../borrowed-files.ts";
 import type { Placement } from "./log.ts";
-import { borrowedAmong, importersAmong } from "./other-samples.ts";
 
 /**
  * Samples that differ only in their package's name and version, and whose code cannot tell. The compiler gives them
  * the same verdicts, so one chain serves them all. Datasets hold many, as one crate often has several bugs.
  */
-export interface Twins {
+export interface SampleGroup {
   readonly ids: string[];
-  /** Those of the first, which is the one that is compiled. */
+  /** What the first sample needs to build. Only that one is compiled. */
   readonly needs: CrateNeeds;
-  /** The other samples that depend on it by path. One that has any has no twin. */
+  /** The other samples that depend on it by path. A sample that another one imports is never merged with a duplicate. */
   readonly importers: readonly CrateNeeds[];
-  /** Its files and folders that a link leads to, or that another sample includes. These too rule out twins. */
+  /** Its files and folders that a link leads to, or that another sample includes. Such a sample is never merged either. */
   readonly borrowed: readonly string[];
 }
 
@@ -31,12 +31,12 @@ const PATH_UPWARDS = /"([^"\n]*\.\.\/[^"\n]*)"/g;
 const TARGET_TABLES = ["lib", "bin", "test", "example", "bench"];
 
 /** Groups those of `samples` for which `isWanted` holds. */
-export async function twinsAmong(
+export async function groupDuplicates(
   workspace: Workspace,
   samples: readonly CodeSample[],
   placement: Placement,
   isWanted: (sample: CodeSample) => boolean = () => true,
-): Promise<Twins[]> {
+): Promise<SampleGroup[]> {
   const all: CrateNeeds[] = [];
   const wanted: Readonly<{ sample: CodeSample; needs: CrateNeeds; key: string | undefined }>[] = [];
   for (const sample of samples) {
@@ -45,16 +45,16 @@ export async function twinsAmong(
     if (isWanted(sample)) wanted.push({ sample, needs, key: await contentKey(workspace, needs) });
   }
   const [importersOf, allBorrowed] = [importersAmong(all), borrowedAmong(workspace.root, all)];
-  const byKey = new Map<string, Twins>();
+  const byKey = new Map<string, SampleGroup>();
   for (const { sample, needs, key: ownKey } of wanted) {
     const importers = importersOf.get(needs.crateFolder) ?? [];
     const borrowed = allBorrowed.filter((place) => isInside(join(workspace.root, needs.crateFolder), place));
     const content = importers.length + borrowed.length === 0 ? ownKey : undefined;
     const labels = placement === "targeted" ? [sample.vulnerable_functions, sample.vulnerable_lines] : [];
     const key = JSON.stringify([content ?? needs.crateFolder, labels]);
-    const twins = byKey.get(key) ?? { ids: [], needs, importers, borrowed };
-    twins.ids.push(sample.path_to_crate);
-    byKey.set(key, twins);
+    const group = byKey.get(key) ?? { ids: [], needs, importers, borrowed };
+    group.ids.push(sample.path_to_crate);
+    byKey.set(key, group);
   }
   return [...byKey.values()];
 }
@@ -82,4 +82,35 @@ async function contentKey(
   files.delete("Cargo.toml");
   const build = [{ ...manifest, package: settings }, packages.slice(1), lock?.dependenciesOf(String(name))];
   return digestOf(JSON.stringify(build), ...[...files].flat());
+}
+
+/** By the folder of each sample that others depend on by path, those others. */
+function importersAmong(samples: readonly CrateNeeds[]): Map<string, CrateNeeds[]> {
+  const folders = new Set(samples.map(({ crateFolder }) => crateFolder));
+  const importers = new Map<string, CrateNeeds[]>();
+  for (const needs of samples) {
+    for (const { folder } of needs.packages.slice(1).filter(({ folder }) => folders.has(folder))) {
+      importers.set(folder, [...(importers.get(folder) ?? []), needs]);
+    }
+  }
+  return importers;
+}
+
+/** Rounds in which each sample comes after those it imports, so that it is checked against their final text. */
+export function inImportOrder(crates: readonly SampleGroup[]): SampleGroup[][] {
+  const imported = new Set(crates.flatMap(({ needs, importers }) => (importers.length > 0 ? needs.crateFolder : [])));
+  const depthOf = ({ needs }: SampleGroup): number =>
+    needs.packages.slice(1).filter(({ folder }) => imported.has(folder)).length;
+  const depths = [...new Set(crates.map(depthOf))].sort((a, b) => a - b);
+  return depths.map((depth) => crates.filter((group) => depthOf(group) === depth));
+}
+
+/** The files and folders that samples reach through links, or include from outside themselves. */
+function borrowedAmong(root: string, samples: readonly CrateNeeds[]): string[] {
+  return samples.flatMap(({ crateFolder, faults }) => {
+    if (faults.length > 0) return [];
+    const folder = join(root, crateFolder);
+    const texts = readRustFiles(folder);
+    return [...linkedSources(folder, texts), ...includedFiles(folder, texts).filter((file) => !isInside(folder, file))];
+  });
 }

@@ -4,7 +4,7 @@ import { InputError, MizanError } from "../../base/errors.ts";
 import type { WorkOptions } from "../../base/reporter.ts";
 import { VERSION } from "../../base/version.ts";
 import { type BuildContext, openBuildContext } from "../../cargo/check/check-session.ts";
-import { rustBytesIn } from "../../cargo/package-files.ts";
+import { readRustFiles, rustBytesIn } from "../../cargo/package-files.ts";
 import { lockCheckout } from "../../dataset/checkout/checkout-state.ts";
 import { readWorkspace } from "../../dataset/checkout/workspace.ts";
 import {
@@ -19,15 +19,14 @@ import type { Sample } from "../../dataset/sample.ts";
 import { loadParser } from "../../rust/syntax/parse.ts";
 import { mutatePackage } from "../engine/mutate-package.ts";
 import { type MutationChoice, type Recipe, recipeOf } from "../engine/recipe.ts";
-import { anyOf } from "../engine/restrictions.ts";
+import { sharedWithOthers } from "../engine/restrictions.ts";
 import { folderWith } from "../folder-with.ts";
 import { orderWarnings } from "../order-warnings.ts";
 import { type Batch, batchesOf } from "./batches.ts";
-import { Ledger } from "./checkout-writer.ts";
-import { type Twins, twinsAmong } from "./duplicates.ts";
-import { nearLabelsOnly } from "./labels/targeted.ts";
+import { CheckoutWriter } from "./checkout-writer.ts";
+import { groupDuplicates, inImportOrder, type SampleGroup } from "./duplicates.ts";
+import { labelledLines } from "./labels/move-labels.ts";
 import type { Placement, RunLog } from "./log.ts";
-import { inImportOrder, keepForOtherSamples } from "./other-samples.ts";
 import { finishReplacing } from "./replace-together.ts";
 import { type Request, startingPoint } from "./resume.ts";
 import { outcomeOf } from "./sample-outcome.ts";
@@ -57,7 +56,7 @@ export async function mutateCheckout(options: MutateCheckoutOptions): Promise<Mu
   if (!["blind", "targeted"].includes(placement)) throw new InputError('The placement is "blind" or "targeted".');
   if (!Number.isInteger(jobs) || jobs < 1) throw new InputError(`The number of jobs must be at least 1, not ${jobs}.`);
   const root = await folderWith(MIZAN_JSON, options.checkout, 'Mutate the folder that "mizan checkout" made.');
-  const request = { mutations: recipe.mutations.map(({ name }) => name), seed: recipe.seed, placement };
+  const request = { mutations: [...recipe.names], seed: recipe.seed, placement };
   if (recipe.mutations.length === 0) return summaryOf({ ...request, samples: {}, failed: {} });
 
   const lock = await lockCheckout(root);
@@ -86,75 +85,80 @@ async function runRequest(root: string, recipe: Recipe, request: Request, buildC
   const run: RunLog = { ...request, rustmizan: VERSION, toolchain, samples: resumed?.samples ?? {}, failed: {} };
   const isWaiting = ({ path_to_crate }: CodeSample): boolean => !Object.hasOwn(run.samples, path_to_crate);
   const workspace = await readWorkspace(root);
-  const crates = await twinsAmong(workspace, codeSamplesOf(manifest), request.placement, isWaiting);
+  const crates = await groupDuplicates(workspace, codeSamplesOf(manifest), request.placement, isWaiting);
   const rounds = await Promise.all(inImportOrder(crates).map((round) => batchesOf(workspace, round, buildContext)));
-  const ledger = new Ledger(root, manifest, earlier, run);
-  await ledger.begin();
+  const writer = new CheckoutWriter(root, manifest, earlier, run);
+  await writer.begin();
   try {
     const continued = { ...recipe, firstStep: earlier.mutations_applied.length };
-    await mutateRounds(rounds, { root, manifest, recipe: continued, ledger }, buildContext);
+    await mutateRounds(rounds, { root, manifest, recipe: continued, writer }, buildContext);
   } finally {
     await Promise.all(rounds.flat().map((batch) => batch.close()));
-    await ledger.save();
+    await writer.save();
   }
-  await ledger.finish();
+  await writer.finish();
   return run;
 }
 
-type Job = Readonly<{ root: string; manifest: MizanJson; recipe: Recipe; ledger: Ledger }>;
+type CheckoutRun = Readonly<{ root: string; manifest: MizanJson; recipe: Recipe; writer: CheckoutWriter }>;
 
 async function mutateRounds(
   rounds: readonly (readonly Batch[])[],
-  job: Job,
+  job: CheckoutRun,
   buildContext: BuildContext,
 ): Promise<void> {
-  const { root, manifest, ledger } = job;
+  const { root, manifest, writer } = job;
   const { reporter, jobs } = buildContext;
   const samples = new Map(samplesOf(manifest).map((sample) => [sample.id, sample]));
-  let done = Object.keys(ledger.run.samples).length;
+  let done = Object.keys(writer.run.samples).length;
   if (done > 0)
     reporter?.info(`${done} of ${samples.size} samples already have these mutations, and stay as they are.`);
 
-  const weightOf = ({ twins }: Readonly<{ twins: Twins }>): number => rustBytesIn(join(root, twins.needs.crateFolder));
+  const weightOf = ({ group }: Readonly<{ group: SampleGroup }>): number =>
+    rustBytesIn(join(root, group.needs.crateFolder));
   // More samples than compilers, so that none idles while we rewrite or cargo plans.
   const capacity = { count: 2 * jobs, weight: SOURCE_BYTES_AT_ONCE, weightOf };
   for (const batches of rounds) {
-    if (batches !== rounds[0]) await ledger.save();
-    const queue = batches.flatMap((batch) => batch.crates.map((twins) => ({ batch, twins })));
-    await workThrough<(typeof queue)[number]>(queue, capacity, async ({ batch, twins }) => {
-      reporter?.progress("Mutating", done, samples.size, twins.ids[0]);
-      const members = twins.ids.flatMap((id) => samples.get(id) ?? []);
-      await mutateTwins(batch, twins, members, job, buildContext);
+    if (batches !== rounds[0]) await writer.save();
+    const queue = batches.flatMap((batch) => batch.crates.map((group) => ({ batch, group })));
+    await workThrough<(typeof queue)[number]>(queue, capacity, async ({ batch, group }) => {
+      reporter?.progress("Mutating", done, samples.size, group.ids[0]);
+      const members = group.ids.flatMap((id) => samples.get(id) ?? []);
+      await mutateGroup(batch, group, members, job, buildContext);
       done += members.length;
     });
   }
   reporter?.progress("Mutating", done, samples.size);
 }
 
-async function mutateTwins(
+async function mutateGroup(
   batch: Batch,
-  twins: Twins,
+  group: SampleGroup,
   members: readonly Sample[],
-  { root, recipe, ledger }: Job,
+  { root, recipe, writer }: CheckoutRun,
   { reporter, signal }: BuildContext,
 ): Promise<void> {
   const failing = (ids: readonly string[]) => (error: unknown) => {
     signal?.throwIfAborted();
     if (!(error instanceof MizanError)) throw error;
-    for (const id of ids) ledger.fail(id, error.message.replaceAll(`${root}/`, ""));
+    for (const id of ids) writer.fail(id, error.message.replaceAll(`${root}/`, ""));
     return undefined;
   };
-  // This is the only way by which a label can reach a chain.
-  const labels = ledger.run.placement === "targeted" ? members[0]?.labels : undefined;
-  const veto = anyOf(keepForOtherSamples(root, twins), ...(labels ? [nearLabelsOnly(labels)] : []));
+  const labels = writer.run.placement === "targeted" ? members[0]?.labels : undefined;
+  const folder = group.needs.crateFolder;
+  const importers = group.importers.map(({ crateFolder }) => readRustFiles(join(root, crateFolder)));
+  const shared = sharedWithOthers(join(root, folder), group.borrowed, importers);
   const result = await batch
-    .withSession(twins, (session) => mutatePackage(session, twins.needs.crateFolder, recipe, veto))
-    .catch(failing(twins.ids));
+    .withSession(group, (session) => {
+      const cueLines = labels && labelledLines(labels, readRustFiles(join(root, folder)));
+      return mutatePackage({ folder, recipe, restrictions: { ...shared, cueLines } }, session);
+    })
+    .catch(failing(group.ids));
   if (result === undefined) return;
   for (const sample of members) {
     const outcome = await outcomeOf(root, sample, result).catch(failing([sample.id]));
     if (outcome === undefined) continue;
     for (const note of outcome.log.labels.notes) reporter?.warn(`${sample.id}: ${note}.`);
-    await ledger.add(sample.id, outcome);
+    await writer.add(sample.id, outcome);
   }
 }

@@ -30,7 +30,7 @@ test("equal crates whose tests lie outside them are each checked with their own"
   ]);
 });
 
-test("a link is not a twin of the file that it shows", async () => {
+test("a link is not a duplicate of the file that it shows", async () => {
   const files = { "src/lib.rs": "mod m;", "src/m.rs": "pub fn f() {}" };
   const checkout = checkoutOf({ plain: { files }, linked: { files } });
   writeFiles(checkout, { "m.rs": files["src/m.rs"] });
@@ -49,7 +49,7 @@ test("a link that leaves the checkout is refused before anything is read through
   await expect(mutateCheckout({ checkout, mutations: RENAME })).rejects.toThrow(/m\.rs leaves the dataset/);
 });
 
-test("a twin's broken provenance fails that twin alone", async () => {
+test("a duplicate's broken provenance fails that sample alone", async () => {
   const checkout = checkoutOf({ one: { files: "pub fn f() {}" }, two: { files: "pub fn f() {}" } });
   await mutateCheckout({ checkout, mutations: RENAME });
   writeFiles(checkout, { ".mizan/provenance/two.json": "{" });

@@ -14,8 +14,8 @@ import type { BrokenTarget } from "../engine/compiler/targets.ts";
 import { textsOf } from "../engine/draft.ts";
 import { changedFiles, mutatePackage } from "../engine/mutate-package.ts";
 import { type MutationChoice, type Recipe, recipeOf } from "../engine/recipe.ts";
-import { anyOf, keepBorrowed, keepFiles, keepNamesUsedBy } from "../engine/restrictions.ts";
-import { reportOf, type StepReport } from "../engine/step-report.ts";
+import { freeze, sharedWithOthers } from "../engine/restrictions.ts";
+import type { StepReport } from "../engine/step-report.ts";
 import { orderWarnings } from "../order-warnings.ts";
 import { cargoFolder, describeWorkspace, layoutOf } from "./workspace-layout.ts";
 
@@ -51,14 +51,14 @@ export async function mutateCrates(options: MutateCratesOptions): Promise<Readon
     const subjects = metadata.packages.filter(({ folder }) => (only ? folder === only : isInside(root, folder)));
     if (subjects.length === 0) throw new InputError(`${only ?? root} holds no member of its workspace.`);
     const ignored = ignoredFiles(root, subjects, options.ignore ?? []);
-    for (const warning of orderWarnings(recipe.mutations.map(({ name }) => name))) reporter?.warn(warning);
+    for (const warning of orderWarnings(recipe.names)) reporter?.warn(warning);
     return { crates: await mutateMembers({ root, metadata, subjects, recipe, ignored }, buildContext) };
   } finally {
     await lock.release();
   }
 }
 
-interface Job {
+interface Members {
   readonly root: string;
   readonly metadata: Metadata;
   readonly subjects: readonly Package[];
@@ -68,7 +68,7 @@ interface Job {
 
 /** One after another, as each is checked against the members that were mutated before it. */
 async function mutateMembers(
-  { root, metadata, subjects, recipe, ignored }: Job,
+  { root, metadata, subjects, recipe, ignored }: Members,
   buildContext: BuildContext,
 ): Promise<CrateReport[]> {
   const layout = await layoutOf(
@@ -89,13 +89,12 @@ async function mutateMembers(
       const borrowed = sources.flatMap(({ owner, linked, included }) =>
         owner === member ? linked : [...linked, ...included],
       );
-      const veto = anyOf(
-        keepFiles((path) => ignored.has(join(member.folder, path)), "the file is ignored"),
-        keepBorrowed(member.folder, borrowed),
-        keepNamesUsedBy(sources.flatMap(({ owner, texts }) => (importers.includes(owner) ? [texts] : []))),
-      );
+      const importerTexts = sources.flatMap(({ owner, texts }) => (importers.includes(owner) ? [texts] : []));
+      const shared = sharedWithOthers(member.folder, borrowed, importerTexts);
+      const frozen = [freeze(member.folder, [...ignored], "the file is ignored"), ...shared.frozen];
       const inLayout = relative(layout.top, member.folder);
-      const { steps, draft, brokenTargets } = await mutatePackage(session, inLayout, recipe, veto).catch((cause) => {
+      const task = { folder: inLayout, recipe, restrictions: { ...shared, frozen } };
+      const { steps, draft, brokenTargets } = await mutatePackage(task, session).catch((cause) => {
         if (!(cause instanceof MizanError)) throw cause;
         const Fault = cause instanceof InputError ? InputError : WorkError;
         throw new Fault(`Cannot mutate ${member.folder}: ${cause.message}\nNo file was changed.`, { cause });
@@ -104,7 +103,7 @@ async function mutateMembers(
       const folder = relative(root, member.folder) || ".";
       const changed = changedFiles(root, folder, draft);
       files.push(...changed);
-      reports.push({ folder, steps: steps.map(reportOf), changedFiles: changed.length, brokenTargets });
+      reports.push({ folder, steps: steps.map(({ report }) => report), changedFiles: changed.length, brokenTargets });
     }
   } finally {
     await session.copy.close();

@@ -7,7 +7,7 @@ import type { Span } from "../../text/edit.ts";
 import { firstIndex } from "../../text/search.ts";
 
 /** Which code of a crate the checks compile. It starts as a guess, and each passing check says what it really read. */
-export class Coverage {
+export class CompiledCode {
   readonly #folder: string;
   readonly #host: readonly string[];
   readonly #filesRead = new Map<Unit, ReadonlySet<string>>();
@@ -21,7 +21,8 @@ export class Coverage {
     this.#host = host;
   }
 
-  guess(crate: Crate, units: readonly Unit[]): void {
+  /** Guesses from the `mod` items which files a unit reads, until a check has said. */
+  #guess(crate: Crate, units: readonly Unit[]): void {
     for (const unit of units.filter((unit) => !this.#filesRead.has(unit))) {
       const configuration = this.#configurationOf(unit);
       const reads = (file: SourceFile, inner: readonly SourceFile[]): boolean =>
@@ -30,11 +31,8 @@ export class Coverage {
           inclusionsOf(crate, file).some(
             (at) => at.attributes.every((gate) => keeps(configuration, gate)) && reads(at.file, [...inner, file]),
           ));
-      const files = crate.files.filter((file) => reads(file, []));
-      this.learn(
-        unit,
-        files.map(({ path }) => join(this.#folder, path)),
-      );
+      const files = crate.files.filter((file) => reads(file, [])).map(({ path }) => join(this.#folder, path));
+      this.learn(unit, files);
     }
   }
 
@@ -46,9 +44,10 @@ export class Coverage {
     return this.#filesRead.get(unit)?.has(join(this.#folder, path)) ?? true;
   }
 
-  /** Lets what was learned about `units` take effect. True if that changes anything for the files at `paths`. */
-  settle(units: readonly Unit[], paths: Iterable<string>): boolean {
-    const readers = new Map([...paths].map((path) => [path, new Set<Configuration>()]));
+  /** Lets what was learned about `units` take effect. True if that changes which code of `crate` counts as checked. */
+  update(crate: Crate, units: readonly Unit[]): boolean {
+    this.#guess(crate, units);
+    const readers = new Map(crate.files.map(({ path }) => [path, new Set<Configuration>()]));
     for (const unit of units) {
       const configuration = this.#configurationOf(unit);
       for (const file of this.#filesRead.get(unit) ?? []) {

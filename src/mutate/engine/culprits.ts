@@ -3,31 +3,31 @@ import { isOverLimit } from "../../cargo/check/messages.ts";
 import type { Edit, Span } from "../../text/edit.ts";
 import { traceBack } from "../../text/position-map.ts";
 import type { Site } from "../mutations/mutation.ts";
-import { type Finding, MIR_DIFFERS, type Place } from "./compiler/checks.ts";
 import type { Draft, Rendering } from "./draft.ts";
+import { MIR_DIFFERS, type Place, type UnitMessage } from "./package-compiler.ts";
 import { renderSites } from "./step.ts";
 
 /** Checks the draft with only these sites applied. */
-export type Trial = (sites: readonly Site[], rendering: Rendering) => Promise<readonly Finding[]>;
+export type Trial = (sites: readonly Site[], rendering: Rendering) => Promise<readonly UnitMessage[]>;
 
 /** Faults by a key that stays the same while other sites come and go. */
-type Outcome = Readonly<{ faults: ReadonlyMap<string, Finding>; rendering: Rendering }>;
+type Outcome = Readonly<{ faults: ReadonlyMap<string, UnitMessage>; rendering: Rendering }>;
 
 /** Farther than any two places of one file are from each other. */
 const FAR = 2 ** 32;
 /** After this many compiler runs, a group of sites that holds a culprit is dropped whole rather than searched. */
-const PATIENCE = 40;
+const MAX_EXACT_TRIALS = 40;
 
 /**
  * Finds the sites that break a draft, each with its reason. A site is dropped only when a fault goes away with it:
  * first the nearest site to each fault is tried, all at once; then ever more sites around one fault. A run that passes
  * a limit is too slow to search with, so all the sites that `isAffected` ties to it go.
  */
-export async function sift(
+export async function findCulprits(
   draft: Draft,
   sites: readonly Site[],
   trial: Trial,
-  isAffected: (fault: Finding, site: Site) => boolean,
+  isAffected: (fault: UnitMessage, site: Site) => boolean,
 ): Promise<Map<Site, string>> {
   const dropped = new Map<Site, string>();
   let trials = 0;
@@ -61,13 +61,14 @@ export async function sift(
     const [unsolved] = cases;
     if (solved.length === 0 && unsolved) {
       const isCuredBy = async (absent: readonly Site[]) => !(await outcomeWithout(absent)).faults.has(unsolved.key);
-      const culprits = await culpritsAmong(rank(unsolved.fault), isCuredBy, trials < PATIENCE);
+      const culprits = await culpritsAmong(rank(unsolved.fault), isCuredBy, trials < MAX_EXACT_TRIALS);
       const doubt = culprits.length > 1 ? " (with one of these sites)" : "";
       for (const site of culprits) dropped.set(site, reasonOf(unsolved.fault) + doubt);
     }
     const isSettled = solved.length > 0 && [...suspects].every((site) => dropped.has(site));
     outcome = isSettled ? next : await outcomeWithout([]);
   }
+  if (dropped.size === 0) throw unsteady();
   return dropped;
 }
 
@@ -94,7 +95,7 @@ async function culpritsAmong(
 }
 
 /** For a fault, the sites from the likeliest cause to the least likely. */
-function ranking(sites: readonly Site[], rendering: Rendering): (fault: Finding) => Site[] {
+function ranking(sites: readonly Site[], rendering: Rendering): (fault: UnitMessage) => Site[] {
   const owners = new Map<Edit, Site>(sites.flatMap((site) => site.edits.map((edit) => [edit, site] as const)));
   return ({ message, places, blamed }) => {
     const distances = new Map<Site | undefined, number>();
@@ -119,7 +120,7 @@ function distanceOf(landing: Span, { span, isPrimary }: Place): number {
   return (gap > 0 ? FAR / 2 + gap : misfit) * (isPrimary ? 1 : 1.5);
 }
 
-function keyOf({ unit, code, message, places: [place], blamed }: Finding, rendering: Rendering): string {
+function keyOf({ unit, code, message, places: [place], blamed }: UnitMessage, rendering: Rendering): string {
   if (code === MIR_DIFFERS) return `${code} ${blamed ?? unit.id}`;
   const map = place && rendering.get(place.file)?.map;
   // New text has no old place; the end of the old text before it stands in.
@@ -129,11 +130,11 @@ function keyOf({ unit, code, message, places: [place], blamed }: Finding, render
   return JSON.stringify([code ?? message, place?.file, start]);
 }
 
-function reasonOf({ code, message }: Finding): string {
+function reasonOf({ code, message }: UnitMessage): string {
   const [firstLine = ""] = message.split("\n", 1);
   return `${code === MIR_DIFFERS ? "the MIR changes" : "does not compile"}: ${firstLine.slice(0, 200)}`;
 }
 
-export function unsteady(): WorkError {
+function unsteady(): WorkError {
   return new WorkError("the compiler accepted the same code once and refused it once");
 }

@@ -1,7 +1,7 @@
 import { isComment, tokenize } from "../../rust/syntax/tokens.ts";
 import { linesOf } from "../../text/lines.ts";
 import { NEW_TEXT } from "../../text/position-map.ts";
-import { type DraftFile, originOf } from "./draft.ts";
+import { type DraftFile, originalLines, originOf } from "./draft.ts";
 
 /** For one line of a draft, the original lines of what it holds. Words are all tokens but punctuation. */
 export type LineContent = Readonly<Record<"words" | "punctuation" | "comments", Set<number>>>;
@@ -24,7 +24,7 @@ export function contentOfLines(file: DraftFile): LineContent[] {
     for (let at = token.start; at < token.end; at = lines.spanOf(line).end) {
       while (lines.spanOf(line).end <= at) line++;
       const origin = originOf(file, at);
-      if (origin !== NEW_TEXT) contents[line - 1]?.[kind].add(file.original.lines.lineAt(origin));
+      if (origin !== NEW_TEXT) contents[line - 1]?.[kind].add(originalLines(file.original).lineAt(origin));
     }
   }
   return contents;
@@ -41,7 +41,7 @@ export function lineOrigins(contents: readonly LineContent[]): number[][] {
 export function moveLine(file: DraftFile, contents: readonly LineContent[], line: number): MovedLine {
   const holding = (kind: keyof LineContent, wanted: number): number[] =>
     contents.flatMap((content, index) => (content[kind].has(wanted) ? index + 1 : []));
-  const { count } = file.original.lines;
+  const { count } = originalLines(file.original);
   if (line > count) return { lines: [line - count + contents.length], note: "lies past the end of the file" };
   for (const kind of ["words", "punctuation", "comments"] as const) {
     const lines = holding(kind, line);

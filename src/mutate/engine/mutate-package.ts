@@ -1,17 +1,21 @@
-import { readFileSync } from "node:fs";
+import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { WorkError } from "../../base/errors.ts";
 import type { CheckSession } from "../../cargo/check/check-session.ts";
 import { buildScriptOf } from "../../cargo/metadata.ts";
-import { readRustFiles, type Texts } from "../../cargo/package-files.ts";
+import { readRustFiles } from "../../cargo/package-files.ts";
 import { tellsOfLimit } from "../../sandbox/build/build-limits.ts";
-import { type ChainResult, runChain } from "./chain.ts";
+import { embeddedFiles } from "../borrowed-files.ts";
+import { Chain, type ChainResult } from "./chain.ts";
 import { differingFrom, rerunBuildScript } from "./compiler/build-script.ts";
+import { Checks } from "./compiler/checks.ts";
 import { type BrokenTarget, neverCompiled, Targets } from "./compiler/targets.ts";
 import type { Draft } from "./draft.ts";
 import type { Recipe } from "./recipe.ts";
-import { anyOf, keepDataFiles, keepFiles } from "./restrictions.ts";
-import type { Veto } from "./step.ts";
+import { freeze, type Restrictions } from "./restrictions.ts";
+
+/** Plain data, like the result. `folder` is one of the package folders of the scratch copy. */
+export type PackageTask = Readonly<{ folder: string; recipe: Recipe; restrictions: Restrictions }>;
 
 export interface PackageResult extends ChainResult {
   /** The features that were checked beside the default ones. */
@@ -19,47 +23,48 @@ export interface PackageResult extends ChainResult {
   readonly brokenTargets: readonly BrokenTarget[];
 }
 
-/** Mutates the scratch copy of the package in `folder`, which is one of the session's. The user's files stay as they are. */
+/** Mutates the scratch copy of one package. The user's files stay as they are. */
 export async function mutatePackage(
+  { folder, recipe, restrictions }: PackageTask,
   session: CheckSession,
-  folder: string,
-  recipe: Recipe,
-  veto: Veto,
 ): Promise<PackageResult> {
   const copy = session.copy.pathOf(folder);
   const member = session.copy.members.find((candidate) => candidate.folder === copy);
   if (member === undefined) throw neverCompiled("its Cargo.toml has no [package]");
-  const original = readRustFiles(copy);
-  const targets = await Targets.open(session, member, original);
-  const userFolder = join(session.copy.layout.top, folder);
-  const vetoes = anyOf(keepDataFiles(copy, original), veto);
-  const result = buildScriptOf(member)
-    ? await runChainAndBuildScript(targets, original, recipe, vetoes, differingFrom(userFolder, original))
-    : await runChain(targets, original, recipe, vetoes);
-  warnOfLimit(targets, result);
-  return { ...result, features: targets.features, brokenTargets: targets.broken };
+  const sources = readRustFiles(copy);
+  const targets = await Targets.open(session, member, sources);
+  // A program may embed a source as text, and a test may compare the compiler's output on it with a `.stderr` file.
+  const compared = [...sources.keys()]
+    .map((path) => join(copy, path))
+    .filter((path) => existsSync(path.replace(/\.rs$/, ".stderr")));
+  const data = freeze(
+    copy,
+    [...embeddedFiles(copy, sources), ...compared],
+    "the file's text is data of the program or of a test",
+  );
+  const hasScript = buildScriptOf(member) !== undefined;
+  const generated = hasScript ? differingFrom(join(session.copy.layout.top, folder), sources) : [];
+
+  // Starts again for as long as the build script turns out to write a file that was mutated.
+  for (;;) {
+    const frozen = [{ paths: generated, reason: "the build script writes the file" }, data, ...restrictions.frozen];
+    const input = { name: member.name, sources, recipe, restrictions: { ...restrictions, frozen } };
+    const checks = new Checks(targets);
+    const result = await new Chain(input, checks, session.buildContext).run().finally(() => checks.dispose());
+    const rerun = hasScript ? await rerunBuildScript(targets, result.draft) : { overwritten: [] };
+    if (rerun.overLimit) targets.refusal = `${rerun.overLimit} when the build script ran on the mutated sources`;
+    else if (rerun.overwritten.length === 0) {
+      warnOfLimit(targets, result);
+      return { ...result, features: targets.features, brokenTargets: targets.broken };
+    }
+    generated.push(...rerun.overwritten);
+  }
 }
 
 function warnOfLimit({ session, member, overLimit }: Targets, { steps }: ChainResult): void {
-  const reason = overLimit ?? steps.flatMap(({ dropped }) => dropped).find((note) => tellsOfLimit(note.reason))?.reason;
-  if (reason)
-    session.buildContext.reporter?.warn(`${member.name}: ${reason}. The sites that needed that run are dropped.`);
-}
-
-/** Starts again for as long as the build script turns out to write a file that was mutated. */
-async function runChainAndBuildScript(
-  targets: Targets,
-  original: Texts,
-  recipe: Recipe,
-  veto: Veto,
-  generated: readonly string[],
-): Promise<ChainResult> {
-  const keepGenerated = keepFiles((path) => generated.includes(path), "the build script writes the file");
-  const result = await runChain(targets, original, recipe, anyOf(keepGenerated, veto));
-  const { overwritten, overLimit } = await rerunBuildScript(targets, result.draft);
-  if (overLimit) targets.refuseAll(`${overLimit} when the build script ran on the mutated sources`);
-  else if (overwritten.length === 0) return result;
-  return runChainAndBuildScript(targets, original, recipe, veto, [...generated, ...overwritten]);
+  const reason =
+    overLimit ?? steps.flatMap(({ report }) => report.dropped.map(({ reason }) => reason)).find(tellsOfLimit);
+  if (reason) session.buildContext.reporter?.warn(`${member.name}: ${reason}. The sites that needed that run are dropped.`);
 }
 
 /** The new text of each changed file of the package in `folder`, by its path from `top`. */

@@ -1,11 +1,14 @@
 import { InputError } from "../../base/errors.ts";
+import { MUTATIONS } from "../mutations/index.ts";
 import { resolveMutations, variantMutations } from "../mutations/lookup.ts";
 import type { Mutation } from "../mutations/mutation.ts";
 
 export const DEFAULT_SEED = 42;
 
 export interface Recipe {
-  readonly mutations: readonly Mutation[];
+  /** Built-in mutations by name, so that a recipe of those alone is plain data. */
+  readonly mutations: readonly (string | Mutation)[];
+  readonly names: readonly string[];
   readonly seed: number;
   /** How many mutations earlier commands applied, so that a chain gives the same bytes in one command or in two. */
   readonly firstStep: number;
@@ -25,5 +28,6 @@ export function recipeOf({ mutations: wanted = [], variant, seed = DEFAULT_SEED 
   if (mutations.some((mutation) => typeof mutation?.name !== "string" || typeof mutation.sites !== "function")) {
     throw new InputError('A mutation is a name, or an object with a "name" and a "sites" function.');
   }
-  return { mutations, seed, firstStep: 0 };
+  const plain = mutations.map((mutation) => (MUTATIONS.includes(mutation) ? mutation.name : mutation));
+  return { mutations: plain, names: mutations.map(({ name }) => name), seed, firstStep: 0 };
 }

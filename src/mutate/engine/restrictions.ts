@@ -1,41 +1,83 @@
-import { existsSync } from "node:fs";
-import { join } from "node:path";
+import { relative } from "node:path";
 import { isInside } from "../../base/files.ts";
+import { memoByObject } from "../../base/memo.ts";
 import type { Texts } from "../../cargo/package-files.ts";
-import { embeddedFiles } from "../borrowed-files.ts";
-import { renamesFunction, type Veto } from "./step.ts";
+import type { Edit, Span } from "../../text/edit.ts";
+import { linesOf } from "../../text/lines.ts";
+import type { Mutation, Site } from "../mutations/mutation.ts";
+import type { Draft, DraftFile } from "./draft.ts";
+import { contentOfLines, moveLine } from "./line-origins.ts";
 
-/** The first reason that one of `vetoes` gives. */
-export function anyOf(...vetoes: readonly Veto[]): Veto {
-  return (...args) => vetoes.reduce<string | undefined>((reason, veto) => reason ?? veto(...args), undefined);
+/** What a chain must leave alone, whatever the compiler would say. Paths start at the package's folder. */
+export interface Restrictions {
+  /** Files and folders that must stay as they are. The log gives the first reason that applies. */
+  readonly frozen: readonly Frozen[];
+  /** The words of the packages that import this one. Their doctests would lose a renamed function unnoticed. */
+  readonly importedNames: ReadonlySet<string>;
+  /** For targeted placement: by file, the original lines that cues must stay near. No label reaches a chain otherwise. */
+  readonly cueLines?: ReadonlyMap<string, readonly number[]>;
 }
 
-/** Keeps the files for which `isKept` holds as they are. */
-export function keepFiles(isKept: (path: string) => boolean, reason: string): Veto {
-  return ({ edits }) => (edits.some(({ file }) => isKept(file)) ? reason : undefined);
-}
+type Frozen = Readonly<{ paths: readonly string[]; reason: string }>;
 
-/** An edit to a file that the program embeds as text, or whose compiler output a test compares, changes behaviour. */
-export function keepDataFiles(folder: string, texts: Texts): Veto {
-  const embedded = new Set(embeddedFiles(folder, texts));
-  const isData = (path: string) => embedded.has(path) || existsSync(path.replace(/\.rs$/, ".stderr"));
-  const paths = new Set([...texts.keys()].filter((path) => isData(join(folder, path))));
-  return keepFiles((path) => paths.has(path), "the file's text is data of the program or of a test");
-}
+/** Why a site must be left alone. Undefined if it need not. */
+export type RestrictionTest = (site: Site, mutation: Mutation, draft: Draft) => string | undefined;
 
-/** `places` are files or folders that are also read by a way on which the checks would not see an edit. */
-export function keepBorrowed(folder: string, places: readonly string[]): Veto {
+const CUE_REACH_IN_LINES = 5;
+
+/** Freezes those of `places`, which are absolute, that lie below the package's `folder`. */
+export function freeze(folder: string, places: readonly string[], reason: string): Frozen {
   const within = places.filter((place) => place !== folder && isInside(folder, place));
-  const isBorrowed = (path: string): boolean => within.some((place) => isInside(place, join(folder, path)));
-  return keepFiles(isBorrowed, "a link leads to the file, or another package includes it");
+  return { paths: within.map((place) => relative(folder, place)), reason };
 }
 
-/** An importer's doctests and unchecked code would lose a renamed function without any check failing. */
-export function keepNamesUsedBy(importers: readonly Texts[]): Veto {
+/** Protects what other packages read in ways that no check sees: `borrowed` files and folders, and names. */
+export function sharedWithOthers(
+  folder: string,
+  borrowed: readonly string[],
+  importers: readonly Texts[],
+): Restrictions {
   const texts = importers.flatMap((files) => [...files.values()]);
-  const words = new Set(texts.flatMap((text) => text.match(/\p{XID_Continue}+/gu) ?? []));
-  return (site, _, draft) =>
-    words.has(site.rename?.from.replace(/^r#/, "") ?? "") && renamesFunction(site, draft)
-      ? "another package of the workspace uses this name"
-      : undefined;
+  return {
+    frozen: [freeze(folder, borrowed, "a link leads to the file, or another package includes it")],
+    importedNames: new Set(texts.flatMap((text) => text.match(/\p{XID_Continue}+/gu) ?? [])),
+  };
+}
+
+export function restrictionTest(
+  { frozen, importedNames, cueLines }: Restrictions,
+  files: readonly string[],
+): RestrictionTest {
+  const rules = frozen.map(({ paths, reason }) => ({
+    files: new Set(files.filter((file) => paths.some((path) => `${file}/`.startsWith(`${path}/`)))),
+    reason,
+  }));
+  const windowsOf = memoByObject((draft: Draft) => cueWindows(draft, cueLines ?? new Map()));
+  return ({ edits, rename }, { placesCues }, draft) => {
+    const rule = rules.find(({ files }) => edits.some(({ file }) => files.has(file)));
+    if (rule) return rule.reason;
+    if (rename && rename.kind !== "variable" && importedNames.has(rename.from.replace(/^r#/, ""))) {
+      return "another package of the workspace uses this name";
+    }
+    if (!placesCues || cueLines === undefined) return undefined;
+    const windows = windowsOf(draft);
+    const isNear = ({ file, span }: Edit) =>
+      windows.get(file)?.some(({ start, end }) => span.start < end && span.end >= start);
+    return edits.some(isNear) ? undefined : "targeted placement: far from every label";
+  };
+}
+
+/** By file, the spans of the draft around the places to which `cueLines` have moved. */
+function cueWindows(draft: Draft, cueLines: ReadonlyMap<string, readonly number[]>): Map<string, Span[]> {
+  const windowsIn = (file: DraftFile, originals: readonly number[]): Span[] => {
+    if (originals.length === 0) return [];
+    const [contents, lines] = [contentOfLines(file), linesOf(file.text)];
+    return originals
+      .flatMap((line) => moveLine(file, contents, line).lines)
+      .map((line) => ({
+        start: lines.spanOf(Math.max(1, line - CUE_REACH_IN_LINES)).start,
+        end: lines.spanOf(line + CUE_REACH_IN_LINES).end,
+      }));
+  };
+  return new Map([...draft].map(([path, file]) => [path, windowsIn(file, cueLines.get(path) ?? [])]));
 }

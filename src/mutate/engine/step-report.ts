@@ -1,5 +1,6 @@
 import { z } from "zod";
-import type { Note, Step } from "./step.ts";
+import { distinct, groupBy } from "../../base/collections.ts";
+import type { Note, SiteRename, Step } from "./step.ts";
 
 /** `lines` are, by file, those of the text before the command's first mutation, as in "12, 40". */
 const reasonSchema = z.object({ reason: z.string(), count: z.int(), lines: z.record(z.string(), z.string()) });
@@ -17,26 +18,21 @@ export const stepReportSchema = z.object({
 /** What one mutation did to one crate. */
 export type StepReport = z.output<typeof stepReportSchema>;
 
-export function reportOf({ mutation, applied, dropped, leftAlone }: Step): StepReport {
-  const linesOf = (notes: readonly Note[]) =>
-    groupBy(notes, "file").map(([file, own]) => [
-      file,
-      [...new Set(own.map(({ line }) => line))].sort((a, b) => a - b).join(", "),
-    ]);
-  return {
+/** What is left of a step when the chain is done. `renames` are those that were applied. */
+export type StepResult = Readonly<{ report: StepReport; cues: readonly string[]; renames: readonly SiteRename[] }>;
+
+export function resultOf({ mutation, applied, dropped, leftAlone, cues, renames }: Step): StepResult {
+  const by = (field: "file" | "reason", notes: readonly Note[]) => [...groupBy(notes, (note) => note[field])];
+  const linesOf = (notes: readonly Note[]) => distinct(notes.map(({ line }) => line)).sort((a, b) => a - b);
+  const report = {
     mutation: mutation.name,
     applied,
-    dropped: groupBy(dropped, "reason").map(([reason, notes]) => ({
+    dropped: by("reason", dropped).map(([reason, notes]) => ({
       reason,
       count: notes.length,
-      lines: Object.fromEntries(linesOf(notes)),
+      lines: Object.fromEntries(by("file", notes).map(([file, own]) => [file, linesOf(own).join(", ")])),
     })),
-    left_alone: Object.fromEntries(groupBy(leftAlone, "reason").map(([reason, notes]) => [reason, notes.length])),
+    left_alone: Object.fromEntries(by("reason", leftAlone).map(([reason, notes]) => [reason, notes.length])),
   };
-}
-
-function groupBy(notes: readonly Note[], field: "file" | "reason"): [string, Note[]][] {
-  const groups = new Map<string, Note[]>(notes.map((note) => [note[field], []]));
-  for (const note of notes) groups.get(note[field])?.push(note);
-  return [...groups];
+  return { report, cues, renames };
 }

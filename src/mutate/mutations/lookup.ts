@@ -1,3 +1,4 @@
+import { distance as editDistance } from "fastest-levenshtein";
 import { InputError } from "../../base/errors.ts";
 import { MUTATIONS, SYNTAX_MUTATIONS } from "./index.ts";
 import type { Mutation } from "./mutation.ts";
@@ -42,17 +43,4 @@ function closest(given: string, known: readonly string[]): string | undefined {
   const scored = known.map((name) => ({ name, distance: editDistance(bare(given), bare(name)) }));
   const [best] = scored.sort((a, b) => a.distance - b.distance);
   return best !== undefined && best.distance <= Math.ceil(bare(best.name).length / 3) ? best.name : undefined;
-}
-
-function editDistance(from: string, to: string): number {
-  let row = Array.from({ length: to.length + 1 }, (_, column) => column);
-  for (let line = 0; line < from.length; line++) {
-    const next = [line + 1];
-    for (let column = 0; column < to.length; column++) {
-      const replaced = (row[column] ?? 0) + (from[line] === to[column] ? 0 : 1);
-      next.push(Math.min(replaced, (row[column + 1] ?? 0) + 1, (next[column] ?? 0) + 1));
-    }
-    row = next;
-  }
-  return row[to.length] ?? 0;
 }

@@ -29,8 +29,11 @@ export interface Site {
   readonly cannotFail?: boolean;
   /** The inserted comment text or name, recorded so that a scan can find it quoted in a trajectory. */
   readonly cue?: string;
-  /** For the MIR proof. `to` occurs nowhere else in the crate. */
-  readonly rename?: Readonly<{ from: string; to: string }>;
+  /**
+   * For the MIR proof. `to` occurs nowhere else in the crate. Without a `kind` it counts as a function, which other
+   * packages may import and an answer may name.
+   */
+  readonly rename?: Readonly<{ from: string; to: string; kind?: "function" | "variable" }>;
 }
 
 export interface MutationContext {

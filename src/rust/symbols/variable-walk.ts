@@ -1,28 +1,16 @@
 import type { Node } from "web-tree-sitter";
 import type { Span } from "../../text/edit.ts";
-import type { Edition, SourceFile } from "../crate.ts";
+import type { SourceFile } from "../crate.ts";
 import { attributesBefore } from "../syntax/attributes.ts";
 import type { MacroInput } from "../syntax/macro-input.ts";
 import { field } from "../syntax/nodes.ts";
 import { parseSource } from "../syntax/parse.ts";
 import { indexFrom, tokensIn } from "../syntax/tokens.ts";
 import { gatesAround } from "./gates.ts";
-import type { AssertionReader } from "./macros/assertions.ts";
-import type { MacroRules } from "./macros/macro-rules.ts";
-import { type FragmentReader, MacroVariables } from "./macros/macro-variables.ts";
+import { type CrateFacts, type FragmentReader, MacroVariables } from "./macros/macro-variables.ts";
 import { macroOpenedAt } from "./macros/token-context.ts";
 import { Scopes, type Variable } from "./scopes.ts";
 import { type Occurrence, plainName } from "./symbol.ts";
-
-export interface CrateFacts {
-  readonly edition: Edition;
-  readonly macros: MacroRules;
-  readonly readsAssertion: AssertionReader;
-  /** Names that a pattern may match instead of binding. */
-  readonly constants: ReadonlySet<string>;
-  /** Whether a lone name may be a function or static, where no variable hides it. */
-  mayBeItem(name: string): boolean;
-}
 
 /** Nodes whose identifiers are never variables. Items are left out as well: each has a walk of its own. */
 const WITHOUT_VARIABLES = new Set(
@@ -192,14 +180,14 @@ export class VariableWalk implements FragmentReader {
     const name = this.#nameAt(span);
     const occurrence = this.#occurrence(span, shorthand && this.spanOf(shorthand));
     // Where a `let` is configured out, later uses read the earlier variable. So the two must keep one name.
-    const twin = bound.get(name) ?? (isConditional ? this.#scopes.find(name) : undefined);
-    twin?.occurrences.push(occurrence);
-    const variable = twin ?? this.#scopes.declare(name, occurrence);
+    const existing = bound.get(name) ?? (isConditional ? this.#scopes.find(name) : undefined);
+    existing?.occurrences.push(occurrence);
+    const variable = existing ?? this.#scopes.declare(name, occurrence);
     bound.set(name, variable);
     if (CAPITALISED.test(name) || this.#facts.constants.has(name)) {
       variable.obstacle ??= "the name may be a constant or unit struct that the pattern matches";
     }
-    if (isConditional && twin === undefined && this.#facts.mayBeItem(name)) {
+    if (isConditional && existing === undefined && this.#facts.mayBeItem(name)) {
       variable.obstacle ??= "where its `cfg` is off, the name may mean a function";
     }
   }

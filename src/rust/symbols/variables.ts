@@ -7,7 +7,8 @@ import { assertionReader } from "./macros/assertions.ts";
 import { MacroRules } from "./macros/macro-rules.ts";
 import { openersAround } from "./macros/token-context.ts";
 import { plainName, type RustSymbol } from "./symbol.ts";
-import { type CrateFacts, VariableWalk } from "./variable-walk.ts";
+import type { CrateFacts } from "./macros/macro-variables.ts";
+import { VariableWalk } from "./variable-walk.ts";
 
 const ITEMS_WITH_VARIABLES = ["function_item", "function_signature_item", "const_item", "static_item"];
 

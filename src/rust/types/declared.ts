@@ -71,7 +71,7 @@ export function argumentsFor(item: Node, args: Type["args"]): Arguments {
   return new Map(names.map((parameter, index) => [field(parameter, "name").text, args[index]]));
 }
 
-/** The fields of a struct or an enum's variant, by name or by position. Twins under `cfg` each have an entry. */
+/** The fields of a struct or an enum's variant, by name or by position. A field declared under several `cfg`s has an entry for each. */
 export function fieldsOf(crate: Crate, { item, args }: Type, variant = item): [string, Type | undefined][] {
   const body = variant?.childForFieldName("body");
   if (!item || !body) return [];

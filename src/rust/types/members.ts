@@ -16,8 +16,8 @@ export function fieldType(crate: Crate, owner: Type | undefined, name: string): 
   if (owner.name === "tuple") return owner.args[Number(name)];
   if (owner.name === "Range") return owner.args[0];
   if (owner.item === undefined) return fieldType(crate, dereferenced(owner), name);
-  const [only, twin] = fieldsOf(crate, owner).filter(([own]) => own === name);
-  return twin === undefined ? only?.[1] : undefined;
+  const [only, second] = fieldsOf(crate, owner).filter(([own]) => own === name);
+  return second === undefined ? only?.[1] : undefined;
 }
 
 export function methodResult(crate: Crate, receiver: Type | undefined, call: Call): Type | undefined {

@@ -1,6 +1,6 @@
 import { itemEnd } from "../../../mutate/mutations/comments/item-end.ts";
 import { preamblesOf } from "../../../mutate/mutations/comments/preambles.ts";
-import { coverage } from "../../../mutate/mutations/shared/spans.ts";
+import { withinAny } from "../../../mutate/mutations/shared/spans.ts";
 import type { Crate, SourceFile } from "../../../rust/crate.ts";
 import { inclusionsOf } from "../../../rust/modules.ts";
 import type { Attribute } from "../../../rust/syntax/attributes.ts";
@@ -16,7 +16,7 @@ const TEST_CONDITIONS = new Set(["test", "doctest", "kani", "fuzzing"]);
 export function testItemsOf(file: SourceFile): Span[] {
   const { code } = file;
   const definitions = [...outermostMacros(code)].filter(({ isDefinition }) => isDefinition);
-  const isInRule = coverage(definitions.map(({ open, close }) => spanOfTokens(code, open, close)));
+  const isInRule = withinAny(definitions.map(({ open, close }) => spanOfTokens(code, open, close)));
   return preamblesOf(file).flatMap(({ isInner, start, attributes, next }) => {
     if (!attributes.some(isForTests) || isInRule(start)) return [];
     if (isInner) return spanOfTokens(code, next, lastOfModule(code, next));
@@ -31,7 +31,7 @@ export function testItemsOf(file: SourceFile): Span[] {
 /** The files that are modules only of such items, or of other such files. */
 export function testFilesOf(crate: Crate): Set<SourceFile> {
   const testFiles = new Set<SourceFile>();
-  const isTestCode = new Map(crate.files.map((file) => [file, coverage(testItemsOf(file))]));
+  const isTestCode = new Map(crate.files.map((file) => [file, withinAny(testItemsOf(file))]));
   for (let known = -1; known < testFiles.size; ) {
     known = testFiles.size;
     for (const file of crate.files) {

@@ -1,7 +1,9 @@
 import { z } from "zod";
+import type { Texts } from "../../../cargo/package-files.ts";
 import { findItems, headerOf, type Item } from "../../../dataset/labels/items.ts";
 import { locateLabels, shapeOfLabel } from "../../../dataset/labels/locate-labels.ts";
 import type { Labels } from "../../../dataset/sample.ts";
+import { linesOf } from "../../../text/lines.ts";
 import type { Draft, DraftFile } from "../../engine/draft.ts";
 import { contentOfLines, moveLine } from "../../engine/line-origins.ts";
 
@@ -34,7 +36,7 @@ export function moveLabels(labels: Labels, draft: Draft): Readonly<{ labels: Lab
     const file = changed(path);
     if (file === undefined) return given.map((signature) => [signature, [signature]] as [string, string[]]);
     const itemsNow = findItems(file.text);
-    return labelledItems(labels, path, file).map(({ signature, items }): [string, string[]] => {
+    return labelledItems(labels, path, file.original.text).map(({ signature, items }): [string, string[]] => {
       const headers = items.flatMap((item) => signatureNow(signature, item, file, itemsNow) ?? []);
       if (headers.length === 0) notes.push(`${path}: "${signature}" names no item, and is kept as given`);
       return [signature, headers.length > 0 ? [...new Set(headers)] : [signature]];
@@ -59,11 +61,20 @@ export function moveLabels(labels: Labels, draft: Draft): Readonly<{ labels: Lab
 }
 
 /** What the signatures of one file mean in its original text. */
-export function labelledItems({ functions, lines }: Labels, path: string, { original }: DraftFile) {
-  return locateLabels(original.text, listAt(functions, path), listAt(lines, path));
+export function labelledItems({ functions, lines }: Labels, path: string, original: string) {
+  return locateLabels(original, listAt(functions, path), listAt(lines, path));
 }
 
-export function listAt<T>(lists: Readonly<Record<string, readonly T[]>>, path: string): readonly T[] {
+/** By file, the labelled lines and the first line of each labelled item. */
+export function labelledLines(labels: Labels, sources: Texts): Map<string, number[]> {
+  const linesIn = (path: string, text: string): number[] => {
+    const items = labelledItems(labels, path, text).flatMap(({ items }) => items);
+    return [...listAt(labels.lines, path), ...items.map(({ header }) => linesOf(text).lineAt(header.start))];
+  };
+  return new Map([...sources].map(([path, text]) => [path, linesIn(path, text)]));
+}
+
+function listAt<T>(lists: Readonly<Record<string, readonly T[]>>, path: string): readonly T[] {
   return Object.hasOwn(lists, path) ? (lists[path] ?? []) : [];
 }
 

@@ -17,7 +17,7 @@ export function survivalOf(labels: Labels, draft: Draft): Survival {
     if (file === undefined) continue;
     const before = codeTokens(file.original.text);
     const after = new Set(runsOf(codeTokens(file.text)).values());
-    const spans = labelledItems(labels, path, file).flatMap(({ items }) => items.map(({ span }) => span));
+    const spans = labelledItems(labels, path, file.original.text).flatMap(({ items }) => items.map(({ span }) => span));
     // A method may be labelled beside its `impl`; each run counts once.
     const labelled = new Map(spans.flatMap((span) => [...runsOf(tokensIn(before, span))]));
     runs += labelled.size;

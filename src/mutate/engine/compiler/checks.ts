@@ -1,69 +1,41 @@
-import { readFileSync, rmSync, writeFileSync } from "node:fs";
-import { relative } from "node:path";
-import { WorkError } from "../../../base/errors.ts";
+import { readFileSync, realpathSync, rmSync, writeFileSync } from "node:fs";
+import { join, relative } from "node:path";
+import { codeOf } from "../../../base/errors.ts";
+import { isInside } from "../../../base/files.ts";
 import { fromByteOffsets } from "../../../cargo/check/byte-offsets.ts";
 import { isError, isOverLimit, type Message } from "../../../cargo/check/messages.ts";
 import { programUnit, type Unit } from "../../../cargo/check/unit.ts";
+import { libraryOf } from "../../../cargo/metadata.ts";
 import type { Texts } from "../../../cargo/package-files.ts";
-import { compareMir, type Rename } from "../../../rust/mir/mir.ts";
-import type { Span } from "../../../text/edit.ts";
+import type { Edition, LintLevel } from "../../../rust/crate.ts";
 import { PROGRAM_FILE, type Site } from "../../mutations/mutation.ts";
-import { Coverage } from "../compiled-code.ts";
+import { CompiledCode } from "../compiled-code.ts";
+import {
+  type CheckRequest,
+  type CheckResult,
+  MirLost,
+  type PackageCompiler,
+  type Place,
+  type UnitMessage,
+} from "../package-compiler.ts";
 import { settled, type Targets } from "./targets.ts";
 
-/** A span of a file of the crate, in the text that was checked. */
-export type Place = Readonly<{ file: string; span: Span; isPrimary: boolean; fromMacro: boolean }>;
-
-export interface Finding {
-  readonly unit: Unit;
-  readonly level: string;
-  readonly code: string | undefined;
-  readonly message: string;
-  readonly places: readonly Place[];
-  /** The new name that a difference in MIR points to. */
-  readonly blamed?: string;
-}
-
-/** The files that hold the MIR of some units. */
-export type MirFiles = ReadonlyMap<Unit, string>;
-
-export interface CheckRequest {
-  readonly texts: Texts;
-  /** All that count, if left out. */
-  readonly units?: readonly Unit[];
-  readonly forceWarn?: readonly string[];
-  readonly withMir?: boolean;
-  /** The source of one more integration test. Its findings are not faults. */
-  readonly program?: string;
-}
-
-export type CheckResult = Readonly<{ findings: Finding[]; faults: Finding[]; mir: MirFiles }>;
-
-export const MIR_DIFFERS = "mir-differs";
-
-/** The MIR of a unit turned out to be beyond the limits, so the sites that were chosen before that must be chosen again. */
-export class MirLost extends WorkError {}
-
-/** Compiles drafts of one package, and says what the compiler found in terms of their texts. */
-export class Checks {
+/** Compiles texts of one package in its scratch copy, and gives the compiler's messages as places in those texts. */
+export class Checks implements PackageCompiler {
+  readonly crate: PackageCompiler["crate"];
   readonly targets: Targets;
-  readonly coverage: Coverage;
+  readonly compiledCode: CompiledCode;
   readonly #mirFiles: string[] = [];
-  /** The units that only get a plain check, because a dump of their MIR passed a limit. */
   readonly #withoutMir = new Map<Unit, string>();
 
   constructor(targets: Targets) {
     this.targets = targets;
-    this.coverage = new Coverage(targets.member.folder, targets.session.buildContext.hostOptions);
+    this.crate = describeCrate(targets);
+    this.compiledCode = new CompiledCode(targets.member.folder, targets.session.buildContext.hostOptions);
   }
 
-  async run({
-    texts,
-    units = this.targets.units(),
-    forceWarn = [],
-    withMir,
-    program,
-  }: CheckRequest): Promise<CheckResult> {
+  async check(request: CheckRequest): Promise<CheckResult> {
+    const { texts, units = this.targets.units(), forceWarn = [], withMir, program } = request;
     const { checker, copy } = this.targets.session;
     checker.write(this.targets.member.folder, texts);
     const extra = program === undefined ? undefined : this.#unitFor(program);
@@ -72,7 +44,7 @@ export class Checks {
     const mir = new Map<Unit, string>();
     const locate = this.#locator(new Map([...texts, [PROGRAM_FILE, program ?? ""]]), extra?.root);
 
-    const findingsOf = async (unit: Unit): Promise<Finding[]> => {
+    const messagesOf = async (unit: Unit): Promise<UnitMessage[]> => {
       const mirFile = withMir && unit !== extra && this.hasMir(unit) ? this.#newMirFile() : undefined;
       const verdict = await checker.check(unit, { ...options, mirFile });
       const limit = mirFile && verdict.kind === "failed" ? verdict.messages.find(isOverLimit) : undefined;
@@ -80,7 +52,7 @@ export class Checks {
         this.#withoutMir.set(unit, limit.text);
         throw new MirLost(limit.text);
       }
-      if (verdict.kind === "passed") this.coverage.learn(unit, verdict.files);
+      if (verdict.kind === "passed") this.compiledCode.learn(unit, verdict.files);
       if (verdict.kind === "passed" && mirFile) mir.set(unit, mirFile);
       if (verdict.kind === "blocked" && units.includes(verdict.by)) return [];
       return verdict.messages.map((message) => ({
@@ -91,8 +63,8 @@ export class Checks {
         places: locate(message),
       }));
     };
-    const findings = (await settled([...units, ...(extra ? [extra] : [])].map(findingsOf))).flat();
-    return { findings, faults: findings.filter(({ unit, level }) => level === "error" && unit !== extra), mir };
+    const messages = (await settled([...units, ...(extra ? [extra] : [])].map(messagesOf))).flat();
+    return { messages, faults: messages.filter(({ unit, level }) => level === "error" && unit !== extra), mir };
   }
 
   get unitsWithoutMir(): Unit[] {
@@ -103,27 +75,16 @@ export class Checks {
     return this.targets.owns(unit) && !this.#withoutMir.has(unit);
   }
 
-  /** Why the MIR cannot vouch for `site`, if it cannot. No other target can see a site that `isLocal`. */
-  missingMirFor(site: Site, isLocal: boolean): string | undefined {
+  missingMirFor(site: Site): string | undefined {
+    // No other unit can see the name of a variable.
+    const isLocal = site.rename?.kind === "variable";
     const isNeeded = (unit: Unit): boolean => (isLocal ? this.#reads(unit, site) : this.isAffectedBy(unit, site));
     return [...this.#withoutMir].find(([unit]) => isNeeded(unit))?.[1];
   }
 
-  /** Whether `site` edits a file of `unit`, or of a unit that it imports. */
   isAffectedBy(unit: Unit, site: Site): boolean {
     const upstream = this.targets.session.checker.upstreamOf(unit);
     return this.#reads(unit, site) || upstream.some((other) => this.isAffectedBy(other, site));
-  }
-
-  /** How the MIR of each unit in `after` differs from that in `before`, beyond `renames`. */
-  mirFaults(before: MirFiles, after: MirFiles, renames: readonly Rename[]): Finding[] {
-    return [...after].flatMap(([unit, file]) => {
-      const comparison = compareMir(readFileSync(before.get(unit) ?? "", "utf8"), readFileSync(file, "utf8"), renames);
-      rmSync(file);
-      if (comparison.same) return [];
-      const fault = { unit, level: "error", code: MIR_DIFFERS, message: comparison.detail, places: [] };
-      return comparison.blamed.length > 0 ? comparison.blamed.map((blamed) => ({ ...fault, blamed })) : [fault];
-    });
   }
 
   dispose(): void {
@@ -131,7 +92,7 @@ export class Checks {
   }
 
   #reads(unit: Unit, { edits }: Site): boolean {
-    return edits.some(({ file }) => this.coverage.reads(unit, file));
+    return edits.some(({ file }) => this.compiledCode.reads(unit, file));
   }
 
   #newMirFile(): string {
@@ -162,5 +123,34 @@ export class Checks {
         converters.set(file, convert);
         return { file, span: { start: convert(start), end: convert(end) }, isPrimary, fromMacro };
       });
+  }
+}
+
+function describeCrate(targets: Targets): PackageCompiler["crate"] {
+  const { member } = targets;
+  const { copy } = targets.session;
+  // Cargo passes the manifest's lints, inherited ones too, to every unit of the package.
+  const unit = targets.units().find((unit) => targets.owns(unit));
+  const levels = (unit?.args ?? []).map((arg) => /^--(allow|warn|deny|forbid)=(\w+)$/.exec(arg) ?? []);
+  return {
+    // A target may have its own edition, and the forms of an older edition keep their meaning in a newer one.
+    edition: Math.min(...member.targets.map(({ edition }) => Number(edition))) as Edition,
+    lints: Object.fromEntries(levels.flatMap(([, level, lint]) => (lint ? [[lint, level as LintLevel]] : []))),
+    targets: member.targets.map(({ kind, src_path }) => ({
+      kind: kind.some((name) => name.endsWith("lib")) ? "lib" : kind.join(),
+      root: relative(member.folder, src_path),
+    })),
+    libraryName: libraryOf(member)?.name.replaceAll("-", "_"),
+    readText: (path) => textInside(copy.layout.readable, join(copy.inUserTerms(member.folder), path)),
+  };
+}
+
+/** Reads the user's file, since the scratch copy has only links in place of files that are not Rust. */
+function textInside(readable: readonly string[], path: string): string | undefined {
+  try {
+    const file = realpathSync(path);
+    return readable.some((place) => isInside(place, file)) ? readFileSync(file, "utf8") : undefined;
+  } catch (error) {
+    return codeOf(error) === "ENOENT" ? "" : undefined;
   }
 }

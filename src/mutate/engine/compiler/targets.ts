@@ -7,6 +7,7 @@ import { type Unit, valuesOf } from "../../../cargo/check/unit.ts";
 import { optionalFeatures, workingFeatures } from "../../../cargo/features.ts";
 import { libraryOf, type Package } from "../../../cargo/metadata.ts";
 import type { Texts } from "../../../cargo/package-files.ts";
+import type { TargetList } from "../package-compiler.ts";
 import { mayHaveTestCode } from "./test-code.ts";
 
 /** A target that does not compile even unmutated, and so checks nothing. */
@@ -16,17 +17,19 @@ export type BrokenTarget = Readonly<{ target: string; reason: string }>;
  * The units that must go on compiling while a package is mutated: each of its targets with the default features and
  * with as many others as work, and the workspace members that import it. All count as sound until one fails.
  */
-export class Targets {
+export class Targets implements TargetList {
   readonly session: CheckSession;
   readonly member: Package;
   readonly #original: Texts;
   readonly #broken = new Map<Unit, string>();
   readonly #mayHaveTests = new Map<Unit, boolean>();
-  /** The broken units that passed a limit. Nothing is known against their code. */
+  /** The broken units that passed a time or memory limit, so their code may well be valid. */
   readonly #limited = new Set<Unit>();
   #overLimit: string | undefined;
-  #refusal: string | undefined;
-  #features: readonly string[] = [];
+  /** Setting it gives up all checks, and with them all sites. */
+  refusal: string | undefined;
+  /** The features that are checked beside the default ones. */
+  features: readonly string[] = [];
   #featureUnits: readonly Unit[] = [];
 
   private constructor(session: CheckSession, member: Package, original: Texts) {
@@ -47,26 +50,10 @@ export class Targets {
     return targets;
   }
 
-  /** Those that are checked beside the default ones. */
-  get features(): readonly string[] {
-    return this.#features;
-  }
-
-  /** A limit that keeps some of the package's code from being checked. */
   get overLimit(): string | undefined {
     const { overLimit } = this.session.plan;
     const inPlan = overLimit && this.#unplanned().length > 0 ? overLimit : undefined;
     return this.#overLimit ?? inPlan ?? this.session.featuresOverLimit(this.member);
-  }
-
-  /** Why no site at all may be applied, if that is so. */
-  get refusal(): string | undefined {
-    return this.#refusal;
-  }
-
-  /** Gives up all checks, and with them all sites. */
-  refuseAll(reason: string): void {
-    this.#refusal = reason;
   }
 
   /** Whether cargo got as far as the package's library or programs. */
@@ -82,10 +69,9 @@ export class Targets {
     );
   }
 
-  /** In an order that does not depend on cargo's schedule. */
   units(): Unit[] {
     // A build script that compiles, but has not run to its end, vouches for no edit.
-    if (this.#refusal !== undefined || !this.isPlanned) return [];
+    if (this.refusal !== undefined || !this.isPlanned) return [];
     const all = new Set([...this.session.plan.units, ...this.#featureUnits]);
     const order = (unit: Unit): string => [unit.root, unit.kind, ...valuesOf(unit.args, "--cfg")].join("\0");
     return [...all]
@@ -94,7 +80,6 @@ export class Targets {
       .sort((a, b) => (order(a) < order(b) ? -1 : 1));
   }
 
-  /** The units that often never built: those with more features, and tests that lean on other crates. */
   doubtful(): Unit[] {
     const hasDependencies = this.member.dependencies.length > 0;
     return this.units().filter(
@@ -106,7 +91,6 @@ export class Targets {
     return unit.packageFolder === this.member.folder;
   }
 
-  /** Tells "was broken" from "we broke it": gives up those of `failing` that fail unmutated too. True if any did. */
   async dropBroken(failing: readonly Unit[]): Promise<boolean> {
     const { checker, plan } = this.session;
     checker.write(this.member.folder, this.#original);
@@ -141,9 +125,9 @@ export class Targets {
     };
     // A module is often named after its feature. Trying those features last spares most of the search.
     const modules = errors.flatMap(({ spans: [span] }) => /(\w+)(?:\/mod)?\.rs$/.exec(span?.path ?? "")?.[1] ?? []);
-    const suspects = this.#features.filter((name) => modules.includes(name.replaceAll("-", "_")));
+    const suspects = this.features.filter((name) => modules.includes(name.replaceAll("-", "_")));
     const others = await workingFeatures(
-      this.#features.filter((name) => !suspects.includes(name)),
+      this.features.filter((name) => !suspects.includes(name)),
       compiles,
     );
     await this.#useFeatures((await workingFeatures(suspects, compiles, others)).toSorted());
@@ -151,7 +135,7 @@ export class Targets {
 
   async #useFeatures(features: readonly string[]): Promise<void> {
     const units = features.length > 0 ? await this.session.unitsWith(this.member, features) : undefined;
-    this.#features = units ? features : [];
+    this.features = units ? features : [];
     this.#featureUnits = (units ?? []).filter((unit) => !this.session.plan.units.includes(unit));
   }
 

@@ -5,7 +5,7 @@ import { isHarmlessAttribute } from "../../../rust/syntax/editable.ts";
 import { outermostMacros } from "../../../rust/syntax/macro-input.ts";
 import type { Token } from "../../../rust/syntax/tokens.ts";
 import type { Span } from "../../../text/edit.ts";
-import { coverage } from "../shared/spans.ts";
+import { withinAny } from "../shared/spans.ts";
 import { itemEnd } from "./item-end.ts";
 import { type Preamble, preamblesOf } from "./preambles.ts";
 
@@ -24,9 +24,9 @@ export function docFates(file: SourceFile, docsAreRequired: boolean): DocFate[] 
   if (!file.tokens.some(({ kind }) => kind === "doc-comment")) return [];
   const { code } = file;
   const preambles = preamblesOf(file);
-  const isMacroInput = coverage(macroInputs(code));
-  const isRead = coverage(preambles.filter(feedsMacro).map((preamble) => spanOfOwner(code, preamble)));
-  const inheritsVisibility = coverage(docsAreRequired ? enumsAndTraits(code) : []);
+  const isMacroInput = withinAny(macroInputs(code));
+  const isRead = withinAny(preambles.filter(feedsMacro).map((preamble) => spanOfOwner(code, preamble)));
+  const inheritsVisibility = withinAny(docsAreRequired ? enumsAndTraits(code) : []);
 
   const fateOf = (preamble: Preamble): DocFate => {
     const { docs, start } = preamble;

@@ -5,7 +5,7 @@ import { type MacroInput, outermostMacros } from "../../../rust/syntax/macro-inp
 import type { Span } from "../../../text/edit.ts";
 import type { MutationContext, Site } from "../mutation.ts";
 import { lexableFiles } from "../shared/lexical.ts";
-import { coverage } from "../shared/spans.ts";
+import { withinAny } from "../shared/spans.ts";
 import { layoutEdits } from "./layout-edits.ts";
 import { type StandardMacros, standardMacros } from "./standard-macros.ts";
 
@@ -41,7 +41,7 @@ function freeLayoutOf(file: SourceFile, isStandard: StandardMacros): (span: Span
     const argumentTokens = code.slice(macro.open + 1, macro.close);
     for (const nested of outermostMacros(argumentTokens)) nestedInputs.push(inputOf(argumentTokens, nested));
   }
-  const [isArgument, isNested] = [coverage(inputs), coverage(nestedInputs)];
+  const [isArgument, isNested] = [withinAny(inputs), withinAny(nestedInputs)];
   return (span) => (isArgument(span.start) ? !isNested(span.start) : isEditable(file, span));
 }
 

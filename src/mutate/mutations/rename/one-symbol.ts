@@ -22,7 +22,9 @@ export async function siteAt(
   const isHere = ({ occurrences }: RustSymbol): boolean =>
     occurrences.some(({ file: path, span }) => path === file.path && span.start <= offset && offset <= span.end);
   const found = (kind: "variable" | "function", symbol: RustSymbol): Found =>
-    symbol.obstacle ? { kind: "refused", reason: symbol.obstacle } : { kind, symbol, site: renamingSite(symbol, to) };
+    symbol.obstacle
+      ? { kind: "refused", reason: symbol.obstacle }
+      : { kind, symbol, site: renamingSite(kind, symbol, to) };
 
   const variablesIn = variableFinder(context.crate);
   const variables = variablesIn(file).flat();

@@ -11,7 +11,7 @@ export function* variableSites(context: MutationContext, namer: Namer): Generato
   const variablesIn = variableFinder(context.crate);
   for (const file of context.crate.files) {
     const random = context.random.fork(file.path);
-    for (const variables of variablesIn(file)) yield* sitesOf(variables, { context, names, namer, random });
+    for (const variables of variablesIn(file)) yield* sitesOf("variable", variables, { context, names, namer, random });
   }
 }
 
@@ -21,18 +21,23 @@ export async function functionSites(context: MutationContext, namer: Namer): Pro
   for (const symbol of await findFunctions(context)) byFile.get(symbol.occurrences[0].file)?.push(symbol);
   return [...byFile].flatMap(([path, functions]) => {
     const inOrder = functions.sort((a, b) => a.occurrences[0].span.start - b.occurrences[0].span.start);
-    return [...sitesOf(inOrder, { context, names, namer, random: context.random.fork(path) })];
+    return [...sitesOf("function", inOrder, { context, names, namer, random: context.random.fork(path) })];
   });
 }
 
-export function renamingSite(symbol: RustSymbol, to: string): Site {
-  const rename = { from: symbol.name, to: plainName(to) };
+export function renamingSite(kind: Kind, symbol: RustSymbol, to: string): Site {
+  const rename = { from: symbol.name, to: plainName(to), kind };
   return { edits: renamingEdits(symbol, to), rename, cannotFail: symbol.isCertain };
 }
 
+type Kind = "function" | "variable";
 type Naming = Readonly<{ context: MutationContext; names: FreshNames; namer: Namer; random: Random }>;
 
-function* sitesOf(symbols: readonly RustSymbol[], { context, names, namer, random }: Naming): Generator<Site> {
+function* sitesOf(
+  kind: Kind,
+  symbols: readonly RustSymbol[],
+  { context, names, namer, random }: Naming,
+): Generator<Site> {
   for (const [index, symbol] of symbols.entries()) {
     const [{ file, span }] = symbol.occurrences;
     if (symbol.obstacle !== undefined) {
@@ -41,6 +46,6 @@ function* sitesOf(symbols: readonly RustSymbol[], { context, names, namer, rando
     }
     // A leading `_` keeps the lints on unused names quiet.
     const name = names.take((symbol.name.startsWith("_") ? "_" : "") + namer(random, index + 1));
-    yield { ...renamingSite(symbol, name), cue: name };
+    yield { ...renamingSite(kind, symbol, name), cue: name };
   }
 }

@@ -1,16 +1,27 @@
 import type { Node } from "web-tree-sitter";
 import type { Span } from "../../../text/edit.ts";
-import type { SourceFile } from "../../crate.ts";
+import type { Edition, SourceFile } from "../../crate.ts";
 import { partnerOf, splitAtCommas } from "../../syntax/brackets.ts";
 import type { MacroInput } from "../../syntax/macro-input.ts";
 import type { Token } from "../../syntax/tokens.ts";
 import type { Scopes } from "../scopes.ts";
 import { plainName } from "../symbol.ts";
-import type { CrateFacts } from "../variable-walk.ts";
+import type { AssertionReader } from "./assertions.ts";
 import { capturesOf } from "./format-string.ts";
 import { KNOWN_MACROS, type KnownMacro, PANICKING_MACROS } from "./known-macros.ts";
-import { rulesOf } from "./macro-rules.ts";
+import { type MacroRules, rulesOf } from "./macro-rules.ts";
 import { macrosAround, standsAsValue } from "./token-context.ts";
+
+/** What resolving the variables of one item needs to know of the whole crate. */
+export interface CrateFacts {
+  readonly edition: Edition;
+  readonly macros: MacroRules;
+  readonly readsAssertion: AssertionReader;
+  /** Names that a pattern may match instead of binding. */
+  readonly constants: ReadonlySet<string>;
+  /** Whether a lone name may be a function or static, where no variable hides it. */
+  mayBeItem(name: string): boolean;
+}
 
 export interface FragmentReader {
   /** Parses the text at `span`, between `prefix` and `suffix`, as an expression. False if it is none. */

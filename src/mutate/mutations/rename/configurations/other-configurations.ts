@@ -120,7 +120,7 @@ export class OtherConfigurations {
   #isUsedWhereAbsent({ functions, uses }: Group): boolean {
     const [{ name, owner }] = functions;
     const parts = functions.map(({ file, index }) => this.#presence.at(file, index));
-    // Twins are meant to cover all cases, and `unix` and `windows` cannot be shown to.
+    // Definitions under several `cfg`s are trusted to cover all cases: for `unix` and `windows` that cannot be shown.
     if (functions.length > 1 && !(owner === undefined && this.#hasRival(name, functions.length))) {
       if (!parts.flatMap(optionsOf).includes("debug_assertions")) return false;
     }

@@ -28,7 +28,7 @@ export type Witness = Readonly<{ file: string; offset: number }>;
 export type Evidence = readonly (Witness | Doctest)[] | undefined;
 
 /** Finds the evidence for tokens, and keeps what a probe must therefore ask. */
-export class Coverage {
+export class EvidenceFinder {
   readonly witnesses: Witness[] = [];
   readonly doctests = new Set<Doctest>();
   readonly #crate: Crate;

@@ -6,7 +6,7 @@ import type { RustSymbol } from "../../../../rust/symbols/symbol.ts";
 import type { MutationContext } from "../../mutation.ts";
 import { OtherConfigurations } from "../configurations/other-configurations.ts";
 import { ObservedNames } from "../observed-names.ts";
-import { Coverage } from "./evidence.ts";
+import { EvidenceFinder } from "./evidence.ts";
 import { NameSearch, nameOf } from "./name-search.ts";
 import { probe } from "./probe.ts";
 
@@ -27,13 +27,13 @@ export async function findFunctions(context: MutationContext, only?: Rename): Pr
   if (namesakes.size === 0) return kept;
 
   const mentions = new Mentions(crate, [...namesakes.keys(), ...macros.names, ...(only ? [only.to] : [])]);
-  const coverage = new Coverage(crate, macros, mentions);
-  const index = { mentions, coverage, observed, configurations: new OtherConfigurations(crate, macros) };
+  const evidenceFinder = new EvidenceFinder(crate, macros, mentions);
+  const index = { mentions, evidenceFinder, observed, configurations: new OtherConfigurations(crate, macros) };
   const searches = [...namesakes].map(([name, functions]) => new NameSearch(name, functions, index, only?.to));
   const answers = await probe(context, {
     functions: [...namesakes.values()].flat(),
-    witnesses: coverage.witnesses,
-    doctests: [...coverage.doctests],
+    witnesses: evidenceFinder.witnesses,
+    doctests: [...evidenceFinder.doctests],
   });
   return [...searches.flatMap((search) => search.symbols(answers)), ...kept];
 }

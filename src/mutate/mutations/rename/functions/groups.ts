@@ -7,16 +7,16 @@ export interface Group {
   readonly uses: Set<Mention>;
 }
 
-/** Joins the functions that one token of a macro calls, and those that share one of `homesWithTwins`. */
+/** Joins the functions that one token of a macro calls, and those that share one of `homesWithAlternatives`. */
 export function groupNamesakes(
   functions: readonly FunctionDefinition[],
   usesOf: (definition: FunctionDefinition) => readonly Mention[],
-  homesWithTwins: ReadonlySet<string>,
+  homesWithAlternatives: ReadonlySet<string>,
 ): Group[] {
   const groups = new Set<Group>();
   const owners = new Map<Mention | string, Group>();
   const tiesOf = ({ functions, uses }: Group): (Mention | string)[] => [
-    ...functions.map(({ home }) => home).filter((home) => homesWithTwins.has(home)),
+    ...functions.map(({ home }) => home).filter((home) => homesWithAlternatives.has(home)),
     ...uses,
   ];
   for (const definition of functions) {

@@ -31,7 +31,7 @@ export class NameSearch {
 
   /** Asks the index for the evidence that `symbols` will need. `newName` is given if it may be in use already. */
   constructor(name: string, functions: readonly FunctionDefinition[], index: CrateIndex, newName?: string) {
-    const { mentions, coverage } = index;
+    const { mentions, evidenceFinder } = index;
     this.#name = name;
     this.#functions = functions;
     this.#index = index;
@@ -39,14 +39,14 @@ export class NameSearch {
     this.#clashes = newName === undefined ? [] : mentions.of(newName);
     for (const fn of functions) {
       this.#mentions.delete(keyOf(nameOf(fn)));
-      this.#evidence.set(fn, coverage.of({ source: fn.file, index: fn.index }));
+      this.#evidence.set(fn, evidenceFinder.of({ source: fn.file, index: fn.index }));
     }
     const mayUse = mentions.mayUseAny(functions);
     for (const mention of this.#mentions.values()) {
-      if (mayUse(mention) || declares(mention)) this.#evidence.set(mention, coverage.of(mention));
+      if (mayUse(mention) || declares(mention)) this.#evidence.set(mention, evidenceFinder.of(mention));
     }
     // Nothing checks doctests after the rename.
-    for (const clash of this.#clashes) this.#evidence.set(clash, clash.doctest ? undefined : coverage.of(clash));
+    for (const clash of this.#clashes) this.#evidence.set(clash, clash.doctest ? undefined : evidenceFinder.of(clash));
   }
 
   symbols(answers: Answers): RustSymbol[] {
@@ -89,8 +89,8 @@ export class NameSearch {
   }
 }
 
-function occurrencesOf({ functions: [first, ...twins], uses }: Group): RustSymbol["occurrences"] {
-  const others = [...twins.map(nameOf), ...[...uses].map(occurrenceOfUse)];
+function occurrencesOf({ functions: [first, ...alternatives], uses }: Group): RustSymbol["occurrences"] {
+  const others = [...alternatives.map(nameOf), ...[...uses].map(occurrenceOfUse)];
   // The order of the compiler's reports is not ours to rely on.
   return [nameOf(first), ...others.sort((a, b) => (keyOf(a) < keyOf(b) ? -1 : 1))];
 }

@@ -9,12 +9,12 @@ import {
 } from "../../../../rust/symbols/mentions.ts";
 import type { OtherConfigurations } from "../configurations/other-configurations.ts";
 import type { ObservedNames } from "../observed-names.ts";
-import type { Coverage } from "./evidence.ts";
+import type { EvidenceFinder } from "./evidence.ts";
 import type { Group } from "./groups.ts";
 
 export interface CrateIndex {
   readonly mentions: Mentions;
-  readonly coverage: Coverage;
+  readonly evidenceFinder: EvidenceFinder;
   readonly observed: ObservedNames;
   readonly configurations: OtherConfigurations;
 }
@@ -73,7 +73,7 @@ export class Obstacles {
   }
 
   #inUnseenCode({ functions }: Group): string | undefined {
-    const { mentions, coverage } = this.#index;
+    const { mentions, evidenceFinder } = this.#index;
     const { unseen, unseenFunctions, unseenClashes } = this.#doubts;
     const mayUse = mentions.mayUseAny(functions);
     if (unseenClashes.some(mayUse)) return "a doctest or unchecked code has the new name already";
@@ -83,7 +83,7 @@ export class Obstacles {
     const isRival = (other: FunctionDefinition): boolean =>
       other.owner === functions[0].owner && !functions.includes(other);
     const hasRival = this.#isDeclaredUnseen || [...unseenFunctions].some(isRival);
-    const isReplaced = hasRival && functions.some((fn) => coverage.isOptional(fn));
+    const isReplaced = hasRival && functions.some((fn) => evidenceFinder.isOptional(fn));
     return isReplaced ? "another configuration may have something else in its place" : undefined;
   }
 

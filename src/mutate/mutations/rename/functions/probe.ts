@@ -68,12 +68,12 @@ function markingEdits(definition: FunctionDefinition, number: number): Edit[] {
   const earlier = attributes.find(({ name }) => name === "deprecated")?.span ?? { start, end: start };
   const lineEnds = file.text.slice(earlier.start, earlier.end).replace(/[^\n]/g, "");
   const marking = { file: file.path, span: earlier, parts: [`${deprecation(tag)} ${lineEnds}`] };
-  const twin = twinOf(definition, `${PROBE_PREFIX}${tag}`);
-  return twin.length === 0 ? [marking] : [marking, { file: file.path, span: { start: end, end }, parts: twin }];
+  const copy = copyOf(definition, `${PROBE_PREFIX}${tag}`);
+  return copy.length === 0 ? [marking] : [marking, { file: file.path, span: { start: end, end }, parts: copy }];
 }
 
 /** The compiler is silent about a deprecated function's use of itself. It is not about the same use in a copy. */
-function twinOf({ file, node, name, index, attributes }: FunctionDefinition, twinName: string): Edit["parts"] {
+function copyOf({ file, node, name, index, attributes }: FunctionDefinition, copyName: string): Edit["parts"] {
   const body = tokensIn(file.code, spanOf(field(node, "body")));
   const isOwnName = (token: Token): boolean => token.kind === "identifier" && plainName(token.text) === name;
   const cannotRepeat = ({ text }: Token): boolean => ["impl", "no_mangle", "macro_export"].includes(text);
@@ -83,7 +83,7 @@ function twinOf({ file, node, name, index, attributes }: FunctionDefinition, twi
   return [...kept, rest]
     .flatMap((span) => tokensIn(file.code, span))
     .flatMap((token) => {
-      if (token === file.code[index]) return ` ${twinName}`;
+      if (token === file.code[index]) return ` ${copyName}`;
       const { kind, start, end, text } = token;
       // In a string, `n` is valid wherever a line break is, after a backslash too.
       return kind === "identifier" ? [" ", { start, end }] : ` ${text.replace(/\r?\n/g, "n")}`;
