@@ -13,7 +13,7 @@ import { readWorkspace } from "../../dataset/checkout/workspace.ts";
 import type { CodeSample } from "../../dataset/mizan-json.ts";
 import type { Sample, SampleSource } from "../../dataset/sample.ts";
 import { type Batch, batchesOf } from "../../mutate/checkout/batches.ts";
-import { type SampleGroup, groupDuplicates } from "../../mutate/checkout/duplicates.ts";
+import { groupDuplicates, type SampleGroup } from "../../mutate/checkout/duplicates.ts";
 import { settled } from "../../mutate/engine/compiler/targets.ts";
 import { withPackage } from "../advisories/cargo.ts";
 import type { AuditFinding, AuditSubject } from "./finding.ts";

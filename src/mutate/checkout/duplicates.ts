@@ -1,7 +1,7 @@
 import { join, posix } from "node:path";
 import { isInside } from "../../base/files.ts";
 import { digestOf } from "../../base/hash.ts";
-import { tableOf } from "../../cargo/manifest.ts";
+import { hasBuildScript, manifestIn, tableOf } from "../../cargo/manifest.ts";
 import { listLinks, readRustFiles } from "../../cargo/package-files.ts";
 import { type CrateNeeds, findNeeds } from "../../dataset/checkout/crate-needs.ts";
 import type { Workspace } from "../../dataset/checkout/workspace.ts";

@@ -64,7 +64,8 @@ export async function mutatePackage(
 function warnOfLimit({ session, member, overLimit }: Targets, { steps }: ChainResult): void {
   const reason =
     overLimit ?? steps.flatMap(({ report }) => report.dropped.map(({ reason }) => reason)).find(tellsOfLimit);
-  if (reason) session.buildContext.reporter?.warn(`${member.name}: ${reason}. The sites that needed that run are dropped.`);
+  if (reason)
+    session.buildContext.reporter?.warn(`${member.name}: ${reason}. The sites that needed that run are dropped.`);
 }
 
 /** The new text of each changed file of the package in `folder`, by its path from `top`. */

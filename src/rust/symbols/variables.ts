@@ -5,9 +5,9 @@ import { spanOf } from "../syntax/nodes.ts";
 import { itemNamesOf } from "./item-names.ts";
 import { assertionReader } from "./macros/assertions.ts";
 import { MacroRules } from "./macros/macro-rules.ts";
+import type { CrateFacts } from "./macros/macro-variables.ts";
 import { openersAround } from "./macros/token-context.ts";
 import { plainName, type RustSymbol } from "./symbol.ts";
-import type { CrateFacts } from "./macros/macro-variables.ts";
 import { VariableWalk } from "./variable-walk.ts";
 
 const ITEMS_WITH_VARIABLES = ["function_item", "function_signature_item", "const_item", "static_item"];
