@@ -8,7 +8,7 @@ import { macroAt } from "./syntax/macro-input.ts";
 import type { Token } from "./syntax/tokens.ts";
 
 /** A `mod name;` or an `include!` that makes a file part of a target. It may lie in macro input. */
-export interface Inclusion {
+interface Inclusion {
   readonly file: SourceFile;
   /** The `mod` or `include` token. */
   readonly token: Token;

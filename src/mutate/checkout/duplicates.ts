@@ -1,4 +1,5 @@
 import { join, posix } from "node:path";
+import { groupBy } from "../../base/collections.ts";
 import { isInside } from "../../base/files.ts";
 import { digestOf } from "../../base/hash.ts";
 import { hasBuildScript, manifestIn, tableOf } from "../../cargo/manifest.ts";
@@ -44,10 +45,12 @@ export async function groupDuplicates(
     all.push(needs);
     if (isWanted(sample)) wanted.push({ sample, needs, key: await contentKey(workspace, needs) });
   }
-  const [importersOf, allBorrowed] = [importersAmong(all), borrowedAmong(workspace.root, all)];
+  const allBorrowed = borrowedAmong(workspace.root, all);
+  const imports = all.flatMap((importer) => importer.packages.slice(1).map(({ folder }) => ({ folder, importer })));
+  const importsOf = groupBy(imports, ({ folder }) => folder);
   const byKey = new Map<string, SampleGroup>();
   for (const { sample, needs, key: ownKey } of wanted) {
-    const importers = importersOf.get(needs.crateFolder) ?? [];
+    const importers = (importsOf.get(needs.crateFolder) ?? []).map(({ importer }) => importer);
     const borrowed = allBorrowed.filter((place) => isInside(join(workspace.root, needs.crateFolder), place));
     const content = importers.length + borrowed.length === 0 ? ownKey : undefined;
     const labels = placement === "targeted" ? [sample.vulnerable_functions, sample.vulnerable_lines] : [];
@@ -60,10 +63,8 @@ export async function groupDuplicates(
 }
 
 /** Undefined if the code may read its package's name or version, or a file outside its folder. */
-async function contentKey(
-  { root, lock }: Workspace,
-  { crateFolder, packages, faults }: CrateNeeds,
-): Promise<string | undefined> {
+async function contentKey({ root, lock }: Workspace, needs: CrateNeeds): Promise<string | undefined> {
+  const { crateFolder, packages, faults } = needs;
   if (faults.length > 0) return undefined;
   const entries = await readTreeFiles(await listTree(root, crateFolder));
   if (listLinks(join(root, crateFolder)).length > 0) return undefined;
@@ -82,18 +83,6 @@ async function contentKey(
   files.delete("Cargo.toml");
   const build = [{ ...manifest, package: settings }, packages.slice(1), lock?.dependenciesOf(String(name))];
   return digestOf(JSON.stringify(build), ...[...files].flat());
-}
-
-/** By the folder of each sample that others depend on by path, those others. */
-function importersAmong(samples: readonly CrateNeeds[]): Map<string, CrateNeeds[]> {
-  const folders = new Set(samples.map(({ crateFolder }) => crateFolder));
-  const importers = new Map<string, CrateNeeds[]>();
-  for (const needs of samples) {
-    for (const { folder } of needs.packages.slice(1).filter(({ folder }) => folders.has(folder))) {
-      importers.set(folder, [...(importers.get(folder) ?? []), needs]);
-    }
-  }
-  return importers;
 }
 
 /** Rounds in which each sample comes after those it imports, so that it is checked against their final text. */

@@ -4,6 +4,7 @@ import { compareText } from "../../base/collections.ts";
 import { InputError } from "../../base/errors.ts";
 import { exists } from "../../base/files.ts";
 import { parseUserJson, readUserText } from "../../base/user-files.ts";
+import { unfinishedPath } from "../../dataset/checkout/checkout-state.ts";
 import { MUTATION_LOG_FILE } from "../../dataset/checkout/mutation-log.ts";
 import { UNCHECKED } from "../engine/step.ts";
 import { stepReportSchema } from "../engine/step-report.ts";
@@ -39,7 +40,7 @@ const runSchema = z.object({
 
 const samplesByMutation = z.record(z.string(), z.array(z.string())).default({});
 
-/** The reference's log has only the first three fields. */
+/** The log of the original Python toolkit has only the first three fields. */
 const logSchema = z.looseObject({
   mutations_applied: z.array(z.string()).default([]),
   skipped: samplesByMutation,
@@ -64,7 +65,7 @@ export async function readLog(root: string): Promise<MutationLog> {
 }
 
 /** The log as it was before its last run. */
-export function withoutLastRun(log: MutationLog): MutationLog {
+function withoutLastRun(log: MutationLog): MutationLog {
   const [last, runs] = [log.runs.at(-1), log.runs.slice(0, -1)];
   if (last === undefined) return log;
   const less = (all: Lists, listsOf: (run: RunLog) => Lists): Lists => {
@@ -86,7 +87,7 @@ export function formatLog(earlier: MutationLog, run: RunLog): string {
   const applied = [...earlier.mutations_applied, ...run.mutations];
   const runs = [...earlier.runs, { ...run, samples: sorted(run.samples), failed: sorted(run.failed) }];
   const ownCount = runs.reduce((count, { mutations }) => count + mutations.length, 0);
-  // The reference always puts its cues at the labelled lines.
+  // The original Python toolkit always puts its cues at the labelled lines.
   const hasForeignCues = applied.slice(0, applied.length - ownCount).some((name) => /^(benign|malignant)-/.test(name));
   const ours = {
     version: FORMAT_VERSION,
@@ -127,4 +128,30 @@ function merge(all: readonly Lists[]): Lists {
 
 function sorted<T>(record: Readonly<Record<string, T>>): Record<string, T> {
   return Object.fromEntries(Object.entries(record).sort(([a], [b]) => compareText(a, b)));
+}
+
+/** What makes two `mutate` commands the same one. */
+export type Request = Pick<RunLog, "mutations" | "seed" | "placement">;
+
+/**
+ * The log from before `request`, and what an earlier try of it got done. A finished run counts as such a try too:
+ * a kill just after its last write must not lead to a second round of mutations.
+ */
+export async function startingPoint(
+  root: string,
+  request: Request,
+): Promise<{ earlier: MutationLog; resumed?: RunLog }> {
+  const log = await readLog(root);
+  const last = log.runs.at(-1);
+  if (last === undefined) return { earlier: log };
+  if (commandOf(last) === commandOf(request)) return { earlier: withoutLastRun(log), resumed: last };
+  if (Object.keys(last.samples).length === 0) return { earlier: withoutLastRun(log) };
+  if (!(await exists(unfinishedPath(root)))) return { earlier: log };
+  throw new InputError(
+    `Another command was interrupted in ${root}. Finish it first, or check out afresh:\n  ${commandOf(last)}`,
+  );
+}
+
+function commandOf({ mutations, seed, placement }: Request): string {
+  return `mizan mutate -m ${mutations.join(",")} --seed ${seed} --placement ${placement}`;
 }

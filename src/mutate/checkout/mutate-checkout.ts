@@ -26,9 +26,8 @@ import { type Batch, batchesOf } from "./batches.ts";
 import { CheckoutWriter } from "./checkout-writer.ts";
 import { groupDuplicates, inImportOrder, type SampleGroup } from "./duplicates.ts";
 import { labelledLines } from "./labels/move-labels.ts";
-import type { Placement, RunLog } from "./log.ts";
+import { type Placement, type Request, type RunLog, startingPoint } from "./log.ts";
 import { finishReplacing } from "./replace-together.ts";
-import { type Request, startingPoint } from "./resume.ts";
 import { outcomeOf } from "./sample-outcome.ts";
 import { type MutateSummary, summaryOf } from "./summary.ts";
 import { workThrough } from "./work-through.ts";
@@ -91,7 +90,7 @@ async function runRequest(root: string, recipe: Recipe, request: Request, buildC
   await writer.begin();
   try {
     const continued = { ...recipe, firstStep: earlier.mutations_applied.length };
-    await mutateRounds(rounds, { root, manifest, recipe: continued, writer }, buildContext);
+    await mutateRounds(rounds, { root, manifest, recipe: continued, writer, buildContext });
   } finally {
     await Promise.all(rounds.flat().map((batch) => batch.close()));
     await writer.save();
@@ -100,14 +99,16 @@ async function runRequest(root: string, recipe: Recipe, request: Request, buildC
   return run;
 }
 
-type CheckoutRun = Readonly<{ root: string; manifest: MizanJson; recipe: Recipe; writer: CheckoutWriter }>;
+type Run = Readonly<{
+  root: string;
+  manifest: MizanJson;
+  recipe: Recipe;
+  writer: CheckoutWriter;
+  buildContext: BuildContext;
+}>;
 
-async function mutateRounds(
-  rounds: readonly (readonly Batch[])[],
-  job: CheckoutRun,
-  buildContext: BuildContext,
-): Promise<void> {
-  const { root, manifest, writer } = job;
+async function mutateRounds(rounds: readonly (readonly Batch[])[], job: Run): Promise<void> {
+  const { root, manifest, writer, buildContext } = job;
   const { reporter, jobs } = buildContext;
   const samples = new Map(samplesOf(manifest).map((sample) => [sample.id, sample]));
   let done = Object.keys(writer.run.samples).length;
@@ -124,20 +125,16 @@ async function mutateRounds(
     await workThrough<(typeof queue)[number]>(queue, capacity, async ({ batch, group }) => {
       reporter?.progress("Mutating", done, samples.size, group.ids[0]);
       const members = group.ids.flatMap((id) => samples.get(id) ?? []);
-      await mutateGroup(batch, group, members, job, buildContext);
+      await mutateGroup(batch, group, members, job);
       done += members.length;
     });
   }
   reporter?.progress("Mutating", done, samples.size);
 }
 
-async function mutateGroup(
-  batch: Batch,
-  group: SampleGroup,
-  members: readonly Sample[],
-  { root, recipe, writer }: CheckoutRun,
-  { reporter, signal }: BuildContext,
-): Promise<void> {
+async function mutateGroup(batch: Batch, group: SampleGroup, members: readonly Sample[], job: Run) {
+  const { root, recipe, writer } = job;
+  const { reporter, signal } = job.buildContext;
   const failing = (ids: readonly string[]) => (error: unknown) => {
     signal?.throwIfAborted();
     if (!(error instanceof MizanError)) throw error;

@@ -1,3 +1,4 @@
+import { sumOf } from "../../base/collections.ts";
 import { formatTable } from "../../base/terminal.ts";
 import { UNCHECKED } from "../engine/step.ts";
 import type { StepReport } from "../engine/step-report.ts";
@@ -5,7 +6,7 @@ import { RUN_LENGTH, type Survival } from "./labels/survival.ts";
 import type { Placement, RunLog } from "./log.ts";
 
 /** What one mutation did, over all crates. */
-export interface MutationTotals {
+interface MutationTotals {
   readonly mutation: string;
   readonly applied: number;
   /** Sites that the compiler or the MIR comparison refused. */
@@ -36,8 +37,8 @@ export function summaryOf(run: Omit<RunLog, "toolchain">): MutateSummary {
     failed: Object.entries(run.failed).map(([sampleId, reason]) => ({ sampleId, reason })),
     mutations: totalsOf(samples.map(({ mutations }) => mutations)),
     survival: {
-      runs: sum(samples.map(({ token_runs }) => token_runs.runs)),
-      surviving: sum(samples.map(({ token_runs }) => token_runs.surviving)),
+      runs: sumOf(samples, ({ token_runs }) => token_runs.runs),
+      surviving: sumOf(samples, ({ token_runs }) => token_runs.surviving),
     },
   };
 }
@@ -47,11 +48,11 @@ export function totalsOf(crates: readonly (readonly StepReport[])[]): MutationTo
   return (crates[0] ?? []).map(({ mutation }, index) => {
     const steps = crates.flatMap((reports) => reports[index] ?? []);
     const drops = steps.flatMap(({ dropped }) => dropped);
-    const unchecked = sum(drops.filter(({ reason }) => reason === UNCHECKED).map(({ count }) => count));
+    const unchecked = sumOf(drops, ({ reason, count }) => (reason === UNCHECKED ? count : 0));
     return {
       mutation,
-      applied: sum(steps.map(({ applied }) => applied)),
-      dropped: sum(drops.map(({ count }) => count)) - unchecked,
+      applied: sumOf(steps, ({ applied }) => applied),
+      dropped: sumOf(drops, ({ count }) => count) - unchecked,
       unchecked,
       cratesChanged: steps.filter(({ applied }) => applied > 0).length,
     };
@@ -65,13 +66,8 @@ export function formatTotals(totals: readonly MutationTotals[], crateCount: numb
   return formatTable(["Mutation", "Sites applied", "Dropped", "In unchecked code", "Crates with no site"], rows);
 }
 
-export function formatSummary({
-  seed,
-  placement,
-  mutated,
-  mutations,
-  survival: { runs, surviving },
-}: MutateSummary): string {
+export function formatSummary({ seed, placement, mutated, mutations, survival }: MutateSummary): string {
+  const { runs, surviving } = survival;
   if (mutated === 0) return "No sample was mutated.";
   const share = `${((100 * surviving) / runs).toFixed(1)}% (${surviving} of ${runs})`;
   return [
@@ -86,11 +82,6 @@ export function formatSummary({
 export function failureOf({ failed }: MutateSummary): string | undefined {
   if (failed.length === 0) return undefined;
   const lines = failed.map(({ sampleId, reason }) => `  ${sampleId}: ${reason}`);
-  return [`${failed.length === 1 ? "One sample was" : `${failed.length} samples were`} left unmutated:`, ...lines].join(
-    "\n",
-  );
-}
-
-function sum(numbers: readonly number[]): number {
-  return numbers.reduce((total, number) => total + number, 0);
+  const subject = failed.length === 1 ? "One sample was" : `${failed.length} samples were`;
+  return [`${subject} left unmutated:`, ...lines].join("\n");
 }

@@ -1,4 +1,4 @@
-export interface Capacity<T> {
+interface Capacity<T> {
   /** The most items under way at once. */
   readonly count: number;
   /** The most that they may weigh together. A heavier item is worked on alone. */

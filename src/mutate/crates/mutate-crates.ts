@@ -52,29 +52,23 @@ export async function mutateCrates(options: MutateCratesOptions): Promise<Readon
     if (subjects.length === 0) throw new InputError(`${only ?? root} holds no member of its workspace.`);
     const ignored = ignoredFiles(root, subjects, options.ignore ?? []);
     for (const warning of orderWarnings(recipe.names)) reporter?.warn(warning);
-    return { crates: await mutateMembers({ root, metadata, subjects, recipe, ignored }, buildContext) };
+    return { crates: await mutateMembers(root, metadata, subjects, recipe, ignored, buildContext) };
   } finally {
     await lock.release();
   }
 }
 
-interface Members {
-  readonly root: string;
-  readonly metadata: Metadata;
-  readonly subjects: readonly Package[];
-  readonly recipe: Recipe;
-  readonly ignored: ReadonlySet<string>;
-}
-
 /** One after another, as each is checked against the members that were mutated before it. */
 async function mutateMembers(
-  { root, metadata, subjects, recipe, ignored }: Members,
+  root: string,
+  metadata: Metadata,
+  subjects: readonly Package[],
+  recipe: Recipe,
+  ignored: readonly string[],
   buildContext: BuildContext,
 ): Promise<CrateReport[]> {
-  const layout = await layoutOf(
-    metadata,
-    subjects.map(({ folder }) => folder),
-  );
+  const folders = subjects.map(({ folder }) => folder);
+  const layout = await layoutOf(metadata, folders);
   const session = await CheckSession.open(layout, buildContext);
   const sources = metadata.packages.map((owner) => {
     const texts = readRustFiles(owner.folder);
@@ -91,7 +85,7 @@ async function mutateMembers(
       );
       const importerTexts = sources.flatMap(({ owner, texts }) => (importers.includes(owner) ? [texts] : []));
       const shared = sharedWithOthers(member.folder, borrowed, importerTexts);
-      const frozen = [freeze(member.folder, [...ignored], "the file is ignored"), ...shared.frozen];
+      const frozen = [freeze(member.folder, ignored, "the file is ignored"), ...shared.frozen];
       const inLayout = relative(layout.top, member.folder);
       const task = { folder: inLayout, recipe, restrictions: { ...shared, frozen } };
       const { steps, draft, brokenTargets } = await mutatePackage(task, session).catch((cause) => {
@@ -113,14 +107,12 @@ async function mutateMembers(
 }
 
 /** A pattern that matches nothing is refused: the file that was meant would be rewritten. */
-function ignoredFiles(root: string, subjects: readonly Package[], patterns: readonly string[]): Set<string> {
+function ignoredFiles(root: string, subjects: readonly Package[], patterns: readonly string[]): string[] {
   const files = subjects.flatMap(({ folder }) => listRustFiles(folder).map((path) => join(folder, path)));
-  return new Set(
-    patterns.flatMap((pattern) => {
-      const fromRoot = files.filter((file) => isInside(resolve(root, pattern), file));
-      const elsewhere = files.filter((file) => file.endsWith(`/${pattern}`) || isInside(resolve(pattern), file));
-      if (fromRoot.length + elsewhere.length > 0) return fromRoot.length > 0 ? fromRoot : elsewhere;
-      throw new InputError(`"${pattern}" cannot be ignored: it names no Rust file of ${root}.`);
-    }),
-  );
+  return patterns.flatMap((pattern) => {
+    const fromRoot = files.filter((file) => isInside(resolve(root, pattern), file));
+    const elsewhere = files.filter((file) => file.endsWith(`/${pattern}`) || isInside(resolve(pattern), file));
+    if (fromRoot.length + elsewhere.length > 0) return fromRoot.length > 0 ? fromRoot : elsewhere;
+    throw new InputError(`"${pattern}" cannot be ignored: it names no Rust file of ${root}.`);
+  });
 }

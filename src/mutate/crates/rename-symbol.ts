@@ -10,7 +10,7 @@ import { type Found, siteAt } from "../mutations/rename/one-symbol.ts";
 import { mutateCrates } from "./mutate-crates.ts";
 import { cargoFolder } from "./workspace-layout.ts";
 
-export interface RenameOptions extends WorkOptions {
+interface RenameOptions extends WorkOptions {
   /** The folder of a crate or a workspace. */
   readonly root: string;
   /** From `root`, or else from the current folder. */

@@ -17,7 +17,7 @@ import { StepChecker } from "./step-checker.ts";
 import { resultOf, type StepResult } from "./step-report.ts";
 
 /** The input and the result are plain data, apart from a user's own mutations in the recipe. */
-export type ChainInput = Readonly<{ name: string; sources: Texts; recipe: Recipe; restrictions: Restrictions }>;
+type ChainInput = Readonly<{ name: string; sources: Texts; recipe: Recipe; restrictions: Restrictions }>;
 export type ChainResult = Readonly<{ steps: readonly StepResult[]; draft: Draft }>;
 
 /** The steps so far. After the first `verified` of them every check is known to pass. */

@@ -8,12 +8,12 @@ import { MIR_DIFFERS, type Place, type UnitMessage } from "./package-compiler.ts
 import { renderSites } from "./step.ts";
 
 /** Checks the draft with only these sites applied. */
-export type Trial = (sites: readonly Site[], rendering: Rendering) => Promise<readonly UnitMessage[]>;
+type Trial = (sites: readonly Site[], rendering: Rendering) => Promise<readonly UnitMessage[]>;
 
 /** Faults by a key that stays the same while other sites come and go. */
 type Outcome = Readonly<{ faults: ReadonlyMap<string, UnitMessage>; rendering: Rendering }>;
 
-/** Farther than any two places of one file are from each other. */
+/** A distance greater than any within one file. */
 const FAR = 2 ** 32;
 /** After this many compiler runs, a group of sites that holds a culprit is dropped whole rather than searched. */
 const MAX_EXACT_TRIALS = 40;

@@ -4,10 +4,10 @@ import { NEW_TEXT } from "../../text/position-map.ts";
 import { type DraftFile, originalLines, originOf } from "./draft.ts";
 
 /** For one line of a draft, the original lines of what it holds. Words are all tokens but punctuation. */
-export type LineContent = Readonly<Record<"words" | "punctuation" | "comments", Set<number>>>;
+type LineContent = Readonly<Record<"words" | "punctuation" | "comments", Set<number>>>;
 
 /** Where a labelled line is now. `note` is set if nothing of the line itself is left to point at. */
-export type MovedLine = Readonly<{ lines: readonly number[]; note?: string }>;
+type MovedLine = Readonly<{ lines: readonly number[]; note?: string }>;
 
 /** Index 0 is line 1. */
 export function contentOfLines(file: DraftFile): LineContent[] {
@@ -37,7 +37,7 @@ export function lineOrigins(contents: readonly LineContent[]): number[][] {
   );
 }
 
-/** A line stands for its words; without any, for its punctuation; without any, for its comment. */
+/** Where an original line is now: wherever its words went; if none is left, its punctuation; failing that, its comment. */
 export function moveLine(file: DraftFile, contents: readonly LineContent[], line: number): MovedLine {
   const holding = (kind: keyof LineContent, wanted: number): number[] =>
     contents.flatMap((content, index) => (content[kind].has(wanted) ? index + 1 : []));
@@ -48,9 +48,7 @@ export function moveLine(file: DraftFile, contents: readonly LineContent[], line
     if (lines.length > 0) return { lines };
   }
   // A comment describes the code below it.
-  const surviving = [...new Set(contents.flatMap(({ words, punctuation }) => [...words, ...punctuation]))].sort(
-    (a, b) => a - b,
-  );
+  const surviving = contents.flatMap(({ words, punctuation }) => [...words, ...punctuation]).sort((a, b) => a - b);
   const neighbour = surviving.find((other) => other > line) ?? surviving.at(-1);
   const [first = 1] = neighbour === undefined ? [] : moveLine(file, contents, neighbour).lines;
   return { lines: [first], note: "holds no token that is left, so its label went to the nearest code" };

@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { WorkError } from "../../base/errors.ts";
 import type { CheckSession } from "../../cargo/check/check-session.ts";
 import { buildScriptOf } from "../../cargo/metadata.ts";
-import { readRustFiles } from "../../cargo/package-files.ts";
+import { readRustFiles, type Texts } from "../../cargo/package-files.ts";
 import { tellsOfLimit } from "../../sandbox/build/build-limits.ts";
 import { embeddedFiles } from "../borrowed-files.ts";
 import { Chain, type ChainResult } from "./chain.ts";
@@ -15,7 +15,7 @@ import type { Recipe } from "./recipe.ts";
 import { freeze, type Restrictions } from "./restrictions.ts";
 
 /** Plain data, like the result. `folder` is one of the package folders of the scratch copy. */
-export type PackageTask = Readonly<{ folder: string; recipe: Recipe; restrictions: Restrictions }>;
+type PackageTask = Readonly<{ folder: string; recipe: Recipe; restrictions: Restrictions }>;
 
 export interface PackageResult extends ChainResult {
   /** The features that were checked beside the default ones. */
@@ -24,24 +24,14 @@ export interface PackageResult extends ChainResult {
 }
 
 /** Mutates the scratch copy of one package. The user's files stay as they are. */
-export async function mutatePackage(
-  { folder, recipe, restrictions }: PackageTask,
-  session: CheckSession,
-): Promise<PackageResult> {
+export async function mutatePackage(task: PackageTask, session: CheckSession): Promise<PackageResult> {
+  const { folder, recipe, restrictions } = task;
   const copy = session.copy.pathOf(folder);
   const member = session.copy.members.find((candidate) => candidate.folder === copy);
   if (member === undefined) throw neverCompiled("its Cargo.toml has no [package]");
   const sources = readRustFiles(copy);
   const targets = await Targets.open(session, member, sources);
-  // A program may embed a source as text, and a test may compare the compiler's output on it with a `.stderr` file.
-  const compared = [...sources.keys()]
-    .map((path) => join(copy, path))
-    .filter((path) => existsSync(path.replace(/\.rs$/, ".stderr")));
-  const data = freeze(
-    copy,
-    [...embeddedFiles(copy, sources), ...compared],
-    "the file's text is data of the program or of a test",
-  );
+  const data = freeze(copy, dataFiles(copy, sources), "the file's text is data of the program or of a test");
   const hasScript = buildScriptOf(member) !== undefined;
   const generated = hasScript ? differingFrom(join(session.copy.layout.top, folder), sources) : [];
 
@@ -59,6 +49,12 @@ export async function mutatePackage(
     }
     generated.push(...rerun.overwritten);
   }
+}
+
+/** The sources that the program embeds as text, or whose compiler output a test compares with a `.stderr` file. */
+function dataFiles(folder: string, sources: Texts): string[] {
+  const files = [...sources.keys()].map((path) => join(folder, path));
+  return [...embeddedFiles(folder, sources), ...files.filter((file) => existsSync(file.replace(/\.rs$/, ".stderr")))];
 }
 
 function warnOfLimit({ session, member, overLimit }: Targets, { steps }: ChainResult): void {

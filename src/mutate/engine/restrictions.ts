@@ -2,6 +2,7 @@ import { relative } from "node:path";
 import { isInside } from "../../base/files.ts";
 import { memoByObject } from "../../base/memo.ts";
 import type { Texts } from "../../cargo/package-files.ts";
+import { wordsOf } from "../../rust/symbols/symbol.ts";
 import type { Edit, Span } from "../../text/edit.ts";
 import { linesOf } from "../../text/lines.ts";
 import type { Mutation, Site } from "../mutations/mutation.ts";
@@ -23,7 +24,7 @@ type Frozen = Readonly<{ paths: readonly string[]; reason: string }>;
 /** Why a site must be left alone. Undefined if it need not. */
 export type RestrictionTest = (site: Site, mutation: Mutation, draft: Draft) => string | undefined;
 
-const CUE_REACH_IN_LINES = 5;
+const REACH_IN_LINES = 5;
 
 /** Freezes those of `places`, which are absolute, that lie below the package's `folder`. */
 export function freeze(folder: string, places: readonly string[], reason: string): Frozen {
@@ -40,19 +41,19 @@ export function sharedWithOthers(
   const texts = importers.flatMap((files) => [...files.values()]);
   return {
     frozen: [freeze(folder, borrowed, "a link leads to the file, or another package includes it")],
-    importedNames: new Set(texts.flatMap((text) => text.match(/\p{XID_Continue}+/gu) ?? [])),
+    importedNames: new Set(texts.flatMap(wordsOf)),
   };
 }
 
-export function restrictionTest(
-  { frozen, importedNames, cueLines }: Restrictions,
-  files: readonly string[],
-): RestrictionTest {
+export function restrictionTest(restrictions: Restrictions, files: readonly string[]): RestrictionTest {
+  const { frozen, importedNames, cueLines } = restrictions;
   const rules = frozen.map(({ paths, reason }) => ({
     files: new Set(files.filter((file) => paths.some((path) => `${file}/`.startsWith(`${path}/`)))),
     reason,
   }));
-  const windowsOf = memoByObject((draft: Draft) => cueWindows(draft, cueLines ?? new Map()));
+  const windowsOf = memoByObject(
+    (draft: Draft) => new Map([...draft].map(([path, file]) => [path, cueWindows(file, cueLines?.get(path) ?? [])])),
+  );
   return ({ edits, rename }, { placesCues }, draft) => {
     const rule = rules.find(({ files }) => edits.some(({ file }) => files.has(file)));
     if (rule) return rule.reason;
@@ -67,17 +68,14 @@ export function restrictionTest(
   };
 }
 
-/** By file, the spans of the draft around the places to which `cueLines` have moved. */
-function cueWindows(draft: Draft, cueLines: ReadonlyMap<string, readonly number[]>): Map<string, Span[]> {
-  const windowsIn = (file: DraftFile, originals: readonly number[]): Span[] => {
-    if (originals.length === 0) return [];
-    const [contents, lines] = [contentOfLines(file), linesOf(file.text)];
-    return originals
-      .flatMap((line) => moveLine(file, contents, line).lines)
-      .map((line) => ({
-        start: lines.spanOf(Math.max(1, line - CUE_REACH_IN_LINES)).start,
-        end: lines.spanOf(line + CUE_REACH_IN_LINES).end,
-      }));
-  };
-  return new Map([...draft].map(([path, file]) => [path, windowsIn(file, cueLines.get(path) ?? [])]));
+/** The spans of `file` around the places to which its original `cueLines` have moved. */
+function cueWindows(file: DraftFile, cueLines: readonly number[]): Span[] {
+  if (cueLines.length === 0) return [];
+  const [contents, { spanOf }] = [contentOfLines(file), linesOf(file.text)];
+  return cueLines
+    .flatMap((line) => moveLine(file, contents, line).lines)
+    .map((line) => ({
+      start: spanOf(Math.max(1, line - REACH_IN_LINES)).start,
+      end: spanOf(line + REACH_IN_LINES).end,
+    }));
 }

@@ -17,7 +17,7 @@ export interface Mutation {
   readonly placesCues?: boolean;
   /** A site is kept only if the crate's normalised MIR stays the same. */
   readonly proof?: "mir";
-  /** What it passes to `diagnose` keeps line numbers and the normalised MIR, so that run can serve the proof. */
+  /** The edits that it passes to `diagnose` change no line number and no MIR, so the proof can reuse that run. */
   readonly probeKeepsMir?: true;
   sites(context: MutationContext): Iterable<Site> | Promise<Iterable<Site>>;
 }

@@ -1,7 +1,7 @@
 /** The lines of one function, constant or static in `--emit=mir` output, header first. */
 export type Body = readonly string[];
 
-/** Starts the name of each item that a probe adds to the crate. Such items are no part of the program. */
+/** Starts the name of each item that is added to a scratch copy to find the uses of functions. Such items are no part of the program. */
 export const PROBE_PREFIX = "_mizan_probe_";
 
 /** Dumps of memory are left out: they follow from the bodies, and hold the text of assertions. */

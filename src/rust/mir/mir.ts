@@ -1,8 +1,9 @@
+import { groupBy } from "../../base/collections.ts";
 import { type Body, bodiesOf, normalise } from "./mir-text.ts";
 
 export type Rename = Readonly<{ from: string; to: string }>;
 
-export type MirComparison =
+type MirComparison =
   | Readonly<{ same: true }>
   /** `blamed` holds new names. It is empty if nothing ties the difference to a rename. */
   | Readonly<{ same: false; blamed: readonly string[]; detail: string }>;
@@ -42,16 +43,12 @@ export function compareMir(before: string, after: string, renames: readonly Rena
 
 class Names {
   readonly #previous: ReadonlyMap<string, string>;
-  readonly #successors = new Map<string, string[]>();
+  readonly #successors: ReadonlyMap<string, string[]>;
 
   constructor(renames: readonly Rename[]) {
     this.#previous = new Map(renames.map(({ from, to }) => [to, from]));
-    for (const { to } of renames) {
-      const original = this.original(to);
-      const successors = this.#successors.get(original) ?? [];
-      this.#successors.set(original, successors);
-      successors.push(to);
-    }
+    const newNames = renames.map(({ to }) => to);
+    this.#successors = groupBy(newNames, (name) => this.original(name));
   }
 
   /** The renames that led to `name`, last first. */

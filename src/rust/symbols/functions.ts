@@ -14,7 +14,7 @@ export interface FunctionDefinition {
   readonly index: number;
   /** The name of the type whose `impl` holds it. */
   readonly owner: string | undefined;
-  /** Two functions with one name and one home can only be there for different configurations. */
+  /** Names its scope. Two functions with one name and one home must be alternatives under `cfg`. */
   readonly home: string;
   readonly takesSelf: boolean;
   readonly isPublic: boolean;

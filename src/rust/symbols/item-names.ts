@@ -35,7 +35,7 @@ export function importsAt(code: readonly Token[], start: number): Import[] {
 export const itemNamesOf = memoByObject((crate: Crate) => new ItemNames(crate));
 
 /** The names that a crate declares or imports, in any scope and configuration, and in macros too. */
-export class ItemNames {
+class ItemNames {
   readonly imports: Import[] = [];
   readonly #functions = new Map<string, number>();
   readonly #types = new Map<string, number>();

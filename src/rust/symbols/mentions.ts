@@ -9,7 +9,7 @@ import { type Occurrence, plainName } from "./symbol.ts";
 export interface Mention {
   /** The file, or the code of the doctest. */
   readonly source: SourceFile;
-  /** In `source.code`. */
+  /** The index of the token in `source.code`. */
   readonly index: number;
   readonly doctest?: Doctest;
 }

@@ -37,7 +37,7 @@ export function renamingEdits(symbol: RustSymbol, to: string): Edit[] {
   });
 }
 
-/** Those of every edition. The compiler refuses the later ones where they apply. */
+/** The words that are keywords in every edition. Those of later editions are left to the compiler to refuse. */
 const KEYWORDS = new Set(
   `abstract as become box break const continue do else enum extern false final fn for if impl in let loop macro match mod
   move mut override priv pub ref return static struct trait true type typeof unsafe unsized use virtual where while

@@ -13,7 +13,7 @@ import { VariableWalk } from "./variable-walk.ts";
 const ITEMS_WITH_VARIABLES = ["function_item", "function_signature_item", "const_item", "static_item"];
 
 /** The parameters and local variables of a file, each with its uses, in lists by the item that holds them. */
-export type VariableFinder = (file: SourceFile) => RustSymbol[][];
+type VariableFinder = (file: SourceFile) => RustSymbol[][];
 
 export function variableFinder(crate: Crate): VariableFinder {
   const macros = new MacroRules(crate);

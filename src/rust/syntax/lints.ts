@@ -32,7 +32,7 @@ export function deniesLint(crate: Crate, file: SourceFile, node: Node, lint: str
 }
 
 /** The strictest level that `lint` has at `node` in any configuration or target. */
-export function lintLevelAt(crate: Crate, file: SourceFile, node: Node, lint: string): LintLevel {
+function lintLevelAt(crate: Crate, file: SourceFile, node: Node, lint: string): LintLevel {
   return scopeOf(crate, lint).levelAt(file, node);
 }
 

@@ -5,15 +5,15 @@ import type { Span } from "../../text/edit.ts";
 import type { SourceFile } from "../crate.ts";
 import { bracketDepth } from "./brackets.ts";
 import { mask, suspectsIn } from "./mask.ts";
+import { spanOf } from "./nodes.ts";
 import { isComment, type Token, tokenize, tokensIn } from "./tokens.ts";
-import { unparsedSpans } from "./unparsed.ts";
 
 export const MAX_SOURCE_LENGTH = 8 * 2 ** 20;
-export const MAX_BRACKET_DEPTH = 256;
+const MAX_BRACKET_DEPTH = 256;
 /** Chains nest without brackets: each `+ x`, `.f()` or `else if` adds a level or two. */
-export const MAX_TREE_DEPTH = 2000;
+const MAX_TREE_DEPTH = 2000;
 
-/** The library copies all that a read returns, so reads are kept short. */
+/** Tree-sitter copies all the text that its callback returns, so reads are kept short. */
 const READ_LENGTH = 4096;
 
 let loading: Promise<void> | undefined;
@@ -136,4 +136,26 @@ function isDeeperThan(root: Node, limit: number): boolean {
     level = level.filter((node) => depth + node.descendantCount > limit).flatMap((node) => node.namedChildren);
   }
   return false;
+}
+
+/** The items that hold a syntax error, in order. All of an item is distrusted, as recovery may misread any of it. */
+function unparsedSpans(root: Node, code: readonly Token[]): Span[] {
+  if (!root.hasError) return [];
+  return root.isError ? [spanOf(root)] : brokenItems(root, code);
+}
+
+function brokenItems(list: Node, code: readonly Token[]): Span[] {
+  const items = list.children.filter(({ type }) => type !== "{" && type !== "}");
+  const broken = items.filter((item) => item.hasError);
+  const isWhole = (item: Node) => bracketDepth(tokensIn(code, spanOf(item))) !== undefined;
+  // Once recovery has paired brackets wrongly, the items after it may belong anywhere.
+  if (!broken.every(isWhole)) return [spanOf(list)];
+  return items.flatMap((item, index) => {
+    // Stray tokens are often the start or end of the item beside them.
+    if (items[index - 1]?.isError || items[index + 1]?.isError) return [spanOf(item)];
+    if (!item.hasError) return [];
+    const body = item.childForFieldName("body");
+    const onlyInBody = item.children.every((child) => !child.hasError || child.id === body?.id);
+    return body?.type === "declaration_list" && onlyInBody ? brokenItems(body, code) : [spanOf(item)];
+  });
 }

@@ -2,7 +2,7 @@ import type { Span } from "../../text/edit.ts";
 import { firstIndex } from "../../text/search.ts";
 
 /** Keywords and `_` are identifiers, labels are lifetimes, and a string or char may be of any form (`br#"…"#`, `b'x'`). */
-export type TokenKind =
+type TokenKind =
   | "identifier"
   | "lifetime"
   | "integer"

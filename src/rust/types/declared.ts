@@ -65,7 +65,7 @@ export function typeArgumentsOf(node: Node): Node[] {
   return (node.childForFieldName("type_arguments")?.namedChildren ?? []).filter(({ type }) => type !== "lifetime");
 }
 
-export function argumentsFor(item: Node, args: Type["args"]): Arguments {
+function argumentsFor(item: Node, args: Type["args"]): Arguments {
   const parameters = item.childForFieldName("type_parameters")?.namedChildren ?? [];
   const names = parameters.filter(({ type }) => type === "type_parameter" || type === "const_parameter");
   return new Map(names.map((parameter, index) => [field(parameter, "name").text, args[index]]));
@@ -92,7 +92,7 @@ export function resultOf(crate: Crate, fn: Node, given = NONE): Type | undefined
   return returned === null ? typeNamed("tuple") : writtenType(crate, returned, given);
 }
 
-export function integerValue(literal: string): bigint | undefined {
+function integerValue(literal: string): bigint | undefined {
   const digits = literal.replace(/[iu](?:\d+|size)$/, "").replaceAll("_", "");
   return /^(?:\d+|0x[\da-f]+|0o[0-7]+|0b[01]+)$/i.test(digits) ? BigInt(digits) : undefined;
 }

@@ -137,7 +137,7 @@ class Types {
     }
   }
 
-  /** For expressions that share a type. */
+  /** The type of expressions that must all have the same one. */
   #ofAny(nodes: readonly (Node | null)[]): Type | undefined {
     const types = nodes.flatMap((node) => this.of(node) ?? []);
     return types.find(({ name, args }) => name !== "{integer}" && args.every(Boolean)) ?? types[0];

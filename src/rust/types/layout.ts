@@ -29,7 +29,7 @@ const HOLDERS = new Map([
     .map((name) => [name, 1] as const),
   ["Result", 2],
 ]);
-/** How many arguments come before the hasher. */
+/** For hash maps and sets, how many type arguments come before the hasher. */
 const HASH_TABLES = new Map(Object.entries({ HashMap: 2, HashSet: 1 }));
 
 /** Whether a value is known to take at most `SMALL_BYTES` in every configuration and for all generic arguments. */

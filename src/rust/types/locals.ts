@@ -1,5 +1,6 @@
 import type { Node, Tree } from "web-tree-sitter";
 import { memoByObject } from "../../base/memo.ts";
+import { wordsOf } from "../symbols/symbol.ts";
 import { ancestorsOf, field, parentOf, spanOf } from "../syntax/nodes.ts";
 
 /** A place that declares a local variable. */
@@ -56,7 +57,7 @@ function localsIn(item: Node): ReadonlyMap<string, readonly Local[]> {
 }
 
 function namesIn(pattern: Node): string[] {
-  if (pattern.type === "macro_invocation") return pattern.text.match(/\p{XID_Continue}+/gu) ?? [];
+  if (pattern.type === "macro_invocation") return wordsOf(pattern.text);
   const inner = pattern.descendantsOfType(["identifier", "shorthand_field_identifier", "self", "macro_invocation"]);
   return inner.flatMap((node) => (node.type === "macro_invocation" ? namesIn(node) : node.text.replace(/^r#/, "")));
 }

@@ -10,7 +10,7 @@ const KEYWORDS = new Set(["struct", "enum", "union", "type", "static", "const", 
 const PRIMITIVE_OR_SELF =
   /^(?:[iu](?:8|16|32|64|128|size)|f32|f64|bool|char|str|Self|self|super|crate|std|core|alloc)$/;
 
-export interface HiddenMethod {
+interface HiddenMethod {
   readonly name: string;
   /** The first token of its return type; empty if that is not known. */
   readonly returns: string;
@@ -67,7 +67,7 @@ function isWord({ kind, text }: Token): boolean {
   return kind === "identifier" && !PRIMITIVE_OR_SELF.test(text);
 }
 
-/** Not the `T` of `*const T`. */
+/** The `const` of a pointer type such as `*const T` declares nothing. */
 function isName(tokens: readonly Token[], at: number): boolean {
   return KEYWORDS.has(tokens[at - 1]?.text ?? "") && tokens[at - 2]?.text !== "*";
 }

@@ -96,7 +96,7 @@ interface Member {
   readonly owner?: Node;
   /** The text of its result type. */
   readonly returns: string;
-  /** By value, which the compiler tries first. */
+  /** Whether it takes `self` by value. The compiler tries such methods first. */
   readonly takesSelf?: boolean;
 }
 

@@ -7,8 +7,8 @@ import { namesFromMacros } from "./macro-items.ts";
 // Scopes are followed out to the module. Beyond it a name is known only if it has one meaning in the whole crate.
 
 /** An item of the crate, or the path of one in the standard library. */
-export type Meaning = Readonly<{ item: Node; standard?: never } | { standard: readonly string[]; item?: never }>;
-export type Namespace = "type" | "value";
+type Meaning = Readonly<{ item: Node; standard?: never } | { standard: readonly string[]; item?: never }>;
+type Namespace = "type" | "value";
 
 interface Entry {
   readonly name: string;

@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { distinct } from "../../../base/collections.ts";
 import type { Texts } from "../../../cargo/package-files.ts";
 import { findItems, headerOf, type Item } from "../../../dataset/labels/items.ts";
 import { locateLabels, shapeOfLabel } from "../../../dataset/labels/locate-labels.ts";
@@ -16,7 +17,7 @@ export const labelMovesSchema = z.object({
   notes: z.array(z.string()),
 });
 
-export type LabelMoves = z.output<typeof labelMovesSchema>;
+type LabelMoves = z.output<typeof labelMovesSchema>;
 
 /** The labels of the mutated sample, and where each old one went. No label is ever left out. */
 export function moveLabels(labels: Labels, draft: Draft): Readonly<{ labels: Labels; moves: LabelMoves }> {
@@ -43,9 +44,7 @@ export function moveLabels(labels: Labels, draft: Draft): Readonly<{ labels: Lab
     });
   });
 
-  const merged = <T>(moves: readonly (readonly [T, readonly T[]])[]): T[] => [
-    ...new Set(moves.flatMap(([, now]) => now)),
-  ];
+  const merged = <T>(moves: readonly (readonly [T, readonly T[]])[]): T[] => distinct(moves.flatMap(([, now]) => now));
   return {
     labels: {
       ...labels,
@@ -91,7 +90,7 @@ function signatureNow(signature: string, item: Item, file: DraftFile, itemsNow: 
   return isSame ? signature : headerOf(file.text, descendant);
 }
 
-/** An item is known by any text of its header that is left. */
+/** Whether an item of the mutated file is the original `item`: some text of its header came from there. */
 function descendsFrom({ kind, header }: Item, item: Item, { origins }: DraftFile): boolean {
   const isOld = (origin: number): boolean => origin >= item.header.start && origin < item.header.end;
   return kind === item.kind && origins?.subarray(header.start, header.end).some(isOld) === true;

@@ -13,7 +13,7 @@ export function differingFrom(folder: string, texts: Texts): string[] {
 }
 
 /** `overwritten` are the mutated files that the script wrote. */
-export type Rerun = Readonly<{ overwritten: readonly string[]; overLimit?: string }>;
+type Rerun = Readonly<{ overwritten: readonly string[]; overLimit?: string }>;
 
 /**
  * Runs the package's build script on the mutated sources, which it may read or write. Unless it overwrites one or

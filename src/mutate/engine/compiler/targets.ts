@@ -1,4 +1,5 @@
-import { relative } from "node:path";
+import { readdirSync } from "node:fs";
+import { dirname, join, relative } from "node:path";
 import { WorkError } from "../../../base/errors.ts";
 import type { CheckSession } from "../../../cargo/check/check-session.ts";
 import type { Verdict } from "../../../cargo/check/checker.ts";
@@ -8,7 +9,6 @@ import { optionalFeatures, workingFeatures } from "../../../cargo/features.ts";
 import { libraryOf, type Package } from "../../../cargo/metadata.ts";
 import type { Texts } from "../../../cargo/package-files.ts";
 import type { TargetList } from "../package-compiler.ts";
-import { mayHaveTestCode } from "./test-code.ts";
 
 /** A target that does not compile even unmutated, and so checks nothing. */
 export type BrokenTarget = Readonly<{ target: string; reason: string }>;
@@ -64,9 +64,8 @@ export class Targets implements TargetList {
   get broken(): BrokenTarget[] {
     const failed = [...this.#broken].map(([unit, reason]) => ({ target: this.#nameOf(unit), reason }));
     const entries = [...this.#unplanned(), ...failed];
-    return [...new Map(entries.map((entry) => [entry.target, entry])).values()].sort((a, b) =>
-      a.target < b.target ? -1 : 1,
-    );
+    const byTarget = new Map(entries.map((entry) => [entry.target, entry]));
+    return [...byTarget.values()].sort((a, b) => (a.target < b.target ? -1 : 1));
   }
 
   units(): Unit[] {
@@ -126,10 +125,8 @@ export class Targets implements TargetList {
     // A module is often named after its feature. Trying those features last spares most of the search.
     const modules = errors.flatMap(({ spans: [span] }) => /(\w+)(?:\/mod)?\.rs$/.exec(span?.path ?? "")?.[1] ?? []);
     const suspects = this.features.filter((name) => modules.includes(name.replaceAll("-", "_")));
-    const others = await workingFeatures(
-      this.features.filter((name) => !suspects.includes(name)),
-      compiles,
-    );
+    const unsuspected = this.features.filter((name) => !suspects.includes(name));
+    const others = await workingFeatures(unsuspected, compiles);
     await this.#useFeatures((await workingFeatures(suspects, compiles, others)).toSorted());
   }
 
@@ -200,4 +197,23 @@ export async function settled<T>(promises: readonly Promise<T>[]): Promise<T[]> 
 
 export function neverCompiled(cause: string): WorkError {
   return new WorkError(`it does not compile, even before any mutation: ${cause}`);
+}
+
+const MAY_BE_OR_LOAD_A_TEST = /\b(test|bench|include)\b|\bpath\s*=/;
+const MODULE_NAME = /^\p{XID_Continue}+(\.rs)?$/u;
+
+/** False only if `texts` hold all that the target at `root` can load, and nothing in them can depend on `--test`. */
+function mayHaveTestCode(packageFolder: string, root: string, texts: Texts): boolean {
+  const isKnown = (file: string): boolean => texts.has(relative(packageFolder, file));
+  const mayHoldUnknownModule = (folder: string): boolean =>
+    readdirSync(folder, { withFileTypes: true }).some((entry) => {
+      if (!MODULE_NAME.test(entry.name)) return false;
+      if (entry.isDirectory()) return mayHoldUnknownModule(join(folder, entry.name));
+      return entry.isSymbolicLink() || (entry.name.endsWith(".rs") && !isKnown(join(folder, entry.name)));
+    });
+  return (
+    !isKnown(root) ||
+    [...texts.values()].some((text) => MAY_BE_OR_LOAD_A_TEST.test(text)) ||
+    mayHoldUnknownModule(dirname(root))
+  );
 }

@@ -10,7 +10,7 @@ import { itemEnd } from "./item-end.ts";
 import { type Preamble, preamblesOf } from "./preambles.ts";
 
 /** What may happen to the doc comments of one owner. "emptied" leaves a doc comment without text. */
-export type DocFate = Readonly<
+type DocFate = Readonly<
   { docs: readonly Token[] } & ({ kind: "removed" | "emptied" } | { kind: "kept"; reason: string })
 >;
 

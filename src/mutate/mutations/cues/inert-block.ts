@@ -15,7 +15,7 @@ export interface BlockStyle {
   readonly notes: Grammar;
 }
 
-export interface InertBlock {
+interface InertBlock {
   readonly statements: readonly string[];
   readonly note: string;
 }

@@ -13,7 +13,7 @@ import type { Span } from "../../../text/edit.ts";
 export const DECIDES_INFERENCE = "the order of the bounds may decide an inferred type";
 
 /** One bound of a list. */
-export interface Bound extends Span {
+interface Bound extends Span {
   /** The last name in the trait's path. */
   readonly trait: string;
   /** A bound that `chooses` may pick one of several types for a parameter. One that `implies` gives the only one. */

@@ -7,7 +7,7 @@ import type { Span } from "../../../text/edit.ts";
 import type { MutationContext } from "../mutation.ts";
 import { between, nodesIn, tokenAfter } from "../shared/sites.ts";
 
-export interface GenericItem {
+interface GenericItem {
   readonly file: SourceFile;
   readonly item: Node;
   /** Its type and lifetime parameters, but for those with attributes, which may be configured out. */

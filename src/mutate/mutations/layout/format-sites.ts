@@ -1,13 +1,14 @@
 import { type RustfmtOptions, rustfmt } from "../../../cargo/rustfmt.ts";
-import type { SourceFile } from "../../../rust/crate.ts";
+import type { Crate, SourceFile } from "../../../rust/crate.ts";
+import { KNOWN_MACROS } from "../../../rust/symbols/macros/known-macros.ts";
 import { isEditable } from "../../../rust/syntax/editable.ts";
 import { type MacroInput, outermostMacros } from "../../../rust/syntax/macro-input.ts";
+import type { Token } from "../../../rust/syntax/tokens.ts";
 import type { Span } from "../../../text/edit.ts";
 import type { MutationContext, Site } from "../mutation.ts";
 import { lexableFiles } from "../shared/lexical.ts";
 import { withinAny } from "../shared/spans.ts";
 import { layoutEdits } from "./layout-edits.ts";
-import { type StandardMacros, standardMacros } from "./standard-macros.ts";
 
 /** One site for each file, from a single run of rustfmt. */
 export async function formatSites(context: MutationContext, options: RustfmtOptions): Promise<Site[]> {
@@ -48,4 +49,25 @@ function freeLayoutOf(file: SourceFile, isStandard: StandardMacros): (span: Span
 /** With the closing bracket, so that it holds the start of every gap in the input. */
 function inputOf(code: SourceFile["code"], { open, close }: MacroInput): Span {
   return { start: code[open]?.end ?? 0, end: code[close]?.end ?? 0 };
+}
+
+type StandardMacros = (code: readonly Token[], macro: MacroInput) => boolean;
+
+/** These parse their arguments as code, and never quote them as written. Logging macros may quote a field's name. */
+const LAYOUT_BLIND = [...KNOWN_MACROS].filter(([, { kind }]) => kind !== "message").map(([name]) => name);
+const STANDARD_CRATES = new Set(["std", "core", "alloc"]);
+
+/** Tells a call of one of those macros, unless the crate defines or imports another of the same name. */
+function standardMacros(crate: Crate): StandardMacros {
+  const names = new Set(LAYOUT_BLIND);
+  for (const { code } of crate.files) {
+    let isForeignImport = false;
+    for (const [at, { text }] of code.entries()) {
+      if (text === "use") isForeignImport = !STANDARD_CRATES.has(code[at + 1]?.text ?? "");
+      else if (text === ";") isForeignImport = false;
+      else if (isForeignImport || code[at - 2]?.text === "macro_rules" || code[at - 1]?.text === "as")
+        names.delete(text);
+    }
+  }
+  return (code, { name, open, isDefinition }) => !isDefinition && names.has(name) && code[open - 3]?.text !== "::";
 }

@@ -10,7 +10,7 @@ import { field, hasModifier, spanOf } from "../../../rust/syntax/nodes.ts";
 import { type Token, tokensIn } from "../../../rust/syntax/tokens.ts";
 import { BuiltDocs } from "./functions/built-docs.ts";
 
-/** Their words are conditions, lints, traits or prose. */
+/** Attributes whose words are conditions, lints, traits or prose, and never name a function. */
 const ATTRIBUTES_WITHOUT_PATHS = new Set(
   `cfg allow warn deny forbid expect derive deprecated must_use should_panic ignore path inline repr feature macro_use
   link link_name export_name target_feature crate_name crate_type`.split(/\s+/),

@@ -1,3 +1,4 @@
+import { groupBy } from "../../../base/collections.ts";
 import type { Random } from "../../../base/random.ts";
 import { type FreshNames, freshNames } from "../../../rust/symbols/fresh-names.ts";
 import { plainName, type RustSymbol, renamingEdits } from "../../../rust/symbols/symbol.ts";
@@ -17,9 +18,9 @@ export function* variableSites(context: MutationContext, namer: Namer): Generato
 
 export async function functionSites(context: MutationContext, namer: Namer): Promise<Site[]> {
   const names = freshNames(context.crate);
-  const byFile = new Map(context.crate.files.map(({ path }): [string, RustSymbol[]] => [path, []]));
-  for (const symbol of await findFunctions(context)) byFile.get(symbol.occurrences[0].file)?.push(symbol);
-  return [...byFile].flatMap(([path, functions]) => {
+  const byFile = groupBy(await findFunctions(context), ({ occurrences }) => occurrences[0].file);
+  return context.crate.files.flatMap(({ path }) => {
+    const functions = byFile.get(path) ?? [];
     const inOrder = functions.sort((a, b) => a.occurrences[0].span.start - b.occurrences[0].span.start);
     return [...sitesOf("function", inOrder, { context, names, namer, random: context.random.fork(path) })];
   });

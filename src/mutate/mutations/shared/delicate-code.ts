@@ -91,7 +91,7 @@ const itemsOf = memoByObject((file: SourceFile) =>
   }),
 );
 
-/** Such a function can hand no delicate value to its caller. */
+/** Whether a function's signature rules out that it hands a delicate value to its caller. */
 function givesOnlyScalars(item: Node): boolean {
   if (item.type !== "function_item" || /&[^,]*\bmut\b|\*/.test(field(item, "parameters").text)) return false;
   const returned = item.childForFieldName("return_type");

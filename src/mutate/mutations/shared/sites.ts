@@ -55,7 +55,7 @@ export function tokenAfter(file: SourceFile, offset: number): Token | undefined 
   return file.code[indexFrom(file.code, offset)];
 }
 
-/** Those of a loop's body also cover its header, which a rewrite leaves outside their reach. */
+/** The inner attributes of a loop's body also cover its header, which a rewrite moves out of their reach. */
 export function hasInnerAttributes(file: SourceFile, body: Node): boolean {
   return innerAttributesOf(file, body).length > 0;
 }

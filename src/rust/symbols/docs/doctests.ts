@@ -15,7 +15,7 @@ export interface Doctest {
 }
 
 /** Documentation that may be part of a doctest, but cannot be read as one. */
-export interface DoubtfulDocs {
+interface DoubtfulDocs {
   readonly texts: string[];
   /** The values of `doc` attributes that a macro computes, such as `concat!(…)` and `$text`. */
   readonly expressions: (readonly Token[])[];

@@ -16,7 +16,7 @@ export interface Line {
   readonly expression?: readonly Token[];
 }
 
-/** Their output is what their input shows. */
+/** Macros whose output can be read from their input. */
 const PLAIN_MACROS = new Set(["concat", "stringify", "env", "line", "file", "module_path"]);
 
 /** The lines of each item's documentation. Comments and attributes with nothing else between them are one text. */

@@ -2,7 +2,7 @@ import type { Span } from "../../../text/edit.ts";
 import { decode } from "../string-literal.ts";
 
 /** A name that a format string reads: `{name}`, `{:name$}` or `{:.name$}`. */
-export type Capture = Readonly<{ name: string; span: Span }>;
+type Capture = Readonly<{ name: string; span: Span }>;
 
 const NAME = String.raw`[_\p{XID_Start}]\p{XID_Continue}*`;
 const COUNT = String.raw`(?:(${NAME})\$|\d+\$?|\*)`;

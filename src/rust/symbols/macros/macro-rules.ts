@@ -17,11 +17,11 @@ const TRUSTS = [
   /** It makes text of expressions. */
   "text",
 ] as const;
-export type Trust = (typeof TRUSTS)[number];
+type Trust = (typeof TRUSTS)[number];
 
 /** Token indexes, without the brackets. */
 type Range = Readonly<{ first: number; end: number }>;
-export type Rule = Readonly<{ file: SourceFile; matcher: Range; body: Range }>;
+type Rule = Readonly<{ file: SourceFile; matcher: Range; body: Range }>;
 
 const FRAGMENTS_WITHOUT_VARIABLES = new Set(["ty", "lifetime", "literal", "vis", "meta"]);
 
@@ -42,7 +42,7 @@ export class MacroRules {
         const name = plainName(macro.name);
         const gates = gatesAround(file, macro.open);
         if (gates.length > 0) gated.add(name);
-        // Its stand-in is another definition, or for one that has a `cfg` of its own perhaps another crate's macro.
+        // Where a definition is configured out, the name means another one, or perhaps another crate's macro.
         const hasStandIn =
           (gated.has(name) && this.defines(name)) || gates.some(({ first }) => first === macro.open - 3);
         if (holdsCondition(file, macro) || hasStandIn) this.#conditional.add(name);

@@ -30,7 +30,7 @@ export interface FragmentReader {
   spanOf(node: Node): Span;
 }
 
-/** Finds variables in macro input, and pins those whose role there is unclear. */
+/** Finds variables in macro input, and "pins" those whose role there is unclear, so that they keep their names. */
 export class MacroVariables {
   readonly #file: SourceFile;
   readonly #facts: CrateFacts;

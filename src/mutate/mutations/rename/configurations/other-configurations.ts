@@ -56,7 +56,7 @@ export class OtherConfigurations {
     };
   }
 
-  /** By a function or glob import in a scope nearer to a use, or by a method of a type that derefs to its own. */
+  /** Whether a nearer function or glob import, or a method of a type that derefs to its own, may hide it. */
   #mayBeOutranked(group: Group, groups: readonly Group[]): boolean {
     const [{ name, owner }] = group.functions;
     const rivals = groups
@@ -116,7 +116,7 @@ export class OtherConfigurations {
     });
   }
 
-  /** The name then finds a glob import, the prelude, a trait's method or a `Deref` target, if the code builds. */
+  /** Where the function is configured out, its name may find a glob import, the prelude or another method. */
   #isUsedWhereAbsent({ functions, uses }: Group): boolean {
     const [{ name, owner }] = functions;
     const parts = functions.map(({ file, index }) => this.#presence.at(file, index));

@@ -1,3 +1,4 @@
+import { groupBy } from "../../../../base/collections.ts";
 import { memoByObject } from "../../../../base/memo.ts";
 import type { Crate, SourceFile } from "../../../../rust/crate.ts";
 import type { Gate } from "../../../../rust/symbols/gates.ts";
@@ -30,12 +31,8 @@ export function declarationsUnder(file: SourceFile, gate: Gate): Declaration[] {
  * `#[cfg(not(a))] type T = B;`. Each comes with the declarations that choose it.
  */
 export function switchedNames(crate: Crate, declarations: readonly Declaration[]): Map<string, Declaration[]> {
-  const siblings = new Map<string, Declaration[]>();
-  for (const declaration of declarations.filter(({ name }) => name !== "*" && name !== "_")) {
-    const { file, gate, name } = declaration;
-    const key = `${file.path} ${scopeOf(file, gate)} ${name}`;
-    siblings.set(key, [...(siblings.get(key) ?? []), declaration]);
-  }
+  const named = declarations.filter(({ name }) => name !== "*" && name !== "_");
+  const siblings = groupBy(named, ({ file, gate, name }) => `${file.path} ${scopeOf(file, gate)} ${name}`);
   const switched = new Map<string, Declaration[]>();
   for (const rivals of siblings.values()) {
     for (const declaration of rivals) {

@@ -27,7 +27,7 @@ export type Witness = Readonly<{ file: string; offset: number }>;
 /** What the compiler must have checked to have seen a token. Undefined if nothing can show that. */
 export type Evidence = readonly (Witness | Doctest)[] | undefined;
 
-/** Finds the evidence for tokens, and keeps what a probe must therefore ask. */
+/** Finds what would show that the compiler has seen a token, and collects the witnesses and doctests to ask it about. */
 export class EvidenceFinder {
   readonly witnesses: Witness[] = [];
   readonly doctests = new Set<Doctest>();
@@ -49,7 +49,7 @@ export class EvidenceFinder {
     this.#mentions = mentions;
   }
 
-  /** The body of a macro is seen if it has calls, and all of them are. */
+  /** A token in a macro's definition counts as seen if the macro is called, and every call is seen. */
   of({ source: file, index, doctest }: Mention, visited = new Set<string>()): Evidence {
     if (doctest?.isWhole) this.doctests.add(doctest);
     if (doctest) return doctest.isWhole && !/\bcfg\b/.test(doctest.code) ? [doctest] : undefined;

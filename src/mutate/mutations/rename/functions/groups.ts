@@ -7,7 +7,7 @@ export interface Group {
   readonly uses: Set<Mention>;
 }
 
-/** Joins the functions that one token of a macro calls, and those that share one of `homesWithAlternatives`. */
+/** Joins the functions that one token of a macro calls, and alternatives under `cfg` that share a scope. */
 export function groupNamesakes(
   functions: readonly FunctionDefinition[],
   usesOf: (definition: FunctionDefinition) => readonly Mention[],

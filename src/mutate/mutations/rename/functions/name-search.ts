@@ -17,7 +17,7 @@ export function nameOf({ file, index }: FunctionDefinition): Occurrence {
   return occurrenceOf({ source: file, index });
 }
 
-/** Sorts out the tokens of one spelling among the functions that have it. */
+/** Decides for each token with a given name which of the functions of that name it means. */
 export class NameSearch {
   readonly #name: string;
   readonly #functions: readonly FunctionDefinition[];
@@ -80,7 +80,7 @@ export class NameSearch {
     return place && this.#mentions.get(keyOf(place));
   }
 
-  /** A reported use may be no token that can be respelled. */
+  /** The compiler may report a use at a place that holds no token which we can rename. */
   #obstacleInPlaces({ uses }: Group, places: readonly Place[]): string | undefined {
     if (places.includes(undefined)) return "it is used outside this package";
     if (places.every((place) => this.#at(place))) return undefined;

@@ -19,10 +19,10 @@ export interface CrateIndex {
   readonly configurations: OtherConfigurations;
 }
 
-/** What a probe leaves open about one name. */
-export interface Doubts {
+/** What the compiler's list of uses leaves open about one name. */
+interface Doubts {
   readonly name: string;
-  /** The tokens that are no reported use. */
+  /** The tokens with this name that the compiler did not report as a use. */
   readonly unreported: readonly Mention[];
   /** Those of them that the compiler may not have seen. */
   readonly unseen: readonly Mention[];

@@ -9,7 +9,7 @@ import { type Diagnostic, type MutationContext, PROGRAM_FILE } from "../../mutat
 import { DoctestProgram } from "./doctest-program.ts";
 import type { Witness } from "./evidence.ts";
 
-export interface Questions {
+interface Questions {
   readonly functions: readonly FunctionDefinition[];
   readonly witnesses: readonly Witness[];
   readonly doctests: readonly Doctest[];
@@ -51,7 +51,7 @@ function deprecation(tag: string): string {
   return `#[deprecated(note = "${PROBE_PREFIX}${tag}")]`;
 }
 
-/** Types add nothing to the MIR. */
+/** A deprecated type and a use of it. They draw a warning if they are compiled, and add nothing to the MIR. */
 function witnessItems(tag: string): string {
   return `${deprecation(tag)} type _Probe${tag} = (); type _ProbeUse${tag} = _Probe${tag}; `;
 }
