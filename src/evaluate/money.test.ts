@@ -16,7 +16,7 @@ import { evaluate } from "./evaluate.ts";
 const prices = { input: 5000, output: 50_000 };
 const spendingOf = async (run) => (await scoreRun(run)).spending;
 
-/** One try errors after a reply, one is stopped after two, and one finishes after three and a failed one. */
+/** One try errors after a reply and a probe, one is stopped after two replies, and one finishes after three and two failures. */
 async function threeTries(betweenTries = () => {}, out = temporaryFolder()) {
   let script = inTurn(bash("true"), { status: 400 });
   const server = await scriptedModel((request) => script(request));
@@ -28,14 +28,17 @@ async function threeTries(betweenTries = () => {}, out = temporaryFolder()) {
   await expect(evaluate({ ...options, signal: controller.signal })).rejects.toThrow("Stopped.");
   await betweenTries(options.out);
 
-  const failures = [{ text: "The", finish: "network_error" }];
+  const failures = [
+    { text: "The", finish: "network_error" },
+    { text: "The", drop: true },
+  ];
   script = (request) => failures.shift() ?? solver()(request);
   return evaluate(options);
 }
 
 test("the bill has the replies of errored and interrupted tries, and failed requests", async () => {
   const run = await threeTries();
-  expect(await spendingOf(run)).toMatchObject({ cost_usd: 3, billed_usd: 7 });
+  expect(await spendingOf(run)).toMatchObject({ cost_usd: 3, billed_usd: 8 });
   expect(run.attempts[0].tryNumber).toBe(3);
 });
 
@@ -45,7 +48,7 @@ test("the bill and the number of tries survive an export and an import", async (
   await threeTries(undefined, out);
   await exportInspectLog({ run: out, output: file });
   const imported = await importInspectLog({ file, out: temporaryFolder() });
-  expect(await spendingOf(imported)).toMatchObject({ cost_usd: 3, billed_usd: 7, made_again: 1 });
+  expect(await spendingOf(imported)).toMatchObject({ cost_usd: 3, billed_usd: 8, made_again: 1, broken_replies: 1 });
 });
 
 test("a run of version 1 is billed from its transcripts, before and after it is resumed", async () => {
@@ -60,7 +63,7 @@ test("a run of version 1 is billed from its transcripts, before and after it is 
 
 test("a line of the bill that a kill cut short costs no later line", async () => {
   const run = await threeTries((out) => writeFileSync(join(out, "bill.jsonl"), '{"usage":{"inp\0\0', { flag: "a" }));
-  expect((await spendingOf(run)).billed_usd).toBe(7);
+  expect((await spendingOf(run)).billed_usd).toBe(8);
 });
 
 test("the probe after a refusal is on the bill, and not in the attempt", async () => {

@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import { expect, test, vi } from "vitest";
+import { expect, onTestFinished, test, vi } from "vitest";
 import { silentReporter } from "../base/reporter.ts";
 import { scoreRun } from "../results/score/score.ts";
 import { readRun } from "../results/store/read-run.ts";
@@ -42,6 +42,8 @@ test.each([
   ["a suspension", SUSPENDED],
   ["a suspension inside replies", { text: "", finish: "content_filter" }],
   ["a proxy's 404 page", { status: 404, headers: { "content-type": "text/html" }, body: "<h1>Not Found</h1>" }],
+  ["a firewall's 403 page", { status: 403, body: "<!DOCTYPE html><h1>Blocked by the content filter</h1>" }],
+  ["a suspension in words that we do not know", failure(400, { message: "On hold, pending a review." })],
   ["an unknown finish reason", { text: "The crate", finish: "network_error" }],
   ["empty replies", { text: "" }],
 ])("attempts go on where they were after %s", async (_, trouble) => {
@@ -171,6 +173,21 @@ test("a reply that never ends uses up the attempt's time, gets no second go, and
 test("slow replies use up the attempt's time", async () => {
   const { attempt } = await runScript(() => sleep(1500, bash("true")), { timeLimit: 4 });
   expect(attempt.stopReason).toBe("time-limit");
+});
+
+test.each([
+  [10, "submitted"],
+  [5000, "time-limit"],
+])("an hour of silence before a reply of %d tokens ends in %s", async (completion_tokens, stopReason) => {
+  let skippedMs = 0;
+  const now = performance.now.bind(performance);
+  const clock = vi.spyOn(performance, "now").mockImplementation(() => now() + skippedMs);
+  onTestFinished(() => clock.mockRestore());
+  const late = () => {
+    skippedMs += 3_600_000;
+    return { ...writeAnswer(), usage: { prompt_tokens: 100, completion_tokens } };
+  };
+  expect((await runScript(inTurn(late, submit()))).attempt.stopReason).toBe(stopReason);
 });
 
 test("a server that drops old messages is not scored, and its setting is named", async () => {

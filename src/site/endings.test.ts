@@ -43,6 +43,7 @@ test("the first page and its CSV show endings and money, and an unknown cost is 
   const [eventful, unknown] = rows.map((row) => Object.fromEntries(titles.map((title, at) => [title, row[at]])));
   expect(eventful).toMatchObject({ Submitted: "4", Refusal: "2", Recitation: "1", Errored: "1", "Cut replies": "1" });
   expect(eventful).toMatchObject({ "Do not build": "1", Unmutated: "1", "Tokens billed": "880", Billed: "$8.00" });
+  expect([eventful["Made again"], unknown["Made again"]]).toEqual(["1", "0"]);
   expect(unknown).toMatchObject({ "Tokens billed": "unknown", Billed: "unknown" });
   expect(await page.locator("main").textContent()).toContain("served model changed within the run: q4.gguf, q8.");
   expect(await page.evaluate("document.documentElement.scrollWidth - innerWidth")).toBe(0);
@@ -62,6 +63,9 @@ test("a trajectory shows a cut reply and the kind of an error, and no file names
   expect(await page.locator(".reasoning summary").textContent()).toMatch(
     /cut at the output limit.*finish reason: length/,
   );
+  const { page: second } = await openPage(browser, linkTo(url, samples[1]));
+  await second.getByText("try 2", { exact: true }).waitFor();
+  expect(await second.locator("main").textContent()).toMatch(/Made again\s*try 2/);
   const { page: errored } = await openPage(browser, linkTo(url, samples[7]));
   expect(await errored.locator(".alert").textContent()).toContain("A request to the model failed (HTTP 429).");
   const files = readdirSync(join(output, "data"), { recursive: true }).filter((name) => name.endsWith(".js"));

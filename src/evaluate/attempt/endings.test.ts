@@ -91,8 +91,8 @@ test.each([
 ])("the answer is read after %s (%#)", async (stopReason, reply) => {
   const { attempt, requests } = await runScript(inTurn(writeAnswer(), reply));
   expect(attempt).toMatchObject({ stopReason, answer: ANSWER });
-  // A refusal is followed by one harmless request.
-  expect(requests).toHaveLength({ "no-tool-call": 4, refusal: 3 }[stopReason] ?? 2);
+  // A refusal or a rejection is followed by one harmless request.
+  expect(requests).toHaveLength({ "no-tool-call": 4, refusal: 3, errored: 3 }[stopReason] ?? 2);
 });
 
 test("a model that calls a tool again after a nudge starts with a clean slate", async () => {

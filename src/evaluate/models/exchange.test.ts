@@ -1,4 +1,5 @@
 import { describe, expect, test } from "vitest";
+import { publishableAttempt } from "../../results/publish/publishable.ts";
 import { CHAT, CLAUDE, chunk, clientOf, exchangeWith, GEMINI, GPT } from "../../testing/model-client.ts";
 import { bash, inTurn, submit } from "../../testing/model-server.ts";
 import { runScript } from "../../testing/numbered-pack.ts";
@@ -66,6 +67,19 @@ test.each([
     failure: { kind: "unusable", description: expect.stringContaining(words) },
     usage: billed,
   });
+});
+
+test("a reply that is cut before its first token is a failure, unless hidden reasoning used the tokens", async () => {
+  const cut = (completion_tokens) => ({ text: "", finish: "length", usage: { prompt_tokens: 9, completion_tokens } });
+  expect((await exchangeWith(cut(0))).failure.kind).toBe("unusable");
+  expect((await exchangeWith(cut(500))).reply.cut).toBe(true);
+});
+
+test("what a server says of a malformed call reaches the model, and is not published", async () => {
+  const message = "tool_use_failed for org-ACME\n\nat http://10.1.2.3/v1";
+  const { attempt, messages } = await runScript(inTurn({ status: 400, body: { error: { message } } }, submit()));
+  expect(messages[3].text).toContain("org-ACME at");
+  expect(publishableAttempt(attempt, messages).messages[3].text).toMatch(/could not read it\.$/);
 });
 
 test("a router's word does not hide the fault of the server behind it", async () => {

@@ -1,3 +1,4 @@
+import { UNREADABLE_CALL } from "../../results/publish/publishable.ts";
 import type { Usage } from "../../results/store/record.ts";
 import type { Reply } from "../agents/agent.ts";
 import { type AssistantMessage, newCallId, toAssistantMessage, toReply } from "./conversation.ts";
@@ -49,7 +50,7 @@ export function judge(received: Received, decoded: Decoded, protocol: Protocol):
     const said = (malformed?.description || outcome.detail || outcome.reason || "").slice(0, LONGEST_QUOTED_ERROR);
     const name = reply.calls.at(-1)?.name ?? "unnamed";
     const call = { id: newCallId(), name, input: malformed?.written || outcome.detail || "" };
-    const problem = `Nothing was run. Your tool call was malformed, and the server could not read it: ${said}`;
+    const problem = `${UNREADABLE_CALL}: ${said.replace(/\s+/g, " ")}`;
     // A call that we made up would lack the signature that some providers ask for, so the history gets only text.
     const texts = content.filter(({ type }) => type === "text");
     const message = { ...toAssistantMessage(texts, fields), faultyCall: { id: call.id, problem } };
@@ -76,6 +77,10 @@ export function judge(received: Received, decoded: Decoded, protocol: Protocol):
     const category = finish === "context-overflow" ? undefined : outcome.detail || outcome.reason;
     return { kind: "reply", reply, message, ending: finish, category };
   }
+
+  const isEmpty = reply.calls.length === 0 && reply.text === "" && reply.reasoning === undefined;
+  if (isEmpty && usage?.outputTokens === 0)
+    return unusable(`The reply ended with "${outcome.reason}" before its first token.`);
 
   const [call, part] = [reply.calls.at(-1), content.at(-1)];
   const isHalf =

@@ -15,10 +15,13 @@ import { Client, type ClientOptions, type Exchange } from "./request.ts";
 export type Turn = Readonly<{ reply: Reply; ending?: undefined } | { reply?: Reply; ending: Ending }>;
 
 type ModelOptions = ClientOptions & Readonly<{ needsUsage?: boolean }>;
-/** A reply, with its charge and the moment at which it was asked for. */
-type Received = Extract<Exchange, { kind: "reply" }> & Readonly<{ charge: Charge; sentAt: number }>;
+/** A reply, with its charge and the moment from which it counts as the model's time. */
+type Received = Extract<Exchange, { kind: "reply" }> & Readonly<{ charge: Charge; begunAt: number }>;
 
 const LONGEST_DESCRIPTION = 1000;
+/** Silence beyond this, and a second for each token of the reply, is the provider's queue and not the model's thinking. */
+const LONGEST_LATENCY_MS = 30_000;
+const LONGEST_TOKEN_MS = 1000;
 const HARMLESS_QUESTION = 'Reply with the one word "ready".';
 
 /** A model as attempts use it: its requests go through the endpoint's gate, onto the bill and onto the clock. */
@@ -58,7 +61,7 @@ export class Model {
       if (delivery.kind === "failed") return { ending: this.endingOf(delivery) };
       if (delivery.reply !== undefined) {
         session.use(delivery.reply.charge);
-        session.clock.charge(delivery.reply.sentAt);
+        session.clock.charge(delivery.reply.begunAt);
         session.signal.throwIfAborted();
       }
       if (delivery.kind === "ended") {
@@ -96,11 +99,15 @@ export class Model {
     await log.stored().catch((error: unknown) => Promise.reject(session.end({ kind: "abandoned", error })));
     const sentAt = performance.now();
     const seen: { usage?: Usage; tokens?: true; timeIsUp?: true } = {};
+    let firstTokenAt: number | undefined;
+    const begunAt = (outputTokens: number): number =>
+      Math.max(sentAt, (firstTokenAt ?? performance.now()) - LONGEST_LATENCY_MS - outputTokens * LONGEST_TOKEN_MS);
     const onTokens = (): void => {
       seen.tokens = true;
-      if (!isOnTheClock || !clock.wouldExpire(sentAt)) return;
+      firstTokenAt ??= performance.now();
+      if (!isOnTheClock || !clock.wouldExpire(begunAt(0))) return;
       seen.timeIsUp = true;
-      clock.charge(sentAt);
+      clock.charge(begunAt(0));
     };
     const onUsage = (usage: Usage): void => {
       seen.usage = usage;
@@ -123,7 +130,8 @@ export class Model {
     }
     const { usage, finishReason, servedModel } = exchange.reply;
     const gap = usage === undefined && !exchange.unbilled ? "unreported" : undefined;
-    const reply = { ...exchange, sentAt, charge: bill(usage, { gap, finishReason, servedModel }) };
+    const charge = bill(usage, { gap, finishReason, servedModel });
+    const reply = { ...exchange, charge, begunAt: begunAt(usage?.outputTokens ?? Infinity) };
     if (exchange.ending === undefined) return { reply };
     const category = exchange.category && exchange.category !== finishReason ? ` (${exchange.category})` : "";
     const description = `The reply ended with "${finishReason}"${category}.`;

@@ -1,3 +1,4 @@
+import dns from "node:dns";
 import { createServer } from "node:http";
 import fc from "fast-check";
 import { describe, expect, onTestFinished, test, vi } from "vitest";
@@ -248,6 +249,21 @@ describe("a proxy", () => {
     const { asked, address } = await startProxy();
     useProxy({ HTTP_PROXY: `http://${address}` });
     expect([(await exchangeWith({ text: "Sound." })).kind, asked]).toEqual(["reply", []]);
+  });
+
+  test.each([
+    ["other.invalid, model.invalid", 0],
+    [".invalid", 0],
+    ["*", 0],
+    ["other.invalid", 1],
+  ])("with NO_PROXY=%s gets %d requests", async (NO_PROXY, count) => {
+    const [{ asked, address }, server] = [await startProxy(), await startProxy()];
+    useProxy({ HTTP_PROXY: address, NO_PROXY });
+    const { lookup: realLookup } = dns;
+    const lookup = vi.spyOn(dns, "lookup").mockImplementation((_, ...rest) => realLookup("127.0.0.1", ...rest));
+    onTestFinished(() => lookup.mockRestore());
+    await exchangeWith({}, { baseUrl: () => `http://${server.address.replace("127.0.0.1", "model.invalid")}/v1` });
+    expect([asked.length, server.asked.length]).toEqual([count, 1 - count]);
   });
 
   test("that is no address is refused, and its password is not repeated", async () => {

@@ -27,6 +27,12 @@ export function differencesInSetup(a: RunInfo, b: RunInfo): string[] {
       servedB !== undefined &&
       servedA !== servedB &&
       `The served models differ (${servedA} and ${servedB}).`,
+    ...Object.entries({ rustc: "compilers", sandbox: "sandboxes" }).map(([name, things]) => {
+      const [inA, inB] = [a.environment[name], b.environment[name]];
+      return (
+        inA !== undefined && inB !== undefined && inA !== inB && `The agents' ${things} differ (${inA} and ${inB}).`
+      );
+    }),
     settings.length > 0 && `The settings differ: ${settings.join(", ")}.`,
   ].filter((difference) => difference !== false);
 }

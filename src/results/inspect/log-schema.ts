@@ -106,7 +106,11 @@ const mutationsSchema = z.object({
   placement: z.enum(["blind", "targeted"]).nullish(),
 });
 
-const billSchema = z.object({ usage: usageSchema, usage_unknown: z.boolean() });
+const billSchema = z.object({
+  usage: usageSchema,
+  usage_unknown: z.boolean(),
+  broken_replies: z.int().nonnegative().max(10_000_000).nullish(),
+});
 
 export const headerSchema = z.object({
   eval: z.object({

@@ -5,6 +5,10 @@ import { isJsonObject } from "../score/answers/python-json.ts";
 import type { Attempt, Message, RunInfo } from "../store/record.ts";
 import { withoutHostPaths } from "./host-paths.ts";
 
+/** What a model is told before the server's own words. Those end with the line, and may name the server or the account. */
+export const UNREADABLE_CALL = "Nothing was run. Your tool call was malformed, and the server could not read it";
+const SERVERS_WORDS = new RegExp(`(?<=${UNREADABLE_CALL}): .*`);
+
 const VERSIONS = ["mizan", "rustc", "sandbox", "inspect_ai"];
 const FILTERS = ["sampleIds", "level", "vulnIds", "cweTypes"];
 const TEXT_SETTINGS = [...FILTERS, "reasoningEffort", "prices", "agentDigest"];
@@ -54,12 +58,14 @@ export function publishableAttempt(
   const spent = { usage, usageUnknown, costUsd, cutReplies, tryNumber, messageCount, startedAt, durationMs };
   return {
     attempt: { sampleId, epoch, stopReason, answer, originalNames, problem: publishableProblem(attempt), ...spent },
-    messages: messages.map((message) =>
-      message.role === "assistant" && message.servedModel
-        ? { ...message, servedModel: publishableName(message.servedModel) }
-        : message,
-    ),
+    messages: messages.map(publishableMessage),
   };
+}
+
+function publishableMessage(message: Message): Message {
+  if (message.role === "tool") return { ...message, text: message.text.replace(SERVERS_WORDS, ".") };
+  if (message.role !== "assistant" || !message.servedModel) return message;
+  return { ...message, servedModel: publishableName(message.servedModel) };
 }
 
 /** Only the kind of an error and its HTTP status. Its text may hold addresses, paths and the ids of an account. */

@@ -123,6 +123,10 @@ test.each([
 test.each([
   ["transient", { events: ['data: {"content": "the context size was flagged\n\n'] }],
   ["transient", { body: '{"content": "the context size was flagged' }],
+  ["not-found", { status: 400, body: "<html>This is against our usage policy</html>" }],
+  ["not-found", { status: 403, body: "\n<!DOCTYPE html><p>Your request was flagged</p>" }],
+  ["rejected", { status: 413, body: "<html>The input is too large</html>" }],
+  ["transient", { status: 503, body: "<html>Insufficient credits</html>" }],
   ["not-found", { status: 404, body: "<html>The model was not found</html>" }],
   ["not-found", { status: 404, body: { detail: "Not Found" } }],
   ["bad-setup", { status: 404, body: { object: "error", message: "The model `x` does not exist." } }],

@@ -15,7 +15,7 @@ export type FailureKind =
   /** A daily limit. `retryAfterMs` is the time until it is reset. */
   | "quota"
   | "rate-limit"
-  /** A 404 or a redirect that is not the API's own: a wrong address, or a proxy whose server is away. */
+  /** A 404, a redirect or a web page that is not the API's own: a wrong address, or a proxy whose server is away. */
   | "not-found"
   /** A response with the status 200 that is no evidence of what the model did. */
   | "unusable"
@@ -56,7 +56,11 @@ export function classifyResponse(status: number, headers: HttpHeaders, text: str
   if ((status === 404 && error === undefined) || status < 400) {
     return { kind: "not-found", status, description: `HTTP ${status}: ${text}` };
   }
-  return classify(status, error ?? text, `HTTP ${status}`, headers);
+  const verdict = classify(status, error ?? text, `HTTP ${status}`, headers);
+  // A web page comes from a proxy or a firewall, and its words say nothing of the model or the account.
+  if (!/^\s*</.test(text) || status === 429 || verdict.kind === "transient") return verdict;
+  const kind = status === 413 ? "rejected" : status < 500 ? "not-found" : "transient";
+  return { kind, status, description: `HTTP ${status}: ${text}` };
 }
 
 /** An error inside a response whose status was 200. Routers put the status that they mean in its code. */

@@ -54,17 +54,20 @@ export async function deliver<Reply>(gate: Gate, request: Request<Reply>): Promi
     }
 
     const verdict = history.judge(failure, request);
-    const isRefusal = !request.isFirst && failure.kind === "refusal";
-    if (isRefusal) permit.abandoned();
-    else permit.failed(failure, verdict === "retry");
+    // A suspended account or a broken endpoint answers in the same words as a provider that objects to this request.
+    const isInDoubt = !request.isFirst && mayBeThisRequest(failure, verdict);
     let probed: Failure | undefined;
-    if (isRefusal) {
-      // A suspended account is refused in the same words as a request that the provider objects to.
+    if (isInDoubt) {
+      permit.abandoned();
       probed = await probe(gate.permit(request), request, verdict === "retry");
-      if (probed === undefined && gate.blockedAt < sentAt) return { kind: "ended", stopReason: "refusal", reply };
-    }
+      if (probed === undefined && gate.blockedAt < sentAt) {
+        if (failure.kind === "refusal") return { kind: "ended", stopReason: "refusal", reply };
+        return { kind: "failed", failure, tries: history.tries, stopsRun: false };
+      }
+    } else permit.failed(failure, verdict === "retry");
     if (verdict !== "retry") {
-      return { kind: "failed", failure: probed ?? failure, tries: history.tries, stopsRun: verdict === "stop-run" };
+      const stopsRun = verdict === "stop-run";
+      return { kind: "failed", failure: stopsRun ? failure : (probed ?? failure), tries: history.tries, stopsRun };
     }
 
     request.onRetry(probed ?? failure);
@@ -74,6 +77,14 @@ export async function deliver<Reply>(gate: Gate, request: Request<Reply>): Promi
     while (probed?.kind === "suspended") probed = await probe(await gate.enter(request), request, true);
     if (history.needsProbe()) await probe(await gate.enter(request), request, true);
   }
+}
+
+function mayBeThisRequest({ kind }: Failure, verdict: Verdict): boolean {
+  return (
+    kind === "refusal" ||
+    (kind === "rejected" && verdict === "retry") ||
+    (kind === "bad-setup" && verdict === "stop-run")
+  );
 }
 
 async function probe(permit: Permit, request: Request<unknown>, willRetry: boolean): Promise<Failure | undefined> {
@@ -116,7 +127,7 @@ class History {
     this.answersSeen = this.gate.answers;
     const { kind } = failure;
     if (kind === "no-credit" || (isFirst && kind === "context-overflow")) return "stop-run";
-    if (kind === "history-dropped" || (!isFirst && kind === "rejected")) return "give-up";
+    if (kind === "history-dropped" || (!isFirst && kind === "rejected" && retries !== undefined)) return "give-up";
 
     const isTaskBlocked = isFirst && (kind === "refusal" || kind === "recitation" || kind === "rejected");
     const isOutOfRetries = this.tries > (retries ?? Infinity);

@@ -5,7 +5,7 @@ import { seededRandom } from "../../../base/random.ts";
 import { deliver } from "./deliver.ts";
 import { Gate } from "./gate.ts";
 
-// These tests wait for minutes and hours, so they run on a simulated clock. `runs/outages.test.ts` has real servers.
+// These tests wait for minutes and hours, so they run on a simulated clock. `outages.test.ts` has real servers.
 const wait = (ms) => new Promise((resolve) => setTimeout(resolve, ms));
 vi.mock("node:timers/promises", () => ({ setTimeout: (ms) => wait(ms) }));
 beforeEach(() => vi.useFakeTimers({ now: 0 }));
@@ -62,6 +62,7 @@ test.each([
   ["a proxy's 404", { kind: "not-found", description: "HTTP 404" }, 3000],
   ["unknown finish reasons", { kind: "unusable", description: "network_error" }, 3000],
   ["a suspension", REFUSED, 3000],
+  ["a 400 that we do not know", { kind: "rejected", description: "On hold" }, 3000],
   ["a deactivated account", { kind: "suspended", description: "account_deactivated" }, 3000],
 ])(
   "an outage of two minutes, or two hours, loses no attempt, and the server is left alone: %s",
@@ -116,6 +117,22 @@ test.each([1, 8])("a request that alone keeps failing is given up, and holds nob
   const { endings } = await simulate(({ lane, turn }) => (lane === 0 && turn === 2 ? BROKEN : undefined), { lanes });
   expect(endings).toEqual(["errored", ...allFinished(lanes - 1)]);
   expect(Date.now()).toBeLessThan(2 * MINUTE);
+});
+
+test.each(["rejected", "bad-setup"])(
+  "one request that is %s while others are answered stops nothing else",
+  async (kind) => {
+    const { endings } = await simulate(({ lane, turn }) =>
+      lane === 0 && turn === 2 ? { kind, description: "" } : undefined,
+    );
+    expect(endings).toEqual(["errored", ...allFinished(7)]);
+  },
+);
+
+test("a key that is revoked within a run stops it", async () => {
+  const { endings } = await simulate(during(3000, Infinity, { kind: "bad-setup", description: "" }), { lanes: 1 });
+  expect(endings).toEqual(["stopped"]);
+  expect(Date.now()).toBeLessThan(10_000);
 });
 
 test("a server that is too busy for all but small requests is waited for", async () => {

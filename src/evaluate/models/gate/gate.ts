@@ -40,7 +40,7 @@ export class Gate {
   private static readonly gates = new Map<string, Gate>();
   /** How many requests have been answered. */
   answers = 0;
-  /** When the account was last seen to be blocked. */
+  /** When a request that says nothing of any sample was last turned down. */
   blockedAt = -Infinity;
   private readonly waiters = new Set<Waiter>();
   private underWay = 0;
@@ -136,7 +136,7 @@ export class Gate {
     this.trouble ??= { since: now, description, failures: 0, pauses: 0 };
     const { trouble } = this;
     trouble.description = description;
-    if (kind === "suspended") this.blockedAt = now;
+    if (kind === "suspended" || kind === "rejected") this.blockedAt = now;
     const asksForPause = retryAfterMs !== undefined || ["rate-limit", "quota", "suspended"].includes(kind);
     if (++trouble.failures < FAILURES_OF_AN_OUTAGE && !asksForPause) return;
     // A little later than told, so that other processes do not all come back at one moment.

@@ -86,7 +86,11 @@ function metadataOf(info: RunInfo, bill: Bill | undefined): object {
     rustmizan: {
       version: EXTRAS_VERSION,
       run: info,
-      bill: bill && { usage: logUsage(bill.usage, bill.costUsd ?? undefined), usage_unknown: bill.usageUnknown },
+      bill: bill && {
+        usage: logUsage(bill.usage, bill.costUsd ?? undefined),
+        usage_unknown: bill.usageUnknown,
+        broken_replies: bill.brokenReplies,
+      },
     },
   };
 }

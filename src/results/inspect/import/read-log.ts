@@ -102,7 +102,12 @@ function recordedInfo(header: LogHeader, file: string): RunInfo | undefined {
 function billOf(header: LogHeader): Bill | undefined {
   const bill = header.eval.metadata?.rustmizan?.bill;
   return (
-    bill && { usage: usageFrom(bill.usage), usageUnknown: bill.usage_unknown, costUsd: bill.usage.total_cost ?? null }
+    bill && {
+      usage: usageFrom(bill.usage),
+      usageUnknown: bill.usage_unknown,
+      costUsd: bill.usage.total_cost ?? null,
+      brokenReplies: bill.broken_replies ?? 0,
+    }
   );
 }
 
