@@ -72,6 +72,8 @@ export interface PackInfo {
   readonly placement?: "blind" | "targeted";
   /** The samples that the log lists as skipped by one mutation or more. Absent if there is none. */
   readonly unmutated?: readonly string[];
+  /** If the file is known to hold only a part of its dataset, the number of samples in the whole. */
+  readonly wholeSize?: number;
   /** Changes whenever a source file or a label does. */
   readonly digest: string;
 }

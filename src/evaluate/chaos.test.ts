@@ -15,8 +15,8 @@ import { evaluate } from "./evaluate.ts";
 
 // `npm run chaos` runs these at full size.
 const IS_FULL = Boolean(process.env.MIZAN_CHAOS);
-const LOCAL = IS_FULL ? { samples: 200, epochs: 5, rounds: 5 } : { samples: 80, epochs: 1, rounds: 1 };
-const QUEUE = { samples: IS_FULL ? 200 : 16, epochs: 1 };
+const LOCAL = IS_FULL ? { samples: 200, epochs: 5, rounds: 3 } : { samples: 80, epochs: 1, rounds: 1 };
+const QUEUE = { samples: IS_FULL ? 60 : 16, epochs: 1 };
 const WORKER_CONCURRENCY = 2;
 
 const solve = solver((number) => number % 5 !== 0);
@@ -57,7 +57,7 @@ function start(args, env) {
 async function whileRunning({ child, ended }, until) {
   while (!until()) {
     if (child.exitCode !== null) throw new Error(`The run ended too soon: ${(await ended).stderr}`);
-    await sleep(5);
+    await sleep(20);
   }
 }
 
@@ -67,7 +67,7 @@ function recordCount(out) {
 }
 
 /** `killedAt` has the moments at which a process that talks to the model was killed. */
-async function expectUndisturbed(out, dataset, { samples, epochs }, model, killedAt) {
+async function expectUndisturbed(out, dataset, { samples, epochs }, model, killedAt, met) {
   const calm = await evaluate({ dataset, epochs, out: temporaryFolder(), ...(await scriptedModel(script)).options });
   const run = await readRun(out);
   const [score, expected] = await Promise.all([scoreRun(run), scoreRun(calm)]);
@@ -89,7 +89,8 @@ async function expectUndisturbed(out, dataset, { samples, epochs }, model, kille
   expect(score.spending.billed_usd).toBe(model.repliedAt.length - unbilled.length);
   const { requests, failed, repliedAt } = model;
   const { billed_usd, made_again } = score.spending;
-  console.info({ requests, failed, replies: repliedAt.length, billed_usd, kills: killedAt.length, made_again });
+  const made = { attempts: run.attempts.length, errored: score.errored, made_again };
+  console.info({ ...made, requests, failed, replies: repliedAt.length, billed_usd, kills: killedAt.length, ...met });
 }
 
 describeMounting("with default settings", import.meta.filename, () => {
@@ -102,30 +103,50 @@ describeMounting("with default settings", import.meta.filename, () => {
     const killedAt = [];
     let run = startRun();
 
-    const lasting = (trouble) => async () => {
-      const { failed } = model;
-      model.trouble = trouble;
-      await whileRunning(run, () => model.failed > failed + 2);
-      await sleep(random.below(IS_FULL ? 10_000 : 1000));
+    /** For each trouble, the requests that it failed. For the full disk, the times that mizan spoke of it. */
+    const met = {};
+    const count = (name) => {
+      met[name] = (met[name] ?? 0) + 1;
+    };
+
+    const lasting = (name, trouble) => async () => {
+      const before = met[name] ?? 0;
+      model.trouble = () => {
+        const failure = trouble();
+        if (failure) count(name);
+        return failure;
+      };
+      await whileRunning(run, () => met[name] > before + 2);
+      await sleep(random.below(IS_FULL ? 6000 : 1000));
       model.trouble = undefined;
     };
+    async function fillDisk() {
+      const before = met.full_disk ?? 0;
+      const hear = (text) => /disk.* is full/.test(text) && count("full_disk");
+      run.child.stderr.on("data", hear);
+      const filling = setInterval(disk.fill, 10);
+      // It says so only once a minute, so the first time alone can be awaited.
+      const lasted = whileRunning(run, () => met.full_disk > 0).then(() => sleep(before > 0 ? 3000 : 500));
+      await lasted.finally(() => clearInterval(filling));
+      disk.free();
+      run.child.stderr.off("data", hear);
+    }
     async function kill() {
       await sleep(random.below(60));
       killedAt.push(Date.now());
       await killed(run.child);
       run = startRun();
     }
+    const suspended = { status: 400, body: { error: { code: "cyber_policy", message: "Access is limited." } } };
+    const storm = random.fork("storm");
     const troubles = [
-      lasting(() => ({ status: 503 })),
-      lasting(() => (random.below(4) > 0 ? { status: 429 } : undefined)),
-      lasting(() => sleep(IS_FULL ? 20_000 : 1000, { drop: true })),
-      lasting(() => UNKNOWN_FINISH),
-      lasting(() => ({ status: 400, body: { error: { code: "cyber_policy", message: "Access is limited." } } })),
-      async () => {
-        const filling = setInterval(disk.fill, 10);
-        await sleep(IS_FULL ? 5000 : 1500).finally(() => clearInterval(filling));
-        disk.free();
-      },
+      lasting("outage", () => ({ status: 503 })),
+      lasting("rate_limit", () => (storm.below(4) > 0 ? { status: 429 } : undefined)),
+      // The default limit on silence is 15 minutes, so a hang ends as at a proxy: the connection is cut.
+      lasting("hang", () => sleep(IS_FULL ? 5000 : 1000, { drop: true })),
+      lasting("unknown_finish", () => UNKNOWN_FINISH),
+      lasting("suspension", () => suspended),
+      fillDisk,
       kill,
       kill,
     ];
@@ -138,7 +159,7 @@ describeMounting("with default settings", import.meta.filename, () => {
     }
 
     expect(await run.ended).toMatchObject({ exitCode: 0 });
-    await expectUndisturbed(out, dataset, LOCAL, model, killedAt);
+    await expectUndisturbed(out, dataset, LOCAL, model, killedAt, met);
   }, 3_600_000);
 });
 

@@ -76,7 +76,7 @@ test("a trajectory shows a cut reply and the kind of an error, and no file names
 test("lost transcripts stop neither the site, the scan nor the export, and each says so", async () => {
   const [run, warnings] = [await stored(eventfulRun()), []];
   const reporter = { ...silentReporter, warn: (text) => warnings.push(text) };
-  const fileOf = (index) => join(run, transcriptFile(attempts[index], 1));
+  const fileOf = (index) => join(run, transcriptFile(attempts[index], attempts[index].tryNumber ?? 1));
   rmSync(fileOf(0));
   writeFileSync(fileOf(1), Buffer.alloc(4096));
   writeFileSync(fileOf(2), "not JSON\n");

@@ -192,6 +192,7 @@ describe("--force", () => {
     await expect(checkout({ dataset, output })).rejects.toThrow(/not empty.*--force/);
     await checkout({ dataset, output, force: true, vulnIds: ["v2"] });
     expect(Object.keys(snapshotOf(output))).toEqual([
+      ".mizan/part.json",
       "Cargo.toml",
       "mizan.json",
       "notes.txt",

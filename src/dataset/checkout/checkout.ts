@@ -19,6 +19,7 @@ import { type CrateNeeds, DEPS_FOLDER, findNeeds, namesOf } from "./crate-needs.
 import { withoutFlagged } from "./exclude-flagged.ts";
 import { MUTATION_LOG_FILE } from "./mutation-log.ts";
 import { readProvenance, writeProvenance } from "./provenance.ts";
+import { readWholeSize, writeWholeSize } from "./whole-size.ts";
 import { narrowWorkspace, readWorkspace, type WorkspacePart } from "./workspace.ts";
 
 export interface CheckoutOptions extends SampleFilters, WorkOptions {
@@ -47,7 +48,11 @@ export function checkout(options: CheckoutOptions): Promise<CheckoutResult> {
     if (mizanJson.vulnerabilities.length === 0) {
       throw new InputError(`None of the ${codeSamplesOf(all).length} samples of the dataset passes the filters.`);
     }
-    await replaceCheckout(output, (staging) => writeCheckout(root, staging, mizanJson, options));
+    const wholeSize = await readWholeSize(root, codeSamplesOf(all).length);
+    await replaceCheckout(output, async (staging) => {
+      await writeCheckout(root, staging, mizanJson, options);
+      if (codeSamplesOf(mizanJson).length < wholeSize) await writeWholeSize(staging, wholeSize);
+    });
     await warnOfUnmetPin(output, reporter);
     return { folder: output, samples: samplesOf(mizanJson) };
   });

@@ -21,6 +21,8 @@ const rowInfoSchema = namesSchema.extend({
   placement: z.enum(["blind", "targeted"]).optional(),
   /** Some mutation skipped the sample of this row. */
   unmutated: z.boolean(),
+  /** The number of samples in the dataset, before any filter. */
+  whole_size: z.int().optional(),
 });
 const versioned = z.looseObject({ version: z.int() });
 const rowSchema = z.object({ pack_info: z.string().nullish() });
@@ -28,10 +30,10 @@ const rowSchema = z.object({ pack_info: z.string().nullish() });
 type RowInfo = z.output<typeof rowInfoSchema>;
 
 /** Gives the `pack_info` column for each sample. */
-export function packInfoColumn(names: z.output<typeof namesSchema>, summary: MutationSummary) {
+export function packInfoColumn(names: z.output<typeof namesSchema>, summary: MutationSummary, whole_size: number) {
   const skipped = new Set(summary.unmutated);
   return (sampleId: string): string =>
-    JSON.stringify({ version: FORMAT_VERSION, ...names, ...summary, unmutated: skipped.has(sampleId) });
+    JSON.stringify({ version: FORMAT_VERSION, ...names, ...summary, unmutated: skipped.has(sampleId), whole_size });
 }
 
 /**
@@ -52,6 +54,7 @@ export function packInfoOf(
   const tag = isOneVariant ? footer.keyValues.get("tag") || (shared("tag") ?? "") : "";
   const unmutated = samples.filter((_, index) => infos[index]?.unmutated).map(({ id }) => id);
   const placement = infos.some((info) => info?.placement === "targeted") ? "targeted" : shared("placement");
+  const wholeSize = shared("whole_size") ?? 0;
   return {
     benchmarkName: shared("benchmark_name") ?? "",
     datasetVersion: shared("dataset_version") ?? "",
@@ -62,6 +65,7 @@ export function packInfoOf(
       (isOneVariant ? infos[0]?.mutations : [...new Set(infos.flatMap((info) => info?.mutations ?? []))]) ?? [],
     ...(infos.some((info) => info?.mutations.length) && { seed: shared("seed"), placement }),
     ...(unmutated.length > 0 && { unmutated }),
+    ...(wholeSize > samples.length && { wholeSize }),
   };
 }
 

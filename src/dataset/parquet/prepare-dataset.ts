@@ -9,6 +9,7 @@ import { realPathToBe } from "../checkout/checkout-folder.ts";
 import { refuseUnfinished } from "../checkout/checkout-state.ts";
 import { readPackedLog } from "../checkout/mutation-log.ts";
 import { formatProvenance, readProvenance } from "../checkout/provenance.ts";
+import { readWholeSize } from "../checkout/whole-size.ts";
 import { formatMizanJson, MIZAN_JSON, readMizanJson, samplesOf } from "../mizan-json.ts";
 import type { Pack, Provenance, Sample, SampleSource, SourceEntry } from "../sample.ts";
 import { readFooter } from "./file.ts";
@@ -70,7 +71,7 @@ async function packedBytes(
 
   const { rust_version, dataset_version, benchmark_name } = mizanJson.general_information;
   const names = { rust_version, dataset_version, benchmark_name, tag: options.tag ?? "" };
-  const packInfoFor = packInfoColumn(names, log.summary);
+  const packInfoFor = packInfoColumn(names, log.summary, await readWholeSize(root, samples.length));
 
   async function* rows(): AsyncGenerator<Row> {
     for (const [index, sample] of samples.entries()) {

@@ -20,7 +20,12 @@ type PoolOptions = Readonly<{ apiKey?: string; reporter: Reporter; signal?: Abor
 export async function openLocalPool(setup: Setup, { apiKey, reporter, signal }: PoolOptions): Promise<Executor> {
   const { spec, agent } = setup;
   const model = await openModel(spec, reporter, apiKey);
-  const sandboxes = await openSandboxFactory({ sandbox: setup.sandbox, reporter, signal });
+  const sandboxes = await openSandboxFactory({
+    sandbox: setup.sandbox,
+    needsLinker: model !== undefined,
+    reporter,
+    signal,
+  });
   const concurrency = setup.concurrency ?? (model === undefined ? availableParallelism() : MODEL_CONCURRENCY);
 
   const attempter = new Attempter({ spec, agent: agent.run, model, sandboxes, reporter });

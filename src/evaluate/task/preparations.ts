@@ -5,6 +5,7 @@ import { exists, writeAtomic } from "../../base/files.ts";
 import { digestOf } from "../../base/hash.ts";
 import { cachePath } from "../../base/paths.ts";
 import type { Reporter } from "../../base/reporter.ts";
+import { keepTrying } from "../../base/waiting.ts";
 import { machineFaultIn } from "../../cargo/cargo-failures.ts";
 import { isListed, isWhole } from "../../sandbox/cached-folder.ts";
 import { MachineFault } from "../../sandbox/health/machine-fault.ts";
@@ -21,10 +22,11 @@ import {
   type Stage,
   seedCommand,
 } from "./compiled.ts";
-import { type Dependencies, dependencyKey, digestOfFiles, vendor } from "./vendor.ts";
+import { type Dependencies, dependencyKey, digestOfFiles, RegistryDown, vendor } from "./vendor.ts";
 
 /** Each build keeps several cores busy. */
 const BUILDS_AT_ONCE = Math.max(2, Math.floor(availableParallelism() / 4));
+const REGISTRY_WAIT_MINUTES = 30;
 
 /** The work that attempts share. Each piece is done once, however many ask for it, and is kept in the cache. */
 export class Preparations {
@@ -35,6 +37,9 @@ export class Preparations {
   readonly #inUse = new Map<string, () => void>();
   readonly #losses: string[] = [];
   readonly #verdicts = new Map<string, Promise<string | undefined>>();
+  /** Until the registry has been of use, its failure is taken for a machine without a network. */
+  #hasFetched = false;
+  readonly #waitedFor = new Set<string>();
 
   constructor(
     private readonly builder: Builder,
@@ -44,10 +49,9 @@ export class Preparations {
   /** Undefined if the task has none. */
   async dependencies(task: AnonymisedTask): Promise<Dependencies | undefined> {
     if (!task.needsDownloads && task.dependencyFiles.length === 0) return undefined;
-    const { scratch, signal } = this.builder;
     const key = dependencyKey(task);
     return once(this.#dependencies, key, async () => {
-      const dependencies = await this.#limit(() => vendor(task, scratch, { signal }));
+      const dependencies = await this.#fetch(task, key);
       this.#inUse.set(dependencies.folder, () => this.#dependencies.delete(key));
       return dependencies;
     });
@@ -110,6 +114,24 @@ export class Preparations {
   /** Waits for work that nobody awaits any more. */
   async settled(): Promise<void> {
     await Promise.allSettled([...this.#dependencies.values(), ...this.#stages.values(), ...this.#verdicts.values()]);
+  }
+
+  /** Waits out an outage of the registry, but only once for each `key`: a git repository may be gone for good. */
+  #fetch(task: AnonymisedTask, key: string): Promise<Dependencies> {
+    const { scratch, signal } = this.builder;
+    const mayWait = !this.#waitedFor.has(key);
+    const onFetched = (): void => {
+      this.#hasFetched ||= task.needsDownloads;
+    };
+    const onWait = (): void => {
+      this.#waitedFor.add(key);
+      this.reporter.warn(`Waiting for cargo's registry, for at most ${REGISTRY_WAIT_MINUTES} minutes.`);
+    };
+    return keepTrying(
+      () => this.#limit(() => vendor(task, scratch, { signal, onFetched })),
+      (error) => error instanceof RegistryDown && this.#hasFetched && mayWait,
+      { limitMs: REGISTRY_WAIT_MINUTES * 60_000, signal, onWait },
+    );
   }
 
   #folderOf(stage: Stage, { folder }: Dependencies): string {

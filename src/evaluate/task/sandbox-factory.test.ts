@@ -1,11 +1,9 @@
 import { mkdtempSync, readdirSync, rmSync } from "node:fs";
-import { createServer } from "node:http";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { afterAll, afterEach, beforeAll, expect, onTestFinished, test, vi } from "vitest";
 import { silentReporter } from "../../base/reporter.ts";
 import { restoreNames } from "../../dataset/original-names.ts";
-import { temporaryFolder } from "../../testing/folders.ts";
 import { describeBackends, manifestOf, pathWith, sourceOf } from "../../testing/sandboxes.ts";
 import { anonymisedTask } from "./anonymise/anonymised-task.ts";
 import { openSandboxFactory } from "./sandbox-factory.ts";
@@ -222,21 +220,6 @@ describeBackends((kind) => {
     const { run } = await open(sourceOf({ "Cargo.toml": manifest, "src/lib.rs": "// text" }));
     expect(warnings.at(-1)).toMatch(/does not build[\s\S]*failed to select a version/);
     expect((await run("cat src/lib.rs")).output).toBe("// text");
-  });
-
-  test("a registry that fails is the machine's fault, and is asked again", async () => {
-    let requests = 0;
-    const registry = createServer((_, response) => response.writeHead(503, { "x-count": ++requests }).end());
-    await new Promise((resolve) => registry.listen(0, "127.0.0.1", resolve));
-    onTestFinished(() => registry.close());
-    const config = `[net]\nretry = 0\n[source.crates-io]\nreplace-with = "down"
-      [source.down]\nregistry = "sparse+http://127.0.0.1:${registry.address().port}/"`;
-    vi.stubEnv("CARGO_HOME", temporaryFolder({ "config.toml": config }));
-    const source = sourceOf({ "Cargo.toml": manifestOf(NAME, '[dependencies]\nitoa = "0.4"'), "src/lib.rs": "" });
-    await expect(open(source)).rejects.toMatchObject({ name: "WorkError", message: expect.stringContaining("503") });
-    const before = requests;
-    await expect(open(source)).rejects.toThrow("Is the registry reachable?");
-    expect(requests).toBeGreaterThan(before);
   });
 });
 

@@ -5,7 +5,7 @@ import { cachePath } from "../../base/paths.ts";
 import { silentReporter, type WorkOptions } from "../../base/reporter.ts";
 import { removeTree } from "../../base/temporary-folder.ts";
 import { unlessAborted } from "../../base/waiting.ts";
-import { checkBackend, chooseBackend } from "../../sandbox/backends/choose-backend.ts";
+import { checkBackend, chooseBackend, requireLinker } from "../../sandbox/backends/choose-backend.ts";
 import { lackOfRoom } from "../../sandbox/health/disk-health.ts";
 import { MachineFault } from "../../sandbox/health/machine-fault.ts";
 import type { Sandbox, SandboxChoice } from "../../sandbox/sandbox.ts";
@@ -29,10 +29,15 @@ export interface SandboxFactory {
   close(): Promise<void>;
 }
 
-export async function openSandboxFactory(options: WorkOptions & { sandbox: SandboxChoice }): Promise<SandboxFactory> {
+export async function openSandboxFactory(options: WorkOptions & { sandbox: SandboxChoice; needsLinker?: boolean }): Promise<SandboxFactory> {
   const { reporter = silentReporter } = options;
   const scratch = await openScratch();
-  const { backend, rustc } = await chooseBackend(options.sandbox, scratch, options).catch(async (error) => {
+  const choose = async () => {
+    const working = await chooseBackend(options.sandbox, scratch, options);
+    if (options.needsLinker) await requireLinker(working.backend, scratch);
+    return working;
+  };
+  const { backend, rustc } = await choose().catch(async (error) => {
     await scratch.close();
     throw error;
   });

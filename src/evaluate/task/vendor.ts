@@ -41,6 +41,10 @@ const UNRESOLVABLE =
 const PROFILE = '[profile.dev.package."*"]\ndebug = false\n';
 
 class SampleFault extends Error {}
+/** The registry, or the way to it, has failed in a manner that may pass. */
+export class RegistryDown extends WorkError {}
+
+type VendorOptions = WorkOptions & Readonly<{ onFetched?(): void }>;
 
 export function digestOfFiles(files: readonly SourceEntry[]): string {
   return digestOf(...files.flatMap(({ path, content, executable }) => [path, content, String(Boolean(executable))]));
@@ -60,7 +64,7 @@ export function dependencyKey({ files, dependencyFiles }: AnonymisedTask): strin
 }
 
 /** Throws only for a fault of the machine, such as a registry that cannot be reached. No code of the sample runs. */
-export async function vendor(task: AnonymisedTask, scratch: Scratch, options: WorkOptions): Promise<Dependencies> {
+export async function vendor(task: AnonymisedTask, scratch: Scratch, options: VendorOptions): Promise<Dependencies> {
   const skeleton = task.files.flatMap(({ path, content }): FileEntry[] => {
     if (CARGO_FILE.test(path)) return [{ path, content: Buffer.from(content) }];
     return path.endsWith(".rs") ? [{ path, content: "fn main() {}\n" }] : [];
@@ -68,7 +72,9 @@ export async function vendor(task: AnonymisedTask, scratch: Scratch, options: Wo
   const shared = { skeleton, packageNames: task.packageNames };
   const folder = cachePath("vendored", dependencyKey(task));
   try {
-    await scratch.cached(folder, (draft) => download(task, skeleton, draft, scratch.newPath(), options));
+    await scratch.cached(folder, (draft) =>
+      download(task, skeleton, draft, scratch.newPath(), options).then(options.onFetched),
+    );
   } catch (error) {
     if (!(error instanceof SampleFault)) throw error;
     // Kept out of the cache, since a registry may yet gain what is missing.
@@ -124,7 +130,11 @@ async function cargoVendor(cwd: string, into: string, options: WorkOptions): Pro
   const fault = machineFaultIn(stderr);
   if (fault !== undefined) throw new MachineFault(`Cargo cannot store the sample's dependencies: ${fault}.`);
   if (UNRESOLVABLE.test(complaint) && !needsNetwork(complaint)) throw new SampleFault(complaint);
-  throw new WorkError(`Cargo cannot fetch the sample's dependencies. Is the registry reachable?\n${complaint}`);
+  const Fault =
+    (needsNetwork(stderr) || /HTTP response from .* got (429|5\d\d)/.test(stderr)) && !stderr.includes("offline")
+      ? RegistryDown
+      : WorkError;
+  throw new Fault(`Cargo cannot fetch the sample's dependencies. Is the registry reachable?\n${complaint}`);
 }
 
 /** Makes vendored files hard links to one copy of each. Most samples lock the same crates, and some are over 50 MB. */

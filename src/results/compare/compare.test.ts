@@ -83,6 +83,13 @@ test("other samples, other labels and another set-up are all said", async () => 
   );
 });
 
+test("another compiler or sandbox is said", async () => {
+  const on = (environment) => madeUpRun([vulnerableSample(1)], undefined, { environment });
+  const { warnings } = await compareRuns(on({ rustc: "1.95", sandbox: "a" }), on({ rustc: "1.99", sandbox: "b" }));
+  expect(warnings.join()).toMatch(/compilers differ \(1.95 and 1.99\).*sandboxes differ/);
+  expect((await compareRuns(on({ rustc: "1.95" }), on({}))).warnings.join()).not.toContain("compilers");
+});
+
 test("an equal digest does not vouch for other labels", async () => {
   const relabelled = vulnerableSample(1, { labels: { lines: { "src/lib.rs": [11] } } });
   await expect(compareRuns(madeUpRun([vulnerableSample(1)]), madeUpRun([relabelled]))).rejects.toThrow(

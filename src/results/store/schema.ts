@@ -111,6 +111,7 @@ const packInfoSchema: z.ZodType<PackInfo> = z.looseObject({
   mutations: z.array(z.string()),
   seed: z.number().optional(),
   placement: z.enum(["blind", "targeted"]).optional(),
+  wholeSize: z.int().optional(),
   digest: z.string(),
 });
 

@@ -77,6 +77,14 @@ export async function checkBackend({ backend, rustc }: WorkingBackend, scratch: 
   if (found !== rustc) throw new WorkError(`The compiler has changed from ${rustc} to ${found}.`);
 }
 
+/** Without one an agent could neither run nor test a crate, and would score lower for it. */
+export async function requireLinker(backend: Backend, scratch: Scratch): Promise<void> {
+  if ((await runOnce(backend, scratch, "command -v cc || true")) !== "") return;
+  throw new InputError(
+    'The sandbox has no C linker, so an agent could run no code. Run "mizan doctor" to see what to install.',
+  );
+}
+
 async function trial(backend: Backend, scratch: Scratch): Promise<WorkingBackend> {
   const printed = await runOnce(backend, scratch, `${TRIAL} || exit; ${HOST_NAMES}`);
   const [rustc = "", bootOptions = "", mountinfo = ""] = printed.split("\0");

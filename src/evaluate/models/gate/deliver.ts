@@ -45,6 +45,7 @@ export async function deliver<Reply>(gate: Gate, request: Request<Reply>): Promi
     const sentAt = Date.now();
     const { reply, failure } = await holding(permit, request.send);
     if (failure === undefined) {
+      gate.hasConversed ||= !request.isFirst;
       permit.answered();
       return { kind: "replied", reply };
     }
@@ -55,7 +56,7 @@ export async function deliver<Reply>(gate: Gate, request: Request<Reply>): Promi
 
     const verdict = history.judge(failure, request);
     // A suspended account or a broken endpoint answers in the same words as a provider that objects to this request.
-    const isInDoubt = !request.isFirst && mayBeThisRequest(failure, verdict);
+    const isInDoubt = !request.isFirst && mayBeThisRequest(failure, verdict, gate);
     let probed: Failure | undefined;
     if (isInDoubt) {
       permit.abandoned();
@@ -79,12 +80,10 @@ export async function deliver<Reply>(gate: Gate, request: Request<Reply>): Promi
   }
 }
 
-function mayBeThisRequest({ kind }: Failure, verdict: Verdict): boolean {
-  return (
-    kind === "refusal" ||
-    (kind === "rejected" && verdict === "retry") ||
-    (kind === "bad-setup" && verdict === "stop-run")
-  );
+function mayBeThisRequest({ kind }: Failure, verdict: Verdict, { hasConversed }: Gate): boolean {
+  // A wrong option may show only once there is a history, which a probe lacks.
+  if (kind === "bad-setup") return verdict === "stop-run" && hasConversed;
+  return kind === "refusal" || (kind === "rejected" && verdict === "retry");
 }
 
 async function probe(permit: Permit, request: Request<unknown>, willRetry: boolean): Promise<Failure | undefined> {

@@ -129,6 +129,11 @@ test.each(["rejected", "bad-setup"])(
   },
 );
 
+test("an option that fails all but the first requests stops the run, though probes are answered", async () => {
+  const { endings } = await simulate(({ turn }) => (turn > 0 ? { kind: "bad-setup", description: "" } : undefined));
+  expect(endings).toEqual(Array(8).fill("stopped"));
+});
+
 test("a key that is revoked within a run stops it", async () => {
   const { endings } = await simulate(during(3000, Infinity, { kind: "bad-setup", description: "" }), { lanes: 1 });
   expect(endings).toEqual(["stopped"]);

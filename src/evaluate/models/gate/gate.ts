@@ -40,6 +40,8 @@ export class Gate {
   private static readonly gates = new Map<string, Gate>();
   /** How many requests have been answered. */
   answers = 0;
+  /** Whether one has been answered that was not the first of its attempt. */
+  hasConversed = false;
   /** When a request that says nothing of any sample was last turned down. */
   blockedAt = -Infinity;
   private readonly waiters = new Set<Waiter>();

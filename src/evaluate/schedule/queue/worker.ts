@@ -69,7 +69,12 @@ export async function runWorker(options: WorkerOptions): Promise<void> {
     options,
   );
   const permit = await loadPermissions(options);
-  const sandboxes = await openSandboxFactory({ sandbox: options.sandbox ?? "auto", reporter, signal });
+  const sandboxes = await openSandboxFactory({
+    sandbox: options.sandbox ?? "auto",
+    needsLinker: true,
+    reporter,
+    signal,
+  });
   try {
     const connection = await connect(options.queue, reporter);
     setMaxListeners(0, signal);

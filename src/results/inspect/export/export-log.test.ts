@@ -1,10 +1,12 @@
 import { readFileSync } from "node:fs";
-import { join } from "node:path";
+import { dirname, join } from "node:path";
 import { strFromU8, unzipSync } from "fflate";
 import { expect, test } from "vitest";
 import { packagePath } from "../../../base/paths.ts";
 import { silentReporter } from "../../../base/reporter.ts";
+import { checkout } from "../../../dataset/checkout/checkout.ts";
 import { openPack } from "../../../dataset/parquet/open-pack.ts";
+import { prepareDataset } from "../../../dataset/parquet/prepare-dataset.ts";
 import { findRuns } from "../../../site/find-runs.ts";
 import { eventfulRun, PRIVATE } from "../../../testing/eventful-run.ts";
 import { temporaryFolder } from "../../../testing/folders.ts";
@@ -91,6 +93,19 @@ test("a run on some of its parquet file's samples is a part, whatever the datase
   const warningsOn = async (chosen) => (await exported(madeUpRun(chosen, undefined, { dataset }), file)).warnings;
   expect(await warningsOn(samples.slice(1))).toEqual([expect.stringMatching(/tagged "vanilla".*2 of 3 samples/)]);
   expect(await warningsOn(samples)).toEqual([]);
+});
+
+test("a filtered checkout of any dataset is a part, also when it is checked out again", async () => {
+  const [first, second] = [temporaryFolder(), temporaryFolder()];
+  await checkout({ dataset: dirname(await numberedPack(3)), output: first });
+  await checkout({ dataset: first, output: second, includeFixed: true });
+  const {
+    info: dataset,
+    samples,
+    file,
+  } = await prepareDataset({ checkout: second, output: join(second, "a.parquet") });
+  const { warnings } = await exported(madeUpRun(samples, undefined, { dataset }), file);
+  expect(warnings).toEqual([expect.stringMatching(/tagged "vanilla".*2 of 3 samples/)]);
 });
 
 test("an effort that older releases of Inspect lack stays out of the plan", async () => {

@@ -4,7 +4,7 @@ import { openOwnPack } from "../../store/read-run.ts";
 import type { Run } from "../../store/record.ts";
 
 const PLAIN_VARIANT = /^(mizan-)?(vanilla|neutral|benign|malignant|rust-specific)$/;
-/** A checkout does not record how large its dataset was, so these are known by their `benchmark_name`. */
+/** Packs of other tools and of 0.1.0 do not say how large their dataset was, so these are known by their name. */
 export const DATASET_SIZES: ReadonlyMap<string, number> = new Map([
   ["RustMizan", 173],
   ["rustmizan starter", 18],
@@ -12,10 +12,10 @@ export const DATASET_SIZES: ReadonlyMap<string, number> = new Map([
 
 /** Why the log of the run at `path` may not pass for what its tag says. */
 export async function exportWarnings(run: Run, path: string): Promise<string[]> {
-  const { variant, benchmarkName } = run.info.dataset;
+  const { variant, benchmarkName, wholeSize = 0 } = run.info.dataset;
   const { samples, errored, unfinished, scored } = coverageOfRun(run);
   const packed = (await openOwnPack(path, run))?.samples.length ?? 0;
-  const whole = Math.max(packed, DATASET_SIZES.get(benchmarkName) ?? 0);
+  const whole = Math.max(packed, wholeSize, DATASET_SIZES.get(benchmarkName) ?? 0);
   const lacking = errored + unfinished;
   return [
     lacking > 0 && `${lacking} of ${lacking + scored} attempts have no score, so the log is marked "cancelled".`,
