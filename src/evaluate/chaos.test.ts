@@ -15,7 +15,7 @@ import { evaluate } from "./evaluate.ts";
 
 // `npm run chaos` runs these at full size.
 const IS_FULL = Boolean(process.env.MIZAN_CHAOS);
-const LOCAL = IS_FULL ? { samples: 200, epochs: 5, rounds: 3 } : { samples: 80, epochs: 1, rounds: 1 };
+const LOCAL = IS_FULL ? { samples: 200, epochs: 5, rounds: 3 } : { samples: 40, epochs: 2, rounds: 1 };
 const QUEUE = { samples: IS_FULL ? 60 : 16, epochs: 1 };
 const WORKER_CONCURRENCY = 2;
 
@@ -66,9 +66,22 @@ function recordCount(out) {
   return existsSync(folder) ? readdirSync(folder).filter((name) => !name.startsWith(".")).length : 0;
 }
 
+/** The script answers alike in every epoch, so one epoch is made and stands for all. */
+async function undisturbedRun(dataset, epochs) {
+  const run = await evaluate({ dataset, out: temporaryFolder(), ...(await scriptedModel(script)).options });
+  return {
+    ...run,
+    info: { ...run.info, epochs },
+    attempts: run.attempts.flatMap((attempt) =>
+      Array.from({ length: epochs }, (_, at) => ({ ...attempt, epoch: at + 1 })),
+    ),
+    readTranscript: (attempt) => run.readTranscript({ ...attempt, epoch: 1 }),
+  };
+}
+
 /** `killedAt` has the moments at which a process that talks to the model was killed. */
 async function expectUndisturbed(out, dataset, { samples, epochs }, model, killedAt, met) {
-  const calm = await evaluate({ dataset, epochs, out: temporaryFolder(), ...(await scriptedModel(script)).options });
+  const calm = await undisturbedRun(dataset, epochs);
   const run = await readRun(out);
   const [score, expected] = await Promise.all([scoreRun(run), scoreRun(calm)]);
   expect({ ...score, spending: null }).toEqual({ ...expected, spending: null });

@@ -59,7 +59,8 @@ export async function runJob(options: JobOptions): Promise<JobResult> {
 /** Mutating can take minutes; a missing key or sandbox should not wait for it. */
 async function checkCanEvaluate(options: Omit<EvaluateOptions, "dataset" | "out">): Promise<void> {
   await checkEvaluation(options);
-  if (options.queue === undefined) await (await openSandboxFactory({ sandbox: options.sandbox ?? "auto" })).close();
+  const needs = { sandbox: options.sandbox ?? "auto", needsLinker: options.model !== undefined };
+  if (options.queue === undefined) await (await openSandboxFactory(needs)).close();
 }
 
 function runsName({ name, model, agent }: JobOptions): string {

@@ -159,6 +159,12 @@ describe("a malformed call that the server rejects", () => {
   });
 });
 
+test("a reply that only thinks leaves no user turn straight after a tool's", async () => {
+  const { requests } = await runScript(inTurn(bash("true"), { reasoning: "Hmm." }, submit()));
+  const [tool, thought, nudge] = requests[2].body.messages.slice(-3);
+  expect([tool.role, thought.role, thought.content, nudge.role]).toEqual(["tool", "assistant", "(no reply)", "user"]);
+});
+
 describe("a reply that is cut at the output limit", () => {
   test("has its whole calls run, but not its half one, and the model is told why", async () => {
     const calls = [...bash("echo whole").calls, { name: "submit", input: '{"' }];

@@ -29,7 +29,9 @@ export interface SandboxFactory {
   close(): Promise<void>;
 }
 
-export async function openSandboxFactory(options: WorkOptions & { sandbox: SandboxChoice; needsLinker?: boolean }): Promise<SandboxFactory> {
+export async function openSandboxFactory(
+  options: WorkOptions & { sandbox: SandboxChoice; needsLinker?: boolean },
+): Promise<SandboxFactory> {
   const { reporter = silentReporter } = options;
   const scratch = await openScratch();
   const choose = async () => {
