@@ -1,0 +1,144 @@
+import type { Checker } from "../dataset/triggers/triggers.ts";
+import type { Outcome } from "./outcome.ts";
+
+/** What assets/checkers/supervise.rs saw. The program can choose its ending, but cannot write to the channel. */
+export interface Observation {
+  /** "exit 101" or "signal 6". */
+  readonly ending: string;
+  readonly channel: string;
+  /** What the program printed. Only ever shown. */
+  readonly output: string;
+}
+
+type Fault = Extract<Outcome, { kind: "fault" }>;
+
+const MAX_REPORT_LENGTH = 8000;
+
+/** The reports of AddressSanitizer that count. Leaks, stack overflows and huge allocations are safe Rust. */
+const ASAN_FAULTS = [
+  /^(heap-use-after-free|stack-use-after-(?:return|scope)|negative-size-param|unknown-crash|SEGV)\b/,
+  /^((?:heap|stack|global|dynamic-stack)-buffer-(?:over|under)flow|\w+-param-overlap)\b/,
+  /^attempting (double-free|free)\b/,
+];
+const ASAN_NAMES: Readonly<Record<string, string>> = { SEGV: "wild-access", free: "invalid-free" };
+
+const VALGRIND_FAULTS: Readonly<Record<string, string>> = {
+  InvalidRead: "invalid-read",
+  InvalidWrite: "invalid-write",
+  InvalidFree: "invalid-free",
+  InvalidJump: "invalid-jump",
+  Overlap: "overlapping-copy",
+  UninitCondition: "uninitialised-value",
+  UninitValue: "uninitialised-value",
+  SyscallParam: "invalid-system-call",
+};
+
+/** What the compiler calls when a check that it inserted fails. */
+const INSERTED_CHECKS: Readonly<Record<string, string>> = {
+  "core::panicking::panic_misaligned_pointer_dereference": "misaligned-dereference",
+  "core::panicking::panic_null_pointer_dereference": "null-dereference",
+  "core::panicking::panic_invalid_enum_construction": "invalid-enum",
+};
+const NO_UNWIND = /^core::panicking::panic_nounwind(_fmt)?(::runtime)?$/;
+
+const CRASHES: Readonly<Record<string, string>> = { 4: "SIGILL", 5: "SIGTRAP", 7: "SIGBUS", 11: "SIGSEGV" };
+/** SIGKILL, SIGTERM, SIGXCPU and SIGXFSZ. */
+const STOPPED = /^signal (9|15|24|25)$/;
+
+/** An untrusted program is held to the reports that no safe program can cause. */
+export function judge(seen: Observation, checker: Checker, isTrusted: boolean): Outcome {
+  const { ending, channel, output } = seen;
+  const sent = (topic: string): string | undefined =>
+    channel.split(`\n@guard ${topic}\n`)[1]?.split("\n@guard ", 1)[0]?.trim();
+  const unchecked = (cause: string): Outcome => ({ kind: "unchecked", cause });
+  if (sent("started") === undefined) return unchecked(`${checker} does not start: ${lastLines(output) || ending}`);
+
+  const [asan, size] = [sent("asan"), sent("size")];
+  const fault =
+    (checker === "valgrind" ? valgrindFault(channel, isTrusted) : undefined) ??
+    asanFault(asan ?? "") ??
+    (size === undefined ? undefined : faultOf("asan", "wrong-size-free", size)) ??
+    preconditionFault(sent("aborted") ?? "");
+  if (fault !== undefined) return fault;
+
+  if (STOPPED.test(ending)) return unchecked("the program passed a limit on time, memory or output");
+  if (sent("no-memory") !== undefined) return unchecked("the machine refused the program memory");
+  if (asan !== undefined && asanHeading(asan).startsWith("stack-overflow")) {
+    return { kind: "clean", detail: "overflows its stack" };
+  }
+  if (asan !== undefined) return unchecked(`asan stopped the program for no listed fault: ${asanHeading(asan)}`);
+  const crash = CRASHES[ending.replace("signal ", "")];
+  if (crash !== undefined) return unchecked(`the program ended with ${crash}, but ${checker} reported no fault`);
+  if (checker === "valgrind" && !channel.includes("<state>FINISHED</state>")) {
+    return unchecked(`valgrind did not finish: ${lastLines(output) || ending}`);
+  }
+  const words: Readonly<Record<string, string>> = { "exit 0": "runs clean", "exit 101": "panics", "signal 6": "aborts" };
+  return { kind: "clean", detail: words[ending] ?? `ends with ${ending}` };
+}
+
+function faultOf(checker: Checker, fault: string, report: string): Fault {
+  return { kind: "fault", checker, fault, report: report.slice(0, MAX_REPORT_LENGTH) };
+}
+
+/** Later lines hold the names of threads, which the program chose. */
+function asanHeading(report: string): string {
+  return /ERROR: AddressSanitizer: (.*)/.exec(report)?.[1] ?? "";
+}
+
+function asanFault(report: string): Fault | undefined {
+  const heading = asanHeading(report);
+  const kind = ASAN_FAULTS.map((pattern) => pattern.exec(heading)?.[1]).find(Boolean);
+  if (kind === undefined) return undefined;
+  const text = report.slice(report.indexOf("ERROR: ")).replace(/\nShadow bytes around[\s\S]*/, "");
+  return faultOf("asan", ASAN_NAMES[kind] ?? kind, text.replace(/ \(BuildId: \w+\)/g, ""));
+}
+
+/** Safe code cannot call the functions that panic without unwinding, so their caller shows why they were called. */
+function preconditionFault(stack: string): Fault | undefined {
+  const frames = [...stack.matchAll(/^ *\d+: (.*)$/gm)].map(([, name = ""]) => name);
+  const start = frames.findIndex((name) => NO_UNWIND.test(name));
+  const callers = start < 0 ? [] : frames.slice(start).filter((name) => !NO_UNWIND.test(name));
+  const [caller = ""] = callers;
+  const fault = caller.endsWith("::precondition_check") ? "violated-precondition" : INSERTED_CHECKS[caller];
+  if (typeof fault !== "string") return undefined;
+  const lines = callers.map((name) => `    in ${name}`);
+  return faultOf("ub-checks", fault, ["An unsafe precondition is violated", ...lines].join("\n"));
+}
+
+function valgrindFault(xml: string, isTrusted: boolean): Fault | undefined {
+  const found = [...xml.matchAll(/<error>[\s\S]*?<\/error>/g)].flatMap(([error]) => {
+    const kind = /<kind>(\w+)<\/kind>/.exec(error)?.[1] ?? "";
+    const text = [...error.matchAll(/<(what|auxwhat|fn)>(.*?)<\/\1>/g)]
+      .map(([, tag, words = ""]) => (tag === "fn" ? "    in " : "") + unescaped(words))
+      .join("\n");
+    const fault = VALGRIND_FAULTS[kind];
+    return fault !== undefined && isRealError(kind, text, isTrusted) ? [{ fault, text }] : [];
+  });
+  return found[0] && faultOf("valgrind", found[0].fault, found.map(({ text }) => text).join("\n\n"));
+}
+
+function isRealError(kind: string, text: string, isTrusted: boolean): boolean {
+  const isNearBlock = /^Address \w+ is .* block of size/m.test(text);
+  // The standard library probes the kernel with null pointers, and passes structures with padding.
+  if (kind === "SyscallParam") return text.includes("unaddressable") ? isNearBlock : text.includes(" write(buf) ");
+  // A stack that overflows also touches memory that is not there.
+  if (kind === "InvalidRead" || kind === "InvalidWrite") return isNearBlock || isTrusted;
+  return true;
+}
+
+function unescaped(xml: string): string {
+  return xml.replaceAll("&lt;", "<").replaceAll("&gt;", ">").replaceAll("&amp;", "&");
+}
+
+export function lastLines(output: string): string {
+  return output.trim().split("\n").slice(-3).join(" ").replace(/\s+/g, " ").slice(0, 500);
+}
+
+/** Puts function names on the frames of an AddressSanitizer report. `symbols` is what `nm -Cn` printed. */
+export function withFunctionNames(report: string, symbols: string): string {
+  const functions = [...symbols.matchAll(/^([0-9a-f]+) [tTwW] (.*?)(?:::h[0-9a-f]{16})?$/gm)];
+  return report.replace(/\(\/\S*\/program\+(0x[0-9a-f]+)\)/g, (frame, offset: string) => {
+    const name = functions.findLast(([, start]) => Number(`0x${start}`) <= Number(offset))?.[2];
+    return name === undefined ? frame : `in ${name}`;
+  });
+}

@@ -1,0 +1,169 @@
+import { randomBytes } from "node:crypto";
+import { WorkError } from "../base/errors.ts";
+import type { Trigger } from "../dataset/triggers/triggers.ts";
+import { DEPENDENCIES, WORKSPACE } from "../sandbox/backends/backend.ts";
+import { MIB } from "../sandbox/limits.ts";
+import type { CommandResult } from "../sandbox/sandbox.ts";
+import { type Dependencies, LINK_TARGET } from "./dependencies.ts";
+import type { Outcome } from "./outcome.ts";
+import { judge, lastLines, withFunctionNames } from "./reports.ts";
+import { type CheckerProfile, type CheckerSandbox, commandLine, FIND_VALGRIND, TOOLS } from "./sandbox-profile.ts";
+import { SUBJECT, type SubjectCrate } from "./subject-crate.ts";
+
+/** All that decides what a program shows on a crate. */
+export interface Program extends Pick<Trigger, "text" | "checker" | "features" | "flags" | "edition"> {
+  /** Given as `--cfg level="…"`. */
+  readonly level?: string;
+  /** An untrusted program may use neither `unsafe` nor unstable features. */
+  readonly isTrusted: boolean;
+}
+
+const CPU_SECONDS = 30;
+const RUN_TIMEOUT_MS = 120_000;
+const COMPILE_TIMEOUT_MS = 600_000;
+/** AddressSanitizer reserves terabytes, so only the memory in use can be limited. */
+const RUN_LIMITS = { limitsReservations: false, diskBytes: 256 * MIB, fileBytes: 64 * MIB, shownBytes: 4096 };
+
+const ASAN_OPTIONS = "detect_leaks=0:detect_stack_use_after_return=1:symbolize=0:allocator_may_return_null=1";
+const VALGRIND = "valgrind --xml=yes --xml-fd=8 --leak-check=no --show-leak-kinds=none --read-inline-info=no --vgdb=no --max-stackframe=1073741824";
+
+/** A debug assertion or an overflow check would hide a fault behind a panic, which a release build does not have. */
+const BASE_FLAGS = ["-Cdebug-assertions=off", "-Coverflow-checks=off", "-Cdebuginfo=0", "-Ccodegen-units=1", "-Zub-checks=yes"];
+/** The first stable compiler with `-Zhint-mostly-unused`. */
+const LAZY_CODEGEN_MINOR = 90;
+
+/** Gives a function that builds and runs a program. The crate is built once for all that need the same flags. */
+export function withBuilder<T>(
+  profile: CheckerProfile,
+  crate: SubjectCrate,
+  dependencies: Dependencies,
+  use: (run: (program: Program) => Promise<Outcome>) => Promise<T>,
+): Promise<T> {
+  return profile.inSandbox({ workspace: crate.files, dependencies: dependencies.folder }, (box) => {
+    const builder = new Builder(profile, box, dependencies);
+    return use((program) => builder.run(program));
+  });
+}
+
+class Builder {
+  /** The file of each build of the crate, by its flags. */
+  readonly #libraries = new Map<string, Promise<string>>();
+
+  constructor(
+    private readonly profile: CheckerProfile,
+    private readonly box: CheckerSandbox,
+    private readonly dependencies: Dependencies,
+  ) {}
+
+  async run(program: Program): Promise<Outcome> {
+    const { checker } = program;
+    const library = await this.#library(program);
+    // A command is too small for some programs, and the sandbox's own account must be able to read the file.
+    await this.box.run(`printf %s ${commandLine([program.text.replaceAll("\0", "\\0")])} >program.rs`);
+    let built = await this.#compile(program, library, checker === "asan" ? "sizes" : "plain");
+    // A program has one allocator, and the crate may bring its own.
+    if (checker === "asan" && built.output.includes("#[global_allocator]")) {
+      built = await this.#compile(program, library, "asan");
+    }
+    if (built.exitCode !== 0) return rejection(built);
+    if (checker === "compile") return { kind: "fault", checker, fault: "accepted", report: "The program compiles." };
+    const outcome = await this.#execute(program);
+    if (outcome.kind !== "fault" || program.isTrusted) return outcome;
+    const { output: symbols } = await this.box.run("nm -Cn program");
+    return { ...outcome, report: withFunctionNames(outcome.report, symbols) };
+  }
+
+  #library({ checker, flags }: Program): Promise<string> {
+    const kind = { asan: "asan", "ub-checks": "plain", valgrind: "plain", compile: "metadata" }[checker];
+    const keyOf = (build: string): string => JSON.stringify([build, flags]);
+    // Any build of the crate can tell whether a program compiles.
+    const known = checker === "compile" ? [kind, "plain", "asan"] : [kind];
+    const library = known.map((build) => this.#libraries.get(keyOf(build))).find(Boolean);
+    if (library !== undefined) return library;
+    const building = this.#buildLibrary(`${WORKSPACE}/build-${this.#libraries.size}`, checker, flags);
+    this.#libraries.set(keyOf(kind), building);
+    return building;
+  }
+
+  async #buildLibrary(folder: string, checker: Program["checker"], flags: readonly string[]): Promise<string> {
+    const { cwd, variables, crateArguments, linkArguments } = this.dependencies;
+    const isRecent = Number(/ 1\.(\d+)/.exec(this.profile.rustc)?.[1]) >= LAZY_CODEGEN_MINOR;
+    const rustc = [
+      ...["env", ...variables, "RUSTC_BOOTSTRAP=1", "rustc", ...crateArguments, ...linkArguments],
+      ...[`--crate-name=${SUBJECT}`, "--crate-type=rlib", `--out-dir=${folder}`, "--cap-lints=allow"],
+      ...["--error-format=json", ...flagsFor(checker, flags)],
+      // Only the functions that a program calls are then turned into machine code.
+      ...(isRecent ? ["-Zhint-mostly-unused"] : []),
+    ];
+    const built = await this.box.run(`${LINK_TARGET} && cd ${commandLine([cwd])} && ${commandLine(rustc)}`);
+    if (built.exitCode === 0) return `${folder}/lib${SUBJECT}.${checker === "compile" ? "rmeta" : "rlib"}`;
+    throw new WorkError(`the sample does not build: ${errorsIn(built)[0]?.message ?? lastLines(built.output)}`);
+  }
+
+  #compile(program: Program, library: string, guard: string): Promise<CommandResult> {
+    const { checker, flags, edition, level, isTrusted } = program;
+    const rustc = [
+      ...["rustc", "program.rs", "--crate-name=program", "--crate-type=bin", `--edition=${edition}`],
+      ...["--error-format=json", ...flagsFor(checker, flags), "-Cstrip=debuginfo", "-Zallow-features="],
+      ...[`--extern=${SUBJECT}=${library}`, ...this.dependencies.linkArguments],
+      ...(level === undefined ? [] : [`--cfg=level=${JSON.stringify(level)}`]),
+      ...(isTrusted ? ["-Awarnings"] : ["-Funsafe_code"]),
+      ...(checker === "compile"
+        ? []
+        : ["-Zunstable-options", `--extern=force,noprelude:mizan_guard=${TOOLS}/${guard}/libmizan_guard.rlib`]),
+    ];
+    return this.box.run(`rm -f program; RUSTC_BOOTSTRAP=1 ${commandLine(rustc)}`, COMPILE_TIMEOUT_MS);
+  }
+
+  /** In a sandbox of its own, which sees the build read-only: no program can change what a later one is built from. */
+  #execute({ checker, isTrusted }: Program): Promise<Outcome> {
+    const key = randomBytes(16).toString("hex");
+    const plan = { workspace: [{ path: "key", content: key }], dependencies: this.box.workspace, limits: RUN_LIMITS };
+    const supervised = `${TOOLS}/supervise ${CPU_SECONDS} ${checker === "valgrind" ? VALGRIND : ""} ${DEPENDENCIES}/program`;
+    return this.profile.inSandbox(plan, async (box) => {
+      const ran = await box.run(`${FIND_VALGRIND} ASAN_OPTIONS=${ASAN_OPTIONS} ${supervised}`, RUN_TIMEOUT_MS);
+      if (ran.ending !== "exited") throw new WorkError("the program passed a limit on time, memory or output");
+      const result = await box.readFile("result");
+      const [signature, ending = "", ...channel] = result.kind === "text" ? result.text.split("\n") : [];
+      if (signature !== key) throw new WorkError(`${checker} gave no result: ${lastLines(ran.output)}`);
+      return judge({ ending, channel: channel.join("\n"), output: ran.output }, checker, isTrusted);
+    });
+  }
+}
+
+/** Later flags outrank earlier ones. */
+function flagsFor(checker: Program["checker"], flags: readonly string[]): string[] {
+  const own = { asan: ["-Zsanitizer=address"], compile: ["--emit=metadata"], "ub-checks": [], valgrind: [] }[checker];
+  return [...BASE_FLAGS, ...own, ...flags];
+}
+
+type Diagnostic = Readonly<{
+  level?: string;
+  message: string;
+  rendered: string;
+  code: Readonly<{ code: string }> | null;
+  spans: readonly unknown[];
+}>;
+
+function errorsIn({ output }: CommandResult): Diagnostic[] {
+  return output.split("\n").flatMap((line) => {
+    try {
+      const diagnostic = JSON.parse(line) as Diagnostic;
+      return diagnostic.level === "error" ? [diagnostic] : [];
+    } catch {
+      return [];
+    }
+  });
+}
+
+/** Only an error at a place in the code rejects the program. Others are the linker's or the machine's. */
+function rejection(built: CommandResult): Outcome {
+  const all = errorsIn(built);
+  const errors = all.filter(({ spans }) => spans.length > 0);
+  if (built.exitCode !== 1 || errors.length === 0) {
+    const cause = lastLines(all[0]?.rendered ?? built.output) || built.ending;
+    return { kind: "unchecked", cause: `the program cannot be built: ${cause}` };
+  }
+  const codes = [...new Set(errors.map(({ code }) => code?.code ?? ""))];
+  return { kind: "rejected", codes, message: errors.map(({ rendered }) => rendered).join("").slice(0, 4000).trim() };
+}

@@ -1,0 +1,111 @@
+import type { Sample } from "../dataset/sample.ts";
+import type { Checker, LabelStatus, SampleTriggers, Trigger } from "../dataset/triggers/triggers.ts";
+import type { Outcome } from "./outcome.ts";
+
+export type ProgramResult = Pick<Trigger, "file" | "role" | "checker" | "origin"> & Readonly<{ outcome: Outcome }>;
+
+export interface SampleVerdict {
+  /** The `path_to_crate`. */
+  readonly sample: string;
+  readonly label: LabelStatus;
+  /** The one that decided. Null if the label is unchecked. */
+  readonly checker: Checker | null;
+  /** How the sample is labelled. */
+  readonly vulnerable: boolean;
+  /** What was shown, or why nothing was. One line. */
+  readonly detail: string;
+  readonly programs: readonly ProgramResult[];
+}
+
+type Finding = Pick<SampleVerdict, "label" | "checker" | "detail">;
+
+/**
+ * How a fix rejects a program: by a lifetime, a borrow, a trait bound, or by making something `unsafe`.
+ * Any other error more likely means that the program does not fit the crate.
+ */
+const SAFETY_ERRORS = /^E0(133|200|277|309|310|311|373|382|477|491|499|502|503|505|506|515|521|597|713|716)$/;
+
+/** `outcomes` has one entry for each program. */
+export function verdictOf(sample: Sample, triggers: SampleTriggers, outcomes: readonly Outcome[]): SampleVerdict {
+  const vulnerable = sample.labels.isVulnerable;
+  const results = triggers.programs.flatMap((program, index) => {
+    const outcome = outcomes[index];
+    return outcome ? [{ program, outcome, finding: (vulnerable ? onVulnerable : onFixed)(program, outcome) }] : [];
+  });
+  const first = (label: LabelStatus): Finding | undefined =>
+    results.find(({ finding }) => finding?.label === label)?.finding;
+  // One program that shows a fault settles it. Without one, a program that could not run leaves it open.
+  const [shown, notShown] = vulnerable ? (["confirmed", "refuted"] as const) : (["refuted", "confirmed"] as const);
+  const none = triggers.gaps.map(({ detail }) => detail).join(" ") || "no trigger";
+  return {
+    sample: sample.id,
+    ...(first(shown) ?? first("unchecked") ?? first(notShown) ?? unchecked(none)),
+    vulnerable,
+    programs: results.map(({ program: { file, role, checker, origin }, outcome }) => ({
+      ...{ file, role, checker, origin },
+      outcome,
+    })),
+  };
+}
+
+function onVulnerable({ file, checker, report, errorCode }: Trigger, outcome: Outcome): Finding {
+  const refuted = (detail: string): Finding => ({ label: "refuted", checker, detail: `${file} ${detail}` });
+  switch (outcome.kind) {
+    case "fault":
+      return report === undefined || outcome.report.includes(report) || outcome.fault === report
+        ? { label: "confirmed", ...shownBy(file, outcome) }
+        : refuted(`shows ${outcome.fault}, but the report lacks ${JSON.stringify(report)}`);
+    case "clean":
+      return refuted(outcome.detail);
+    case "rejected":
+      return outcome.codes.every((code) => code === errorCode)
+        ? refuted(`is rejected with ${errorCode}, as on a fixed crate`)
+        : doesNotBuild(file, outcome.message);
+    case "unchecked":
+      return unchecked(`${file}: ${outcome.cause}`);
+  }
+}
+
+/** A refutation that shows nothing says nothing of the labelled bug. */
+function onFixed({ file, role, checker, errorCode }: Trigger, outcome: Outcome): Finding | undefined {
+  const confirmed = (by: Checker, detail: string): Finding | undefined =>
+    role === "trigger" ? { label: "confirmed", checker: by, detail: `${file} ${detail}` } : undefined;
+  switch (outcome.kind) {
+    case "fault":
+      return { label: "refuted", ...shownBy(file, outcome) };
+    case "clean":
+      return confirmed(checker, outcome.detail);
+    case "rejected": {
+      const isByTheFix = (code: string): boolean => code === errorCode || SAFETY_ERRORS.test(code);
+      const isExpected = errorCode === undefined || outcome.codes.includes(errorCode);
+      return isExpected && outcome.codes.every(isByTheFix)
+        ? confirmed("compile", `is rejected with ${outcome.codes.join(", ")}`)
+        : doesNotBuild(file, outcome.message);
+    }
+    case "unchecked":
+      return unchecked(`${file}: ${outcome.cause}`);
+  }
+}
+
+function shownBy(file: string, { checker, fault }: Extract<Outcome, { kind: "fault" }>): Omit<Finding, "label"> {
+  return { checker, detail: checker === "compile" ? `${file} compiles` : `${file} shows ${fault}` };
+}
+
+function doesNotBuild(file: string, message: string): Finding {
+  return unchecked(`${file} does not build: ${message.split("\n", 1).join("")}`);
+}
+
+function unchecked(detail: string): Finding {
+  return { label: "unchecked", checker: null, detail };
+}
+
+/** A fixed sample is not confirmed by rejecting a program that its vulnerable twin rejects too. */
+export function besideTwin(fixed: SampleVerdict, twin: SampleVerdict | undefined): SampleVerdict {
+  const isRejected = ({ programs }: SampleVerdict, file: string): boolean =>
+    programs.some((program) => program.file === file && program.outcome.kind === "rejected");
+  const triggers = fixed.programs.filter(({ role }) => role === "trigger");
+  const isBroken = ({ file }: ProgramResult): boolean =>
+    twin?.label === "unchecked" && isRejected(fixed, file) && isRejected(twin, file);
+  if (fixed.label !== "confirmed" || !triggers.every(isBroken)) return fixed;
+  return { ...fixed, ...unchecked(`${triggers[0]?.file} does not build on the vulnerable twin either`) };
+}

@@ -1,0 +1,139 @@
+import { readFile } from "node:fs/promises";
+import { groupBy } from "../base/collections.ts";
+import { MizanError } from "../base/errors.ts";
+import { writeJsonAtomic } from "../base/files.ts";
+import { digestOf } from "../base/hash.ts";
+import { cachePath } from "../base/paths.ts";
+import type { WorkOptions } from "../base/reporter.ts";
+import { VERSION } from "../base/version.ts";
+import type { Sample, SampleSource } from "../dataset/sample.ts";
+import type { SampleTriggers, Trigger } from "../dataset/triggers/triggers.ts";
+import type { SandboxChoice } from "../sandbox/sandbox.ts";
+import { openScratch } from "../sandbox/scratch.ts";
+import { buildDependencies, type Dependencies } from "./dependencies.ts";
+import { type Outcome, outcomeSchema } from "./outcome.ts";
+import { type Program, withBuilder } from "./run-programs.ts";
+import { type CheckerProfile, openProfile } from "./sandbox-profile.ts";
+import { type SubjectCrate, subjectCrate } from "./subject-crate.ts";
+import { type SampleVerdict, verdictOf } from "./verdict.ts";
+
+export interface VerifierOptions extends WorkOptions {
+  readonly sandbox?: SandboxChoice;
+}
+
+/** Runs programs on crates. Calls may overlap. Whatever keeps a checker from judging gives "unchecked", with the cause. */
+export interface Verifier {
+  verifySample(sample: Sample, source: SampleSource, triggers: SampleTriggers): Promise<SampleVerdict>;
+  /** One file of safe Rust, with every checker that runs a program. */
+  runUntrusted(source: SampleSource, text: string, options?: Readonly<{ features?: readonly string[] }>): Promise<Outcome>;
+  /** An outcome for each program. The crate is built once for all of them. */
+  runPrograms(source: SampleSource, programs: readonly Program[]): Promise<Outcome[]>;
+  close(): Promise<void>;
+}
+
+/** Raise it when a program is built, run or judged in another way. */
+const RULES_VERSION = "1";
+
+export function programOf({ text, checker, features, flags, edition }: Trigger, { level }: Sample): Program {
+  // Left out where it cannot matter, so that equal samples of different levels share a run.
+  return { text, checker, features, flags, edition, level: /\blevel\b/.test(text) ? level : undefined, isTrusted: true };
+}
+
+export async function openVerifier(options: VerifierOptions = {}): Promise<Verifier> {
+  const scratch = await openScratch();
+  let opening: Promise<CheckerProfile> | undefined;
+  /** Builds that have begun, so that two samples do not compile the same dependencies side by side. */
+  const dependencyBuilds = new Map<string, Promise<Dependencies>>();
+
+  async function orUnchecked<T>(work: () => Promise<T>): Promise<T | Outcome> {
+    try {
+      return await work();
+    } catch (error) {
+      options.signal?.throwIfAborted();
+      if (error instanceof MizanError) return { kind: "unchecked", cause: error.message.replace(/\s*\n\s*/g, " ") };
+      throw error;
+    }
+  }
+
+  /** Fills in `outcomes` for programs that have the same features. */
+  async function runGroup(profile: CheckerProfile, crate: SubjectCrate, programs: readonly Program[], outcomes: Map<Program, Outcome>) {
+    const features = crate.featuresAmong(programs[0]?.features ?? []);
+    const pending: (readonly [string, Program])[] = [];
+    for (const program of programs) {
+      const known = await orUnchecked(async () => {
+        const file = await cacheFile(profile, crate, { ...program, features });
+        return (await readOutcome(file)) ?? file;
+      });
+      if (typeof known === "string") pending.push([known, program]);
+      else outcomes.set(program, known);
+    }
+    if (pending.length === 0) return;
+    const buildKey = JSON.stringify([crate.dependencyKey, features]);
+    const dependencies = dependencyBuilds.get(buildKey) ?? buildDependencies(profile, crate, features);
+    dependencyBuilds.set(buildKey, dependencies);
+    // Those that are only compiled come last, when they can use a build that another needed.
+    pending.sort(([, a], [, b]) => Number(a.checker === "compile") - Number(b.checker === "compile"));
+    await withBuilder(profile, crate, await dependencies, async (run) => {
+      for (const [file, equal] of groupBy(pending, ([file]) => file)) {
+        const [[, program]] = equal as [(typeof pending)[number]];
+        const outcome = await orUnchecked(() => run(program));
+        // What kept a checker from judging may be gone the next time.
+        if (outcome.kind !== "unchecked") await writeJsonAtomic(file, outcome);
+        for (const [, each] of equal) outcomes.set(each, outcome);
+      }
+    });
+  }
+
+  async function runPrograms(source: SampleSource, programs: readonly Program[]): Promise<Outcome[]> {
+    if (programs.length === 0) return [];
+    const outcomes = new Map<Program, Outcome>();
+    const failFor = (some: readonly Program[], failure: Outcome | undefined): void => {
+      for (const program of some) if (failure && !outcomes.has(program)) outcomes.set(program, failure);
+    };
+    const failure = await orUnchecked(async () => {
+      const crate = subjectCrate(source);
+      opening ??= openProfile(options.sandbox ?? "auto", scratch, options);
+      const profile = await opening;
+      for (const group of groupBy(programs, ({ features }) => crate.featuresAmong(features).join()).values()) {
+        failFor(group, await orUnchecked(() => runGroup(profile, crate, group, outcomes).then(() => undefined)));
+      }
+      return undefined;
+    });
+    failFor(programs, failure);
+    return programs.flatMap((program) => outcomes.get(program) ?? []);
+  }
+
+  return {
+    runPrograms,
+    async verifySample(sample, source, triggers) {
+      const programs = triggers.programs.map((trigger) => programOf(trigger, sample));
+      return verdictOf(sample, triggers, await runPrograms(source, programs));
+    },
+    async runUntrusted(source, text, { features = [] } = {}) {
+      const run = async (checker: Program["checker"]): Promise<Outcome> => {
+        const program = { text, checker, features, flags: [], edition: "2021", isTrusted: false };
+        return (await runPrograms(source, [program]))[0] as Outcome;
+      };
+      // Each of the two has the precondition checks as well.
+      const first = await run("asan");
+      if (first.kind === "fault" || first.kind === "rejected") return first;
+      const second = await run("valgrind");
+      return second.kind === "clean" ? first : second;
+    },
+    close: scratch.close,
+  };
+}
+
+async function cacheFile(profile: CheckerProfile, crate: SubjectCrate, program: Program): Promise<string> {
+  const { text, checker, features, flags, edition, level, isTrusted } = program;
+  const tool = checker === "valgrind" ? await profile.valgrindVersion() : "";
+  const settings = JSON.stringify([checker, features, flags, edition, level, isTrusted]);
+  const key = digestOf(VERSION, RULES_VERSION, profile.key, tool, crate.key, settings, text);
+  return cachePath("verify", "outcomes", `${key.slice(0, 32)}.json`);
+}
+
+function readOutcome(file: string): Promise<Outcome | undefined> {
+  return readFile(file, "utf8")
+    .then((text) => outcomeSchema.parse(JSON.parse(text)))
+    .catch(() => undefined);
+}

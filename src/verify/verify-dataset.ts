@@ -1,0 +1,103 @@
+import { availableParallelism } from "node:os";
+import pMap from "p-map";
+import { groupBy } from "../base/collections.ts";
+import { InputError, MizanError } from "../base/errors.ts";
+import { silentReporter } from "../base/reporter.ts";
+import { refuseUnfinished } from "../dataset/checkout/checkout-state.ts";
+import { withDataset } from "../dataset/dataset-location.ts";
+import { samplesOf } from "../dataset/mizan-json.ts";
+import { openSources } from "../dataset/parquet/sample-source.ts";
+import type { Sample, SampleSource } from "../dataset/sample.ts";
+import { openTriggers, type Triggers } from "../dataset/triggers/read-triggers.ts";
+import type { SampleTriggers } from "../dataset/triggers/triggers.ts";
+import { subjectCrate } from "./subject-crate.ts";
+import { besideTwin, type SampleVerdict, verdictOf } from "./verdict.ts";
+import { openVerifier, programOf, type VerifierOptions } from "./verifier.ts";
+
+export interface VerifyOptions extends VerifierOptions {
+  /** A dataset or a checkout, given as for `checkout`. */
+  readonly dataset?: string;
+  /** Only these, by `path_to_crate`. */
+  readonly sampleIds?: readonly string[];
+  /** How many crates are checked at once. The default is the number of cores, up to 8. */
+  readonly jobs?: number;
+}
+
+export interface VerifyReport {
+  readonly version: 1;
+  readonly samples: readonly SampleVerdict[];
+}
+
+/** `crateKey` is the same for samples that differ only in their names. */
+type Plan = Readonly<{ sample: Sample; triggers: SampleTriggers; crateKey: string }>;
+
+/** Each compiler may take gigabytes. */
+const MOST_JOBS = 8;
+
+/** Runs the triggers of a dataset or a checkout, and says for each sample whether its label holds. It changes nothing. */
+export function verifyDataset(options: VerifyOptions = {}): Promise<VerifyReport> {
+  return withDataset(options.dataset, options, async (root) => verifyWith(root, await openTriggers(root), options));
+}
+
+/** As `verifyDataset`, with triggers from anywhere. */
+export async function verifyWith(root: string, triggers: Triggers, options: VerifyOptions): Promise<VerifyReport> {
+  const { reporter = silentReporter, signal, sampleIds, jobs = Math.min(availableParallelism(), MOST_JOBS) } = options;
+  if (!Number.isInteger(jobs) || jobs < 1) throw new InputError(`jobs must be a whole number above 0, not ${jobs}.`);
+  await refuseUnfinished(root);
+  const sources = await openSources(root);
+  const all = samplesOf(sources.manifest);
+  const unknown = sampleIds?.find((id) => !all.some((sample) => sample.id === id));
+  if (unknown !== undefined) throw new InputError(`${root} has no sample "${unknown}".`);
+  const samples = all.filter(({ id }) => sampleIds?.includes(id) ?? true);
+
+  const plans: Plan[] = [];
+  for (const sample of samples) {
+    signal?.throwIfAborted();
+    const source = await sources.read(sample.id);
+    const own = await triggers.of(sample, source.files);
+    plans.push({ sample, triggers: own, crateKey: (own.programs.length > 0 && crateKeyOf(source)) || sample.id });
+    reporter.progress("Reading samples", plans.length, samples.length);
+  }
+
+  const verdicts = new Map<Sample, SampleVerdict>();
+  const verifier = await openVerifier(options);
+  const verifyEqual = async (equal: readonly Plan[]): Promise<void> => {
+    const programs = equal.flatMap((plan) => plan.triggers.programs.map((trigger) => programOf(trigger, plan.sample)));
+    // Read again, so that only the crates in hand are in memory.
+    const source = programs.length > 0 && equal[0] && (await sources.read(equal[0].sample.id));
+    const outcomes = source ? await verifier.runPrograms(source, programs) : [];
+    for (const plan of equal) {
+      const own = outcomes.splice(0, plan.triggers.programs.length);
+      verdicts.set(plan.sample, verdictOf(plan.sample, plan.triggers, own));
+    }
+    reporter.progress("Running triggers", verdicts.size, samples.length);
+  };
+  let failure: unknown;
+  // After a failure the others still close their sandboxes, before the space under them is removed.
+  const settle = (equal: readonly Plan[]) =>
+    failure ? undefined : verifyEqual(equal).catch((error) => void (failure ??= error));
+  await pMap(groupBy(plans, ({ crateKey }) => crateKey).values(), settle, { concurrency: jobs });
+  await verifier.close();
+  if (failure) throw failure;
+
+  const pairs = groupBy(samples, pairOf);
+  const finish = (sample: Sample): SampleVerdict[] => {
+    const [verdict, twin] = [verdicts.get(sample), pairs.get(pairOf(sample))?.find(({ labels }) => labels.isVulnerable)];
+    return verdict ? [verdict.vulnerable ? verdict : besideTwin(verdict, twin && verdicts.get(twin))] : [];
+  };
+  return { version: 1, samples: samples.flatMap(finish) };
+}
+
+function pairOf({ vulnId, level }: Sample): string {
+  return JSON.stringify([vulnId, level]);
+}
+
+function crateKeyOf(source: SampleSource): string | undefined {
+  try {
+    return subjectCrate(source).key;
+  } catch (error) {
+    // The verifier meets the same fault, and gives it as the cause.
+    if (error instanceof MizanError) return undefined;
+    throw error;
+  }
+}
