@@ -12,6 +12,7 @@ import * as scanning from "./results/scan/scan.ts";
 import * as scoring from "./results/score/score.ts";
 import * as reporting from "./site/write-report.ts";
 import * as job from "./study/run-job.ts";
+import * as verifying from "./verify/verify-dataset.ts";
 
 // The public functions that take options. Each refuses one that it does not know: a misspelt limit would cost money.
 
@@ -59,6 +60,7 @@ const JOB = [...EVALUATION, ...FILTERS, "name", "jobs", "variants", "mutations",
 
 export const runJob = strict(job.runJob, 0, JOB);
 export const checkout = strict(checkingOut.checkout, 0, [...WORK, ...FILTERS, "dataset", "output", "force"]);
+export const verifyDataset = strict(verifying.verifyDataset, 0, [...WORK, "dataset", "sampleIds", "sandbox", "jobs"]);
 export const mutateCheckout = strict(checkouts.mutateCheckout, 0, [...MUTATING, "checkout", "placement", "jobs"]);
 export const mutateCrates = strict(crates.mutateCrates, 0, [...MUTATING, "root", "ignore", "only"]);
 export const prepareDataset = strict(packing.prepareDataset, 0, [...WORK, "checkout", "output", "tag"]);

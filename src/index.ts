@@ -11,6 +11,7 @@ export {
   runJob,
   scanRun,
   scoreRun,
+  verifyDataset,
   writeReport,
 } from "./api.ts";
 export { InputError, WorkError } from "./base/errors.ts";
@@ -47,3 +48,6 @@ export type {
 export type { CommandResult } from "./sandbox/sandbox.ts";
 export type { ReportOptions } from "./site/write-report.ts";
 export type { JobOptions, JobResult } from "./study/run-job.ts";
+export type { Outcome } from "./verify/outcome.ts";
+export type { SampleVerdict } from "./verify/verdict.ts";
+export type { VerifyOptions, VerifyReport } from "./verify/verify-dataset.ts";

@@ -5,6 +5,7 @@ import { addAuditCommand } from "./commands/dataset/audit.ts";
 import { addCheckoutCommand } from "./commands/dataset/checkout.ts";
 import { addDatasetFreshCommand } from "./commands/dataset/fresh.ts";
 import { addPrepareDatasetCommand } from "./commands/dataset/prepare-dataset.ts";
+import { addVerifyCommand } from "./commands/dataset/verify.ts";
 import { addDoctorCommand } from "./commands/doctor.ts";
 import { addEvaluateRunCommand } from "./commands/evaluate-run.ts";
 import { addMutateCommand } from "./commands/mutate.ts";
@@ -47,6 +48,7 @@ addImportCommand(mizan);
 const dataset = mizan.command("dataset").description("Check a dataset, or add samples to one.");
 dataset.addHelpText("after", example("mizan dataset audit ./my-dataset"));
 addAuditCommand(dataset);
+addVerifyCommand(dataset);
 
 addDatasetAddCommand(dataset);
 addDatasetFreshCommand(dataset);

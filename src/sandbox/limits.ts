@@ -3,6 +3,8 @@ export const MIB = 2 ** 20;
 export interface Limits {
   /** For each process, and for all of them together. */
   readonly memoryBytes: number;
+  /** Whether memory that a process only reserves counts against its own limit. */
+  readonly limitsReservations: boolean;
   /** Threads count too. */
   readonly processes: number;
   readonly fileBytes: number;
@@ -18,6 +20,7 @@ export interface Limits {
 
 export const DEFAULT_LIMITS: Limits = {
   memoryBytes: 4096 * MIB,
+  limitsReservations: true,
   processes: 512,
   fileBytes: 1024 * MIB,
   diskBytes: 8192 * MIB,

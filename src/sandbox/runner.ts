@@ -125,8 +125,10 @@ export class Runner {
   }
 }
 
-function resourceLimits({ capsTotals }: Backend, { memoryBytes, fileBytes, processes }: Limits): string {
+function resourceLimits({ capsTotals }: Backend, limits: Limits): string {
+  const { memoryBytes, limitsReservations, fileBytes, processes } = limits;
+  const memoryLimit = limitsReservations ? ` -d ${Math.ceil(memoryBytes / 1024)}` : "";
   // In a container, the limit on processes would count all that the account runs on the host.
   const processLimit = capsTotals ? "" : ` -u ${processes}`;
-  return `ulimit -c 0 -d ${Math.ceil(memoryBytes / 1024)} -f ${Math.ceil(fileBytes / 1024)}${processLimit}`;
+  return `ulimit -c 0${memoryLimit} -f ${Math.ceil(fileBytes / 1024)}${processLimit}`;
 }

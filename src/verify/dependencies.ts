@@ -6,11 +6,12 @@ import { writeJsonAtomic } from "../base/files.ts";
 import { digestOf } from "../base/hash.ts";
 import { cachePath } from "../base/paths.ts";
 import { runProgram } from "../base/process.ts";
+import { removeTree } from "../base/temporary-folder.ts";
 import { readUserJson } from "../base/user-files.ts";
 import { cargoError } from "../cargo/cargo-failures.ts";
+import { askCargo } from "../cargo/toolchain.ts";
 import { DEPENDENCIES, ENVIRONMENT, WORKSPACE } from "../sandbox/backends/backend.ts";
-import { type FileEntry, removeTree, writeTree } from "../sandbox/scratch.ts";
-import { installedToolchain } from "../sandbox/toolchain.ts";
+import { type FileEntry, writeTree } from "../sandbox/write-tree.ts";
 import type { CheckerProfile } from "./sandbox-profile.ts";
 import { DRIVER, SUBJECT, type SubjectCrate } from "./subject-crate.ts";
 
@@ -81,20 +82,11 @@ export async function buildDependencies(
 
 /** Fetches into `root/vendor`, and gives the files by which cargo finds that in a sandbox. No code of the sample runs. */
 async function download(profile: CheckerProfile, files: readonly FileEntry[], root: string): Promise<FileEntry[]> {
-  const { cargo, rustc } = await installedToolchain();
   const [driver, vendor] = [join(root, DRIVER), join(root, "vendor")];
   writeTree(root, files);
   await mkdir(vendor);
-  const env = {
-    ...process.env,
-    RUSTC: rustc,
-    CARGO_TERM_COLOR: "never",
-    // A quiet cargo does not print the settings.
-    CARGO_TERM_QUIET: "false",
-    CARGO_RESOLVER_INCOMPATIBLE_RUST_VERSIONS: "fallback",
-  };
   const args = ["vendor", "--versioned-dirs", "--respect-source-config", vendor];
-  const { exitCode, stdout, stderr } = await runProgram(cargo, args, { cwd: driver, env, signal: profile.signal });
+  const { exitCode, stdout, stderr } = await askCargo(args, driver, { signal: profile.signal });
   if (exitCode !== 0) throw new WorkError(`cargo cannot fetch the sample's dependencies: ${cargoError(stderr)}`);
   // A sandbox may run under another account.
   await runProgram("chmod", ["-R", "go+rX", vendor]);

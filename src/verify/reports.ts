@@ -72,7 +72,11 @@ export function judge(seen: Observation, checker: Checker, isTrusted: boolean): 
   if (checker === "valgrind" && !channel.includes("<state>FINISHED</state>")) {
     return unchecked(`valgrind did not finish: ${lastLines(output) || ending}`);
   }
-  const words: Readonly<Record<string, string>> = { "exit 0": "runs clean", "exit 101": "panics", "signal 6": "aborts" };
+  const words: Readonly<Record<string, string>> = {
+    "exit 0": "runs clean",
+    "exit 101": "panics",
+    "signal 6": "aborts",
+  };
   return { kind: "clean", detail: words[ending] ?? `ends with ${ending}` };
 }
 

@@ -25,10 +25,17 @@ const COMPILE_TIMEOUT_MS = 600_000;
 const RUN_LIMITS = { limitsReservations: false, diskBytes: 256 * MIB, fileBytes: 64 * MIB, shownBytes: 4096 };
 
 const ASAN_OPTIONS = "detect_leaks=0:detect_stack_use_after_return=1:symbolize=0:allocator_may_return_null=1";
-const VALGRIND = "valgrind --xml=yes --xml-fd=8 --leak-check=no --show-leak-kinds=none --read-inline-info=no --vgdb=no --max-stackframe=1073741824";
+const VALGRIND =
+  "valgrind --xml=yes --xml-fd=8 --leak-check=no --show-leak-kinds=none --read-inline-info=no --vgdb=no --max-stackframe=1073741824";
 
 /** A debug assertion or an overflow check would hide a fault behind a panic, which a release build does not have. */
-const BASE_FLAGS = ["-Cdebug-assertions=off", "-Coverflow-checks=off", "-Cdebuginfo=0", "-Ccodegen-units=1", "-Zub-checks=yes"];
+const BASE_FLAGS = [
+  "-Cdebug-assertions=off",
+  "-Coverflow-checks=off",
+  "-Cdebuginfo=0",
+  "-Ccodegen-units=1",
+  "-Zub-checks=yes",
+];
 /** The first stable compiler with `-Zhint-mostly-unused`. */
 const LAZY_CODEGEN_MINOR = 90;
 
@@ -165,5 +172,13 @@ function rejection(built: CommandResult): Outcome {
     return { kind: "unchecked", cause: `the program cannot be built: ${cause}` };
   }
   const codes = [...new Set(errors.map(({ code }) => code?.code ?? ""))];
-  return { kind: "rejected", codes, message: errors.map(({ rendered }) => rendered).join("").slice(0, 4000).trim() };
+  return {
+    kind: "rejected",
+    codes,
+    message: errors
+      .map(({ rendered }) => rendered)
+      .join("")
+      .slice(0, 4000)
+      .trim(),
+  };
 }

@@ -9,7 +9,7 @@ import type { WorkOptions } from "../base/reporter.ts";
 import type { Backend, Mount } from "../sandbox/backends/backend.ts";
 import { chooseBackend } from "../sandbox/backends/choose-backend.ts";
 import { MIB } from "../sandbox/limits.ts";
-import { openSandbox, type SandboxPlan, workspaceOf } from "../sandbox/open-sandbox.ts";
+import { type SandboxPlan, withSandbox, workspaceOf } from "../sandbox/open-sandbox.ts";
 import type { CommandResult, Sandbox, SandboxChoice } from "../sandbox/sandbox.ts";
 import type { Scratch } from "../sandbox/scratch.ts";
 import { lastLines } from "./reports.ts";
@@ -63,8 +63,8 @@ export async function openProfile(choice: SandboxChoice, scratch: Scratch, work:
     (from: Backend): CheckerProfile["inSandbox"] =>
     async (plan, use) => {
       const folder = scratch.newPath();
-      const sandbox = await openSandbox(from, { ...plan, folder, limits: { shownBytes: 8 * MIB, ...plan.limits } });
-      return use(checkerSandbox(sandbox, workspaceOf(folder), signal)).finally(() => sandbox.close());
+      const whole = { ...plan, folder, limits: { shownBytes: 8 * MIB, ...plan.limits } };
+      return withSandbox(from, whole, (sandbox) => use(checkerSandbox(sandbox, workspaceOf(folder), signal)));
     };
 
   const tools = cachePath("verify", "tools", key);
@@ -87,7 +87,9 @@ export async function openProfile(choice: SandboxChoice, scratch: Scratch, work:
     version ??= inSandbox({ workspace: [] }, async (box) => {
       const { exitCode, output } = await box.run(`${FIND_VALGRIND} valgrind --version`);
       if (exitCode === 0) return output.trim();
-      const problem = output.includes("command not found") ? "is not installed" : `does not start: ${lastLines(output)}`;
+      const problem = output.includes("command not found")
+        ? "is not installed"
+        : `does not start: ${lastLines(output)}`;
       throw new WorkError(`valgrind ${problem}`);
     });
     return version;

@@ -4,7 +4,7 @@ import { WorkError } from "../base/errors.ts";
 import { digestOf } from "../base/hash.ts";
 import { dependenciesOf, parseCargoManifest, type Table, tableOf } from "../cargo/manifest.ts";
 import type { SampleSource, SourceEntry } from "../dataset/sample.ts";
-import type { FileEntry } from "../sandbox/scratch.ts";
+import type { FileEntry } from "../sandbox/write-tree.ts";
 
 /** What every program calls the sample's library. */
 export const SUBJECT = "subject";
@@ -40,10 +40,14 @@ export function subjectCrate({ crateFolder, files, support }: SampleSource): Sub
   const settings = [
     { path: `${folder}/Cargo.toml`, content: stringify(namelessManifest(manifest, about)) },
     // What the sample's manifest inherits.
-    ...(root ? [{ path: "Cargo.toml", content: stringify({ workspace: { ...tableOf(root.workspace), members: [] } }) }] : []),
+    ...(root
+      ? [{ path: "Cargo.toml", content: stringify({ workspace: { ...tableOf(root.workspace), members: [] } }) }]
+      : []),
     ...support.filter(({ path }) => !isCargoFile(path)),
   ];
-  const code = files.filter(({ path }) => !isCargoFile(path)).map((file) => ({ ...file, path: `${folder}/${file.path}` }));
+  const code = files
+    .filter(({ path }) => !isCargoFile(path))
+    .map((file) => ({ ...file, path: `${folder}/${file.path}` }));
   const hasBuildScript = about.build === undefined ? has("build.rs") : about.build !== false;
   const dependencies = dependenciesOf(namelessManifest(manifest, about));
 
@@ -122,7 +126,12 @@ function namelessManifest(manifest: Table, about: Table): Table {
   ]);
   const discovery = { autobins: false, autoexamples: false, autotests: false, autobenches: false };
   return {
-    package: { name: SUBJECT, version: "0.0.0", ...only(about, ["edition", "build", "links", "metadata"]), ...discovery },
+    package: {
+      name: SUBJECT,
+      version: "0.0.0",
+      ...only(about, ["edition", "build", "links", "metadata"]),
+      ...discovery,
+    },
     lib: { ...only(tableOf(manifest.lib), ["path", "edition", "proc-macro"]), name: SUBJECT },
     ...kept,
     features: Object.fromEntries(features),

@@ -25,7 +25,11 @@ export interface VerifierOptions extends WorkOptions {
 export interface Verifier {
   verifySample(sample: Sample, source: SampleSource, triggers: SampleTriggers): Promise<SampleVerdict>;
   /** One file of safe Rust, with every checker that runs a program. */
-  runUntrusted(source: SampleSource, text: string, options?: Readonly<{ features?: readonly string[] }>): Promise<Outcome>;
+  runUntrusted(
+    source: SampleSource,
+    text: string,
+    options?: Readonly<{ features?: readonly string[] }>,
+  ): Promise<Outcome>;
   /** An outcome for each program. The crate is built once for all of them. */
   runPrograms(source: SampleSource, programs: readonly Program[]): Promise<Outcome[]>;
   close(): Promise<void>;
@@ -36,7 +40,15 @@ const RULES_VERSION = "1";
 
 export function programOf({ text, checker, features, flags, edition }: Trigger, { level }: Sample): Program {
   // Left out where it cannot matter, so that equal samples of different levels share a run.
-  return { text, checker, features, flags, edition, level: /\blevel\b/.test(text) ? level : undefined, isTrusted: true };
+  return {
+    text,
+    checker,
+    features,
+    flags,
+    edition,
+    level: /\blevel\b/.test(text) ? level : undefined,
+    isTrusted: true,
+  };
 }
 
 export async function openVerifier(options: VerifierOptions = {}): Promise<Verifier> {
@@ -56,7 +68,12 @@ export async function openVerifier(options: VerifierOptions = {}): Promise<Verif
   }
 
   /** Fills in `outcomes` for programs that have the same features. */
-  async function runGroup(profile: CheckerProfile, crate: SubjectCrate, programs: readonly Program[], outcomes: Map<Program, Outcome>) {
+  async function runGroup(
+    profile: CheckerProfile,
+    crate: SubjectCrate,
+    programs: readonly Program[],
+    outcomes: Map<Program, Outcome>,
+  ) {
     const features = crate.featuresAmong(programs[0]?.features ?? []);
     const pending: (readonly [string, Program])[] = [];
     for (const program of programs) {

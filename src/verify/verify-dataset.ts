@@ -45,7 +45,7 @@ export async function verifyWith(root: string, triggers: Triggers, options: Veri
   if (!Number.isInteger(jobs) || jobs < 1) throw new InputError(`jobs must be a whole number above 0, not ${jobs}.`);
   await refuseUnfinished(root);
   const sources = await openSources(root);
-  const all = samplesOf(sources.manifest);
+  const all = samplesOf(sources.mizanJson);
   const unknown = sampleIds?.find((id) => !all.some((sample) => sample.id === id));
   if (unknown !== undefined) throw new InputError(`${root} has no sample "${unknown}".`);
   const samples = all.filter(({ id }) => sampleIds?.includes(id) ?? true);
@@ -72,17 +72,21 @@ export async function verifyWith(root: string, triggers: Triggers, options: Veri
     }
     reporter.progress("Running triggers", verdicts.size, samples.length);
   };
-  let failure: unknown;
+  const failures: unknown[] = [];
   // After a failure the others still close their sandboxes, before the space under them is removed.
-  const settle = (equal: readonly Plan[]) =>
-    failure ? undefined : verifyEqual(equal).catch((error) => void (failure ??= error));
+  const settle = async (equal: readonly Plan[]): Promise<void> => {
+    if (failures.length === 0) await verifyEqual(equal).catch((error) => failures.push(error));
+  };
   await pMap(groupBy(plans, ({ crateKey }) => crateKey).values(), settle, { concurrency: jobs });
   await verifier.close();
-  if (failure) throw failure;
+  if (failures.length > 0) throw failures[0];
 
   const pairs = groupBy(samples, pairOf);
   const finish = (sample: Sample): SampleVerdict[] => {
-    const [verdict, twin] = [verdicts.get(sample), pairs.get(pairOf(sample))?.find(({ labels }) => labels.isVulnerable)];
+    const [verdict, twin] = [
+      verdicts.get(sample),
+      pairs.get(pairOf(sample))?.find(({ labels }) => labels.isVulnerable),
+    ];
     return verdict ? [verdict.vulnerable ? verdict : besideTwin(verdict, twin && verdicts.get(twin))] : [];
   };
   return { version: 1, samples: samples.flatMap(finish) };

@@ -6,9 +6,9 @@ import { list, wholeNumber } from "../arguments.ts";
 /** What commander makes of the options below. They pass to `evaluate` as they are. */
 export type EvaluationFlags = Omit<EvaluationOptions, "apiKey" | "promptText" | "reporter" | "signal">;
 
-export function sandboxOption(): Option {
+export function sandboxOption(description = "where the agent's commands run"): Option {
   const kinds = ["auto", "bubblewrap", "docker", "podman"];
-  return new Option("--sandbox <kind>", "where the agent's commands run").choices(kinds).default("auto");
+  return new Option("--sandbox <kind>", description).choices(kinds).default("auto");
 }
 
 /** Adds the options that say who answers, and under what limits. Their defaults are filled in by `evaluate`. */

@@ -11,8 +11,11 @@ import { withDataset } from "../dataset-location.ts";
 import { applyFilters, type SampleFilters } from "../filters.ts";
 import { codeSamplesOf, type MizanJson, readMizanJson, samplesOf, writeMizanJson } from "../mizan-json.ts";
 import { listSampleFiles } from "../parquet/sample-source.ts";
-import { listTree, realPathInside, type TreeFile } from "../read-tree.ts";
+import { listTree, readTreeFiles, realPathInside, type TreeFile } from "../read-tree.ts";
 import type { Sample } from "../sample.ts";
+import { openTriggers } from "../triggers/read-triggers.ts";
+import { writeSampleTriggers } from "../triggers/sample-triggers.ts";
+import { isDigested } from "../triggers/shipped-evidence.ts";
 import { checkOutputFolder, replaceCheckout, TOOLCHAIN_FILES } from "./checkout-folder.ts";
 import { refuseUnfinished } from "./checkout-state.ts";
 import { type CrateNeeds, DEPS_FOLDER, findNeeds, namesOf } from "./crate-needs.ts";
@@ -62,6 +65,7 @@ async function writeCheckout(root: string, target: string, mizanJson: MizanJson,
   const { reporter = silentReporter, signal } = options;
   const workspace = await readWorkspace(root);
   const samples = codeSamplesOf(mizanJson);
+  const carryTriggers = await triggerCarrier(root, target, mizanJson);
   const copy = copier(target);
   const allNeeds: CrateNeeds[] = [];
   for (const sample of samples) {
@@ -73,6 +77,7 @@ async function writeCheckout(root: string, target: string, mizanJson: MizanJson,
     await copy("", support);
     const provenance = await readProvenance(root, sample.path_to_crate);
     if (provenance) await writeProvenance(target, sample.path_to_crate, provenance);
+    await carryTriggers(sample.path_to_crate, files);
     allNeeds.push(needs);
     reporter.progress("Checking out", allNeeds.length, samples.length);
   }
@@ -88,6 +93,17 @@ async function writeCheckout(root: string, target: string, mizanJson: MizanJson,
   for (const [name, text] of narrowWorkspace(workspace, commonWorkspace(allNeeds)))
     await writeFile(join(target, name), text);
   await writeMizanJson(target, mizanJson);
+}
+
+/** Gives a function that puts a sample's triggers into the checkout. */
+async function triggerCarrier(root: string, target: string, mizanJson: MizanJson) {
+  const triggers = await openTriggers(root);
+  const samples = new Map(samplesOf(mizanJson).map((sample) => [sample.id, sample]));
+  return async (sampleId: string, files: readonly TreeFile[]): Promise<void> => {
+    const sample = samples.get(sampleId);
+    const code = await readTreeFiles(files.filter(({ path }) => isDigested(path)));
+    if (sample) await writeSampleTriggers(target, sampleId, await triggers.of(sample, code));
+  };
 }
 
 /** Our own commands fall back to the installed toolchain, but a plain `cargo` in the checkout does not. */

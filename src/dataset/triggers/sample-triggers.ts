@@ -3,13 +3,7 @@ import { writeAtomic } from "../../base/files.ts";
 import { STATE_FOLDER } from "../checkout/checkout-state.ts";
 import type { Sample } from "../sample.ts";
 import type { SampleTriggers, Trigger } from "./triggers.ts";
-import {
-  readTriggersJson,
-  TRIGGERS_FILE,
-  TRIGGERS_VERSION,
-  type TriggerTarget,
-  triggersIn,
-} from "./triggers-json.ts";
+import { readTriggersJson, TRIGGERS_FILE, TRIGGERS_VERSION, type TriggerTarget, triggersIn } from "./triggers-json.ts";
 
 // In a checkout each sample has its own copy of its programs, since a mutation gives each sample other names.
 

@@ -1,5 +1,6 @@
 import { posix } from "node:path";
 import { z } from "zod";
+import { compareText } from "../../base/collections.ts";
 import { digestOf } from "../../base/hash.ts";
 import { packagePath } from "../../base/paths.ts";
 import { readUserJson } from "../../base/user-files.ts";
@@ -25,14 +26,18 @@ const recordsSchema = z.object({ version: z.literal(1), origin: z.string(), samp
 /** What `mizan dataset verify` found on a sample of the public dataset. */
 export type EvidenceRecord = Readonly<z.output<typeof recordSchema>>;
 
+export function isDigested(path: string): boolean {
+  return path === "Cargo.toml" || path.endsWith(".rs");
+}
+
 /**
  * Identifies a crate by its `Cargo.toml` and its Rust files, however git wrote their line endings.
  * It takes the files of a checkout or a pack, or the texts that a run holds.
  */
 export function sourceDigest(files: readonly SourceEntry[] | ReadonlyMap<string, string>): string {
   const entries = "get" in files ? [...files] : files.map(({ path, content }) => [path, content] as const);
-  const code = entries.filter(([path]) => path === "Cargo.toml" || path.endsWith(".rs"));
-  code.sort(([a], [b]) => (a < b ? -1 : 1));
+  const code = entries.filter(([path]) => isDigested(path));
+  code.sort(([a], [b]) => compareText(a, b));
   return digestOf(...code.flatMap(([path, text]) => [path, `${Buffer.from(text)}`.replace(/^\ufeff|\r(?=\n)/g, "")]));
 }
 

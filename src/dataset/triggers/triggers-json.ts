@@ -1,7 +1,7 @@
 import { join } from "node:path";
 import { z } from "zod";
 import { InputError } from "../../base/errors.ts";
-import { checkShape, readUserJson, readUserText } from "../../base/user-files.ts";
+import { checkFormatVersion, checkShape, readUserJson, readUserText } from "../../base/user-files.ts";
 import * as field from "../labels/label-fields.ts";
 import { LIMITS } from "../limits.ts";
 import { realPathInside } from "../read-tree.ts";
@@ -75,10 +75,8 @@ type ProgramEntry = z.output<typeof programSchema>;
 export async function readTriggersJson(root: string, folder = TRIGGERS_FOLDER): Promise<TriggersJson | undefined> {
   const path = join(root, folder, TRIGGERS_FILE);
   if ((await realPathInside(root, join(folder, TRIGGERS_FILE))) === undefined) return undefined;
-  const json = await readUserJson(path, z.looseObject({ version: z.int().min(1) }), LIMITS.manifestBytes);
-  if (json.version > TRIGGERS_VERSION) {
-    throw new InputError(`${path} has format ${json.version}, and we read up to ${TRIGGERS_VERSION}. Update rustmizan.`);
-  }
+  const json = await readUserJson(path, z.looseObject({ version: z.int().min(1) }), LIMITS.mizanJsonBytes);
+  checkFormatVersion(json.version, TRIGGERS_VERSION, path);
   if (json.version === TRIGGERS_VERSION) return checkShape(json, version2, path);
   const triggers = checkShape(json, version1, path).triggers.map(
     ({ evidence, ...rest }): ProgramEntry =>
@@ -114,7 +112,8 @@ export async function triggersIn(
     const { file = `${entry.vuln_id}.rs`, checker, features = [], flags = [], edition = "2021", report, shows } = entry;
     const location = await realPathInside(root, join(folder, file));
     const list = join(root, folder, TRIGGERS_FILE);
-    if (location === undefined) throw new InputError(`${join(root, folder, file)} is missing, though ${list} lists it.`);
+    if (location === undefined)
+      throw new InputError(`${join(root, folder, file)} is missing, though ${list} lists it.`);
     const text = (await readUserText(location, MAX_PROGRAM_BYTES)).replaceAll("\r\n", "\n");
     const origin = entry.origin ?? json.origin;
     const errorCode = entry.error_code;

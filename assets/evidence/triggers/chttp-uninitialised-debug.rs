@@ -1,0 +1,4 @@
+#![forbid(unsafe_code)]
+fn main() {
+    println!("{:?}", subject::Buffer::with_capacity(8));
+}

@@ -1,0 +1,5 @@
+#![forbid(unsafe_code)]
+fn crosses_threads<T: Send + Sync>() {}
+fn main() {
+    crosses_threads::<subject::HConsed<std::rc::Rc<u8>>>();
+}
