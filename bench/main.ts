@@ -17,6 +17,7 @@ import {
   type Setting,
   startUp,
 } from "./mutate.ts";
+import { verifying } from "./verify.ts";
 
 type Options = Readonly<{ peer?: string; inspect?: string; rounds: number; only?: readonly string[] }>;
 
@@ -27,6 +28,7 @@ const PARTS: Readonly<Record<string, (setting: Setting & Options) => Promise<str
   peer: againstPeer,
   scaling: atTenTimes,
   packing,
+  verify: verifying,
   harness: ({ dataset, inspect }) => benchHarness({ dataset, inspect }),
   tenfold: mutatingTenfold,
 };

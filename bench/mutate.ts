@@ -25,7 +25,7 @@ export interface Setting {
 type Result = Measurement & Readonly<{ changed?: number }>;
 type Run = readonly [name: string, run: () => Promise<Result>];
 
-const MIZAN = packagePath("dist/cli/mizan.js");
+export const MIZAN = packagePath("dist/cli/mizan.js");
 const TINY_CRATES = 50;
 const BENIGN = ["mutate", "--variant", "benign"];
 
@@ -118,14 +118,14 @@ async function onCopy(setting: Setting, folder: string, run: (copy: string) => P
   }
 }
 
-async function checkoutOf(setting: Setting): Promise<string> {
+export async function checkoutOf(setting: Setting): Promise<string> {
   const { folder } = await checkout({ dataset: setting.dataset, output: newFolder(setting), includeFixed: true });
   // Every side uses the default toolchain.
   rmSync(join(folder, "rust-toolchain.toml"), { force: true });
   return folder;
 }
 
-function newFolder({ scratch }: Setting): string {
+export function newFolder({ scratch }: Setting): string {
   return mkdtempSync(join(scratch, "run-"));
 }
 

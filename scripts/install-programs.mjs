@@ -5,9 +5,11 @@ export const RUN_NEEDS = [
   { name: "bubblewrap", programs: ["bwrap"] },
   { name: "gcc", programs: ["cc"], packages: { "apt-get": "gcc libc6-dev" } },
 ];
+/** A run goes on without these, and leaves the labels that need them unchecked. */
+export const CHECKER_NEEDS = [{ name: "valgrind", programs: ["valgrind"] }];
 export const TEST_NEEDS = [
   { name: "git", programs: ["git"] },
-  { name: "valgrind", programs: ["valgrind"] },
+  ...CHECKER_NEEDS,
   { name: "chromium", programs: ["chromium", "chromium-browser", "google-chrome"] },
   { name: "valkey", programs: ["valkey-server", "redis-server"], packages: { "apt-get": "redis-server" } },
 ];
@@ -46,6 +48,15 @@ export function installPrograms(needs) {
   }
 }
 
+/** As `installPrograms`, but what stays missing is only a warning. */
+export function installIfPossible(needs) {
+  try {
+    installPrograms(needs);
+  } catch (error) {
+    console.error(`warning: labels that need a missing checker will stay unchecked. ${error.message}\n`);
+  }
+}
+
 function systemCommand(missing) {
   const manager = Object.keys(INSTALL_COMMANDS).find(hasProgram);
   const names = missing.map(({ name, packages }) => packages?.[manager] ?? name).join(" ");
@@ -55,5 +66,7 @@ function systemCommand(missing) {
 
 /** Where bubblewrap cannot run, a container engine is the sandbox, and `mizan doctor` explains how to get one. */
 export function needsOfThisSystem(needs) {
-  return process.platform === "linux" ? needs : needs.filter(({ name }) => name !== "bubblewrap");
+  return process.platform === "linux"
+    ? needs
+    : needs.filter(({ name }) => name !== "bubblewrap" && name !== "valgrind");
 }

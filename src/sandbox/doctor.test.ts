@@ -16,7 +16,7 @@ test("all is found, even in a folder that pins a toolchain which is not installe
   const cwd = temporaryFolder({ "rust-toolchain.toml": '[toolchain]\nchannel = "1.41.1"\n' });
   const { exitCode, needs } = await doctor({ cwd });
   expect(Object.values(needs).filter(({ ok }) => !ok)).toEqual([]);
-  expect(Object.keys(needs)).toEqual(["Node.js", "cargo", "rustfmt", "C linker", "git", "sandbox"]);
+  expect(Object.keys(needs)).toEqual(["Node.js", "cargo", "rustfmt", "C linker", "git", "sandbox", "ASan", "valgrind"]);
   expect(needs.cargo.detail).toMatch(/^cargo .*\nSupported: Rust 1\.74 and later\. Tried: 1\.\d+/);
   expect(exitCode).toBe(0);
 });
@@ -28,7 +28,7 @@ test("each missing program comes with the command that installs it", async () =>
   expect(stdout).toMatch(
     /MISSING +cargo[\s\S]*sh\.rustup\.rs[\s\S]*MISSING +rustfmt[\s\S]*rustup component add rustfmt/,
   );
-  for (const name of ["gcc", "git", "bubblewrap"]) expect(stdout).toContain(`dnf install -y ${name}\n`);
+  for (const name of ["gcc", "git", "bubblewrap", "valgrind"]) expect(stdout).toContain(`dnf install -y ${name}\n`);
   expect(exitCode).toBe(1);
 });
 

@@ -17,7 +17,7 @@ export interface Diagnosis {
   readonly fix?: string;
 }
 
-interface Need {
+export interface Need {
   readonly need: string;
   readonly purpose: string;
   /** Really runs it. Gives its version, or throws. */
@@ -80,8 +80,8 @@ const NEEDS: readonly Need[] = [
   },
 ];
 
-/** Tries each thing that this machine must have. */
-export async function diagnose(options: WorkOptions = {}): Promise<Diagnosis[]> {
+/** Tries each thing that this machine must have. `more` are the needs of later stages. */
+export async function diagnose(options: WorkOptions = {}, more: readonly Need[] = []): Promise<Diagnosis[]> {
   const scratch = await openScratch();
   const examine = async ({ need, purpose, check, fix }: Need): Promise<Diagnosis> => {
     try {
@@ -97,7 +97,7 @@ export async function diagnose(options: WorkOptions = {}): Promise<Diagnosis[]> 
       };
     }
   };
-  return Promise.all(NEEDS.map(examine)).finally(scratch.close);
+  return Promise.all([...NEEDS, ...more].map(examine)).finally(scratch.close);
 }
 
 async function firstLine(program: string, args: readonly string[], input?: string): Promise<string> {

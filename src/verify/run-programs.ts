@@ -110,7 +110,9 @@ class Builder {
   #compile(program: Program, library: string, guard: string): Promise<CommandResult> {
     const { checker, flags, edition, level, isTrusted } = program;
     const rustc = [
-      ...["rustc", "program.rs", "--crate-name=program", "--crate-type=bin", `--edition=${edition}`],
+      ...["rustc", "program.rs", "--crate-name=program", `--edition=${edition}`],
+      // As a library it needs no runtime, which a crate without `std` may lack.
+      `--crate-type=${checker === "compile" ? "lib" : "bin"}`,
       ...["--error-format=json", ...flagsFor(checker, flags), "-Cstrip=debuginfo", "-Zallow-features="],
       ...[`--extern=${SUBJECT}=${library}`, ...this.dependencies.linkArguments],
       ...(level === undefined ? [] : [`--cfg=level=${JSON.stringify(level)}`]),

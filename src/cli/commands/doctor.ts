@@ -12,7 +12,8 @@ export function addDoctorCommand(parent: Command): void {
     .addHelpText("after", example("mizan doctor"))
     .action(async ({ json }: Readonly<{ json?: boolean }>) => {
       const { diagnose } = await import("../../sandbox/doctor.ts");
-      const needs = await withProgress(diagnose);
+      const { CHECKER_NEEDS } = await import("../../verify/checker-needs.ts");
+      const needs = await withProgress((work) => diagnose(work, CHECKER_NEEDS));
       const ok = needs.every((need) => need.ok);
       if (json) printJson({ ok, needs });
       else printText([...needs.map(describe), ...(ok ? ["\nThis machine has all that mizan needs."] : [])].join("\n"));

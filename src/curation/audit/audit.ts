@@ -14,8 +14,10 @@ import { openSources } from "../../dataset/parquet/sample-source.ts";
 import type { Sample } from "../../dataset/sample.ts";
 import { buildFindings } from "./builds.ts";
 import { type BestScores, bestScores, duplicateFindings } from "./duplicates.ts";
+import { evidenceFindings } from "./evidence.ts";
 import { featuresOf } from "./features.ts";
 import { type AuditFinding, type AuditSubject, leakFinding, RULES } from "./finding.ts";
+import { gatedLabelFindings } from "./gated-labels.ts";
 import { besideFindings, giveAwayFindings, type Mentioning, mentionsIn } from "./give-aways.ts";
 import { labelFindings } from "./label-rules.ts";
 import { oneSidedDependencyFindings, type Packaged, packageFactsOf, twinVersionFindings } from "./package-leaks.ts";
@@ -25,7 +27,7 @@ import { mapViews, viewsOf } from "./view.ts";
 interface AuditOptions extends WorkOptions {
   /** A dataset or a checkout, given as for `checkout`, or a parquet file. */
   readonly dataset?: string;
-  /** False leaves out the one rule that needs cargo. */
+  /** False leaves out the rules that need cargo: that samples build, and what their triggers show. */
   readonly build?: boolean;
 }
 
@@ -75,9 +77,14 @@ async function audit(subject: AuditSubject, options: AuditOptions): Promise<Audi
     samples: [],
     message: "No sample was built.",
   };
+  const ownFindings = summaries.flatMap((summary) => summary.findings);
+  // A dataset may note what the source has already shown.
+  const isNews = ({ rule, samples: [id] }: AuditFinding): boolean =>
+    !ownFindings.some((own) => own.rule === rule && own.samples[0] === id);
   const findings = [
     ...unreadable,
-    ...summaries.flatMap((summary) => summary.findings),
+    ...ownFindings,
+    ...(await evidenceFindings(readable, options)).filter(isNews),
     ...duplicateFindings(summaries),
     ...giveAwayFindings(summaries),
     ...(root === undefined ? [] : await besideFindings(root, readable.samples)),
@@ -102,7 +109,7 @@ async function summarize(subject: AuditSubject, sample: Sample, index: FeatureIn
     fingerprint: fingerprintOf(code),
     // Copies, as slices would keep every file that they came from in memory.
     ...structuredClone({
-      findings: labelFindings(sample, code),
+      findings: [...labelFindings(sample, code), ...(await gatedLabelFindings(sample, code))],
       mentions: mentionsIn(
         views,
         sample,

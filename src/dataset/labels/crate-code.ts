@@ -82,15 +82,18 @@ function declaredPaths(targets: readonly unknown[]): string[] {
   return paths.flatMap((path) => (typeof path === "string" && cleanRelativePath(path)) || []);
 }
 
-function reachedFrom({ files, libraryName }: CrateCode, rootPaths: readonly string[]): SourceFile[] {
-  // Tracing modules looks only at the files and the roots.
-  const crate: Crate = {
-    edition: 2021,
-    lints: {},
-    libraryName,
-    files,
-    targets: rootPaths.map((root) => ({ kind: "lib", root })),
-  };
+function reachedFrom(code: CrateCode, rootPaths: readonly string[]): SourceFile[] {
+  const crate = crateWithRoots(code, rootPaths);
   const roots = targetRoots(crate);
-  return files.filter((file) => roots.includes(file) || inclusionsOf(crate, file).length > 0);
+  return code.files.filter((file) => roots.includes(file) || inclusionsOf(crate, file).length > 0);
+}
+
+/** The library and the programs, for tracing their modules. */
+export function productCrate(code: CrateCode): Crate {
+  return crateWithRoots(code, productRoots(code));
+}
+
+/** Tracing modules looks only at the files and the roots. */
+function crateWithRoots({ files, libraryName }: CrateCode, rootPaths: readonly string[]): Crate {
+  return { edition: 2021, lints: {}, libraryName, files, targets: rootPaths.map((root) => ({ kind: "lib", root })) };
 }

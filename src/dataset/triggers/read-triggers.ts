@@ -12,6 +12,10 @@ export interface Triggers {
 /** Shipped programs get a folder of their own, so that their names hide none of a dataset's. */
 const SHIPPED_PREFIX = "shipped/";
 
+export function isShipped({ file }: Trigger): boolean {
+  return file.startsWith(SHIPPED_PREFIX);
+}
+
 /**
  * The triggers of a dataset or a checkout: the copies that a checkout carries, those in `triggers/`, and the shipped
  * ones. A carried copy outranks its original, as it has followed the sample's mutations.

@@ -5,6 +5,7 @@ import { checkFormatVersion, checkShape, readUserJson, readUserText } from "../.
 import * as field from "../labels/label-fields.ts";
 import { LIMITS } from "../limits.ts";
 import { realPathInside } from "../read-tree.ts";
+import { cleanRelativePath } from "../relative-path.ts";
 import type { Sample } from "../sample.ts";
 import { CHECKERS, GAP_REASONS, type SampleTriggers, type Trigger } from "./triggers.ts";
 
@@ -42,7 +43,10 @@ const programSchema = z
     origin: field.shortText.optional(),
   })
   .refine(choosesSamples, CHOOSES_NOTHING)
-  .refine(({ file, vuln_id }) => (file ?? vuln_id) !== undefined, 'it needs "file" or "vuln_id"');
+  .refine(
+    ({ file, vuln_id = "" }) => file !== undefined || cleanRelativePath(vuln_id) === vuln_id,
+    'it needs "file", or a "vuln_id" that can name one',
+  );
 
 const gapSchema = z
   .strictObject({ ...choice, reason: z.enum(GAP_REASONS), detail: field.shortText })

@@ -8,7 +8,7 @@ export function addAuditCommand(parent: Command): void {
     .command("audit")
     .description("Find faults and leaks in a dataset. Exits with 1 if there is an error or a warning.")
     .argument("[dataset]", "a folder, a git URL or a parquet file (default: this folder, else the starter)")
-    .option("--no-build", "do not check that each sample builds")
+    .option("--no-build", "do not build the samples or run their triggers")
     .option("--json", "print one JSON document")
     .addHelpText(
       "after",
