@@ -2,7 +2,7 @@ import type { Node } from "web-tree-sitter";
 import type { Crate } from "../crate.ts";
 import { field } from "../syntax/nodes.ts";
 import { fieldsOf } from "./declared.ts";
-import { isNumber, isScalar, type Type } from "./type.ts";
+import { isNumber, type Type } from "./type.ts";
 
 export const SMALL_BYTES = 256;
 /** No field needs more alignment, and so more padding, and no tag or flag is larger. */
@@ -71,7 +71,17 @@ export function hasNoNiche(crate: Crate, type: Type | undefined, depth = 0): boo
   if (type === undefined || depth > MAX_DEPTH) return false;
   const parts = type.item?.type === "struct_item" ? fieldsOf(crate, type).map(([, part]) => part) : undefined;
   const inner = type.name === "tuple" || type.name === "array" ? type.args : parts;
-  return inner?.every((part) => hasNoNiche(crate, part, depth + 1)) ?? (isScalar(type) || type.name === "PhantomData");
+  return (
+    inner?.every((part) => hasNoNiche(crate, part, depth + 1)) ??
+    (hasNoInvalidValue(type) || type.name === "PhantomData")
+  );
+}
+
+/** A number, or a raw pointer that is known to have no vtable. A vtable must not be null. */
+export function hasNoInvalidValue(type: Type | undefined): boolean {
+  if (type?.name !== "*") return isNumber(type);
+  const { name = "" } = type.args[0] ?? {};
+  return /^(?:slice|str|array|\*|&)$/.test(name) || (FIXED_BYTES.has(name) && name !== "Error");
 }
 
 export function hasNoDestructor(type: Type | undefined): boolean {

@@ -21,7 +21,7 @@ export function isNumber(type: Type | undefined): boolean {
   return NUMBER.test(type?.name ?? "");
 }
 
-/** A number or a raw pointer. Every bit pattern of one is valid, and moving it invalidates nothing. */
+/** A number or a raw pointer. Moving one invalidates nothing. */
 export function isScalar(type: Type | undefined): boolean {
   return type?.name === "*" || isNumber(type);
 }

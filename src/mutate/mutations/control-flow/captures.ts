@@ -1,6 +1,6 @@
 import type { Node } from "web-tree-sitter";
 import type { Crate, SourceFile } from "../../../rust/crate.ts";
-import { ancestorsOf, isField, parentOf, spanOf } from "../../../rust/syntax/nodes.ts";
+import { ancestorsOf, field, isField, parentOf, spanOf } from "../../../rust/syntax/nodes.ts";
 import { tokensIn } from "../../../rust/syntax/tokens.ts";
 import { typesOf } from "../../../rust/types/infer.ts";
 import { hasNoDestructor } from "../../../rust/types/layout.ts";
@@ -56,7 +56,17 @@ function isUsedBefore(file: SourceFile, closure: Node, name: string, limit: Node
   return closure
     .descendantsOfType(["identifier", "self"])
     .filter((node) => node.startIndex < limit.startIndex && node.text === name && isRead(node))
-    .some((node) => localAt(node, name) === localAt(closure, name));
+    .some((node) => localAt(node, name) === localAt(closure, name) && !isAssignedFrom(node, limit));
+}
+
+/** The compiler may visit the right of an assignment before the left. */
+function isAssignedFrom(place: Node, value: Node): boolean {
+  return ancestorsOf(place).some(
+    (outer) =>
+      /^(?:assignment_expression|compound_assignment_expr)$/.test(outer.type) &&
+      place.endIndex <= field(outer, "left").endIndex &&
+      value.endIndex <= outer.endIndex,
+  );
 }
 
 function isRead(place: Node): boolean {

@@ -3,6 +3,7 @@ import { field, lastNameOf, spanOf } from "../../../rust/syntax/nodes.ts";
 import type { Mutation } from "../mutation.ts";
 import { between, commentsOr, nodesIn, parenthesised, replace } from "../shared/sites.ts";
 import { REORDERS_CAPTURES, swapReordersCaptures } from "./captures.ts";
+import { REORDERS_INFERENCE, swapReordersInference } from "./inference-order.ts";
 
 /** Well-known functions whose result has whatever type is asked for. The compiler finds any others. */
 const RETURNS_ANY_TYPE = new Set(["default", "gen", "r#gen", "into", "parse", "random", "try_into"]);
@@ -34,7 +35,9 @@ export const ifElseReorder: Mutation = {
       if (!otherwise) continue;
       const [condition, body] = [field(node, "condition"), field(node, "consequence")];
       const hazard =
-        hazardOf(condition) ?? (swapReordersCaptures(crate, file, body, otherwise) ? REORDERS_CAPTURES : undefined);
+        hazardOf(condition) ??
+        (swapReordersCaptures(crate, file, body, otherwise) ? REORDERS_CAPTURES : undefined) ??
+        (swapReordersInference(crate, file, body, otherwise) ? REORDERS_INFERENCE : undefined);
       if (hazard !== undefined) {
         skip(file.path, spanOf(condition), hazard);
         continue;

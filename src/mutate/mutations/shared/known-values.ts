@@ -2,7 +2,7 @@ import type { Node } from "web-tree-sitter";
 import { memoByObject } from "../../../base/memo.ts";
 import type { Crate, SourceFile } from "../../../rust/crate.ts";
 import { isBindingName, macroNames } from "../../../rust/symbols/declared-names.ts";
-import { field, lastNameOf, spanOf } from "../../../rust/syntax/nodes.ts";
+import { field, lastNameOf, spanOf, tailOf } from "../../../rust/syntax/nodes.ts";
 import { type Token, tokensIn } from "../../../rust/syntax/tokens.ts";
 import { constantValue } from "../../../rust/types/declared.ts";
 import { typesOf } from "../../../rust/types/infer.ts";
@@ -21,6 +21,7 @@ const DEFINITIONS = ["let_declaration", "let_condition", "match_expression", ...
 const BRANCHES = ["if_expression", "while_expression", "match_expression", "match_pattern", "let_declaration"];
 const OPERATIONS = ["binary_expression", "compound_assignment_expr", "index_expression", "unary_expression"];
 const LOOPS = new Set(["for", "while", "loop"]);
+const BRANCHING_WORDS = new Set(["if", "match", "while", "&&", "||"]);
 const DOES_NOT_BRANCH = /^(?:e?print(?:ln)?|write(?:ln)?|format|vec|panic)$/;
 
 /** Whether the compiler may need the value of this `let`, or of one near it, to see that code is dead. */
@@ -95,8 +96,15 @@ class KnownValues {
 
   constructor(crate: Crate, file: SourceFile, item: Node) {
     [this.#crate, this.#file, this.#item] = [crate, file, item];
+    // The first assignment after `let name;` only gives the variable its value.
+    const unset = new Set(
+      item
+        .descendantsOfType("let_declaration")
+        .filter((node) => node.childForFieldName("value") === null)
+        .flatMap(targetsOf),
+    );
     for (const node of item.descendantsOfType(ASSIGNMENTS)) {
-      for (const name of targetsOf(node)) this.#reassigned.add(name);
+      for (const name of targetsOf(node)) if (!unset.delete(name)) this.#reassigned.add(name);
     }
     const definitions = item
       .descendantsOfType(DEFINITIONS)
@@ -130,10 +138,14 @@ class KnownValues {
     const conditions = this.#item.descendantsOfType(BRANCHES).flatMap(conditionsOf);
     const operands = this.#item.descendantsOfType("binary_expression").filter(isLazy).flatMap(atomsOf);
     const macros = this.#item
-      .descendantsOfType("macro_invocation")
-      .filter((node) => !DOES_NOT_BRANCH.test(lastNameOf(field(node, "macro"))));
-    return [...conditions, ...operands, ...macros]
-      .filter((node) => this.#isKnown(node))
+      .descendantsOfType(["macro_invocation", "macro_definition"])
+      .filter(
+        (node) =>
+          node.type === "macro_definition" ||
+          !DOES_NOT_BRANCH.test(lastNameOf(field(node, "macro"))) ||
+          this.#wordsIn(node).some((word) => BRANCHING_WORDS.has(word)),
+      );
+    return [...[...conditions, ...operands].filter((node) => this.#isKnown(node)), ...macros]
       .map((node) => ({ node, names: this.#wordsIn(node).filter((name) => this.#mayBeKnownAt(node, name)) }))
       .filter(({ names }) => names.length > 0);
   }
@@ -159,13 +171,30 @@ class KnownValues {
     return tokensIn(this.#file.code, spanOf(node)).map(({ text }) => text);
   }
 
-  #isKnown(node: Node): boolean {
-    const isConstructor = (call: Node) =>
-      call.type === "call_expression" && !isBindingName(this.#crate, lastNameOf(field(call, "function")));
-    return (
-      node.descendantsOfType(["call_expression", "self"]).every(isConstructor) &&
-      namesIn(node).every((name) => this.#isKnownName(name))
-    );
+  /** Whether the compiler may know the value, or a part of it: one field, or which variant it is. */
+  #isKnown(node: Node | null | undefined): boolean {
+    if (!node) return false;
+    const isKnown = (part: Node) => this.#isKnown(part);
+    switch (node.type) {
+      case "const_block":
+      case "scoped_identifier":
+        return true;
+      case "call_expression":
+        return !isBindingName(this.#crate, lastNameOf(field(node, "function")));
+      case "struct_expression":
+        return field(node, "name").type.startsWith("scoped_") || field(node, "body").namedChildren.some(isKnown);
+      case "tuple_expression":
+      case "array_expression":
+        return node.namedChildren.some(isKnown);
+      case "block":
+        return this.#isKnown(tailOf(node) ?? node.descendantsOfType("break_expression")[0]);
+      case "self":
+        return false;
+      case "identifier":
+        return this.#isKnownName(node.text);
+      default:
+        return node.type === "macro_invocation" || node.namedChildren.every(isKnown);
+    }
   }
 
   #isKnownName(name: string): boolean {

@@ -12,13 +12,13 @@ const WRAPPER = /\b(?:Option|MaybeUninit|Cell)(?:::<.*>)?::(?:Some|new)$/s;
 
 /**
  * Whether the expression makes its value on the spot, from parts that cannot spoil it. Such a value is valid, and
- * nothing points into it, however unsound the code around it is.
+ * nothing points into it, however unsound the code around it is. A part whose type `isHarmless` may come from anywhere.
  */
-export function isFresh(crate: Crate, node: Node | null): boolean {
+export function isFresh(crate: Crate, node: Node | null, isHarmless = isScalar): boolean {
   if (node === null) return false;
   const type = typesOf(crate).of(node);
-  if (isScalar(type) || node.type.endsWith("_literal")) return true;
-  const inner = (child: Node | null) => isFresh(crate, child);
+  if (isHarmless(type) || node.type.endsWith("_literal")) return true;
+  const inner = (child: Node | null) => isFresh(crate, child, isHarmless);
   switch (node.type) {
     case "binary_expression":
       return (
@@ -46,7 +46,7 @@ export function isFresh(crate: Crate, node: Node | null): boolean {
         inner(field(node, "value"))
       );
     case "call_expression":
-      return isFreshCall(crate, node, type?.name ?? "");
+      return isFreshCall(crate, node, type?.name ?? "", inner);
     default:
       return false;
   }
@@ -58,15 +58,15 @@ function mayBeCoerced(reference: Node): boolean {
   return user?.type === "let_declaration" ? user.childForFieldName("type") !== null : user?.type !== "arguments";
 }
 
-function isFreshCall(crate: Crate, call: Node, typeName: string): boolean {
+function isFreshCall(crate: Crate, call: Node, typeName: string, inner: (part: Node | null) => boolean): boolean {
   // The wrapping mutations must not hide a fresh value from each other.
-  if (isWrapper(call)) return isFresh(crate, field(call, "arguments").firstNamedChild);
+  if (isWrapper(call)) return inner(field(call, "arguments").firstNamedChild);
   const callee = field(call, "function");
   const receiver = callee.childForFieldName("value");
   const name = lastNameOf(callee);
-  if (name === "unwrap" && receiver !== null) return isWrapper(receiver) && isFresh(crate, receiver);
+  if (name === "unwrap" && receiver !== null) return isWrapper(receiver) && inner(receiver);
   if (name === "into_inner" && receiver !== null)
-    return /::Cell\b.*\.unwrap\(\)$/s.test(receiver.text) && isFresh(crate, receiver);
+    return /::Cell\b.*\.unwrap\(\)$/s.test(receiver.text) && inner(receiver);
   const isStandard = receiver === null ? segmentsOf(callee).at(-2) === typeName : !declaresMember(crate, name);
   if (!isStandard) return false;
   return HANDLES.test(typeName) && (MAKERS.test(name) || callee.text === "String::from");

@@ -1,6 +1,6 @@
 import { corePath } from "../../../rust/symbols/core-path.ts";
 import { spanOf } from "../../../rust/syntax/nodes.ts";
-import { hasNoNiche } from "../../../rust/types/layout.ts";
+import { hasNoInvalidValue, hasNoNiche } from "../../../rust/types/layout.ts";
 import type { Mutation } from "../mutation.ts";
 import { parenthesised, replace } from "../shared/sites.ts";
 import { isFresh } from "./fresh-values.ts";
@@ -37,7 +37,7 @@ export const optionWrap: Mutation = {
       // `Option` keeps `None` in a bit pattern that the type forbids, and unsound code anywhere can have made just that
       // one. A `Cell` hides such patterns from it.
       const [open, close] =
-        hasNoNiche(crate, type) || isFresh(crate, value)
+        hasNoNiche(crate, type) || isFresh(crate, value, hasNoInvalidValue)
           ? [`${turbofish}::Some`, ".unwrap()"]
           : [`::Some(${core}::cell::Cell${turbofish}::new`, ").unwrap().into_inner()"];
       yield {
