@@ -24,6 +24,8 @@ interface CheckOptions {
   readonly forceWarn?: (unit: Unit) => readonly string[];
   /** Where to write the unit's MIR. */
   readonly mirFile?: string;
+  /** Stop once macros are expanded and names are resolved. A failure is final, but a pass says nothing of types. */
+  readonly namesOnly?: boolean;
 }
 
 /** `--emit=mir` generates code, for which checked dependencies lack the data, so MIR takes unstable options. */
@@ -102,7 +104,10 @@ export class Checker {
     const built = this.#built.get(unit);
     if (built?.key === key) return built.verdict;
     const remembered = forceWarn?.(unit).length ? undefined : this.#recall(unit, key);
-    return remembered ?? this.#build(unit, key, options);
+    if (remembered || !options.namesOnly) return remembered ?? this.#build(unit, key, options);
+    // Under a key of its own, so that it is never taken for the pass of a whole check.
+    const namesKey = digestOf(key, "names only");
+    return this.#recall(unit, namesKey) ?? this.#compile(unit, namesKey, options, key);
   }
 
   /** All that the verdict depends on, but for the files outside the package's sources. */
@@ -154,7 +159,7 @@ export class Checker {
     return built.verdict;
   }
 
-  async #compile(unit: Unit, key: string, options: CheckOptions): Promise<Verdict> {
+  async #compile(unit: Unit, key: string, options: CheckOptions, limitKey = key): Promise<Verdict> {
     const blocked = await this.#buildUpstream(unit, options);
     if (blocked) return blocked;
     const dependencyFile = this.newFile("d");
@@ -174,7 +179,7 @@ export class Checker {
     if (exceeded) {
       const text = describeLimit(options.mirFile ? "the MIR dump" : "the compiler", exceeded);
       const verdict: Verdict = { kind: "failed", messages: [{ level: "error", code: OVER_LIMIT, text, spans: [] }] };
-      if (!options.mirFile) this.#overLimit.set(key, verdict);
+      if (!options.mirFile) this.#overLimit.set(limitKey, verdict);
       return verdict;
     }
     const messages = parseMessages(stderr, unit.cwd);
@@ -200,7 +205,7 @@ export class Checker {
     return undefined;
   }
 
-  #argumentsOf(unit: Unit, dependencyFile: string, { forceWarn, mirFile }: CheckOptions): string[] {
+  #argumentsOf(unit: Unit, dependencyFile: string, { forceWarn, mirFile, namesOnly }: CheckOptions): string[] {
     const externs = unit.externs.map(({ name, path, id }) => {
       const upstream = this.copy.units.get(id);
       // A macro has to run, so it stays as cargo built it.
@@ -209,7 +214,7 @@ export class Checker {
     const isNightly = /-(nightly|dev)\b/.test(this.copy.options.tools.description);
     const outputs = mirFile
       ? [`--emit=dep-info=${dependencyFile}`, "-o", mirFile, ...MIR_OPTIONS, ...(isNightly ? [] : [STABLE_LANGUAGE])]
-      : [`--emit=dep-info=${dependencyFile},metadata=${this.#metadataOf(unit)}`];
+      : [`--emit=dep-info=${dependencyFile}${namesOnly ? "" : `,metadata=${this.#metadataOf(unit)}`}`];
     return [
       // Comes first, so that the project's own `deny(warnings)` overrules it.
       "--allow=warnings",

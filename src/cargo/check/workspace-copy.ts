@@ -65,6 +65,8 @@ const CARGO_FAILED = 101;
 const CARGO_SETTINGS = {
   CARGO_INCREMENTAL: "0",
   CARGO_PROFILE_DEV_DEBUG: "0",
+  // The default of 256 for build scripts, macros and their dependencies costs a fifth more CPU time.
+  CARGO_PROFILE_DEV_BUILD_OVERRIDE_CODEGEN_UNITS: "1",
   RUSTC_WRAPPER: "",
   CARGO_TERM_QUIET: "false",
 };

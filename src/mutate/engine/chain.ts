@@ -20,6 +20,8 @@ import { resultOf, type StepResult } from "./step-report.ts";
 type ChainInput = Readonly<{ name: string; sources: Texts; recipe: Recipe; restrictions: Restrictions }>;
 export type ChainResult = Readonly<{ steps: readonly StepResult[]; draft: Draft }>;
 
+const DENIES_LINT_GROUP = /\b(?:deny|forbid)\s*\([^()]*\b(?:warnings|unused|future_incompatible|rust_20\d\d_\w+)\b/;
+
 /** The steps so far. After the first `verified` of them every check is known to pass. */
 type Progress = Readonly<{ steps: readonly Step[]; verified: number }>;
 
@@ -136,10 +138,15 @@ export class Chain {
     return { steps: progress.steps.slice(0, index), verified: 0 };
   }
 
-  /** Checks the doubtful targets unmutated, which is cheaper than finding out at the end and starting again. */
+  /**
+   * Checks the doubtful targets unmutated, which is cheaper than finding out at the end and starting again. Nearly all
+   * that fail lack a crate or a name, or deny a lint that a newer compiler has added. `#review` finds the others.
+   */
   async #dropDoubtfulTargets(): Promise<void> {
     const { targets } = this.#compiler;
-    const { faults } = await this.#compiler.check({ texts: this.#input.sources, units: targets.doubtful() });
+    const texts = this.#input.sources;
+    const namesOnly = ![...texts.values()].some((text) => DENIES_LINT_GROUP.test(text));
+    const { faults } = await this.#compiler.check({ texts, units: targets.doubtful(), namesOnly });
     if (await targets.dropBroken(unitsOf(faults))) await this.#dropDoubtfulTargets();
   }
 

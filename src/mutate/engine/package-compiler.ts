@@ -57,6 +57,8 @@ export interface CheckRequest {
   readonly units?: readonly Unit[];
   readonly forceWarn?: readonly string[];
   readonly withMir?: boolean;
+  /** A much cheaper check, which may miss all faults but those of macros and names. */
+  readonly namesOnly?: boolean;
   /** The source of one more integration test. Its errors are not faults. */
   readonly program?: string;
 }

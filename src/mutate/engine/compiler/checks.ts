@@ -41,12 +41,15 @@ export class Checks implements PackageCompiler {
     const extra = program === undefined ? undefined : this.#unitFor(program);
     const watched = new Set([...this.targets.units(), extra]);
     const options = { forceWarn: (unit: Unit) => (watched.has(unit) ? forceWarn : []) };
+    // What another unit imports is checked whole in any case.
+    const imported = new Set(units.flatMap((unit) => checker.upstreamOf(unit)));
     const mir = new Map<Unit, string>();
     const locate = this.#locator(new Map([...texts, [PROGRAM_FILE, program ?? ""]]), extra?.root);
 
     const messagesOf = async (unit: Unit): Promise<UnitMessage[]> => {
       const mirFile = withMir && unit !== extra && this.hasMir(unit) ? this.#newMirFile() : undefined;
-      const verdict = await checker.check(unit, { ...options, mirFile });
+      const namesOnly = request.namesOnly && !imported.has(unit);
+      const verdict = await checker.check(unit, { ...options, mirFile, namesOnly });
       const limit = mirFile && verdict.kind === "failed" ? verdict.messages.find(isOverLimit) : undefined;
       if (limit) {
         this.#withoutMir.set(unit, limit.text);
