@@ -158,3 +158,14 @@ test.each([
   expect(failed.map(({ sampleId }) => sampleId)).toEqual(failedIds);
   expect(treeOf(checkout)["samples/base/src/lib.rs"]).not.toMatch(/helper|plain/);
 });
+
+test("a feature with a type error, which the first check does not look for, holds back no other feature's code", async () => {
+  const root = crateOf({
+    "Cargo.toml": cargoManifest("subject", "[features]\ngood = []\nbad = []"),
+    "src/lib.rs": `${FUNCTIONS}#[cfg(feature = "good")] pub fn kept() { needed() }
+      #[cfg(feature = "bad")] pub fn broken() -> u8 { free() }`,
+  });
+  await mutateCrates({ root, mutations: RENAME });
+  expect(treeOf(root)["src/lib.rs"]).not.toMatch(/needed|kept/);
+  expect(treeOf(root)["src/lib.rs"]).toContain("pub fn free()");
+});

@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { parseSource } from "../../syntax/parse.ts";
-import { doctestsOf } from "./doctests.ts";
+import { doctestsOf, doubtfulDocsOf } from "./doctests.ts";
 
 const doctests = (text) => doctestsOf(parseSource("src/lib.rs", text));
 const codes = (text) => doctests(text).map(({ code }) => code.trim().replace(/\s+/g, " "));
@@ -33,4 +33,22 @@ test("a fence stays open across an attribute, and not across an item", () => {
   expect(doctests("/// ```\n#[inline]\n/// a();\n/// ```\nfn f() {}")).toMatchObject([{ isWhole: true }]);
   expect(codes('/// ```\n#[doc = "b();"]\n/// a();\n/// ```\nfn f() {}')).toEqual(["b(); a();"]);
   expect(codes(documented("```", "a();") + documented("Text."))).toEqual(["a();"]);
+});
+
+test.each([
+  ["a nested list", documented("- - ```", "    used();", "    ```")],
+  ["a footnote", documented("[^n]: ```", "    used();", "    ```")],
+  ["a block after a heading", documented("Heading", "=======", "    used();")],
+  ["a block after a rule", documented("Text", "***", "    used();")],
+  ["a block in a quote", documented("> Quote", ">", ">     used();")],
+  ["a fence with only a class", documented("```{class=wide}", "used();", "```")],
+  ["a block after a fence that its list item ends", documented("- ```text", "  x", "", "```", "used();", "```")],
+  ["a block that outer documentation opens", "/// ```\nfn f() {\n//! used();\n//! ```\n}"],
+])("the code of %s is not taken for prose", (_, text) => {
+  expect([...codes(text), ...doubtfulDocsOf(parseSource("src/lib.rs", text)).texts].join()).toContain("used();");
+});
+
+test("ordinary documentation raises no doubt", () => {
+  const lines = ["Calls a().", "- Item", "    with `b()`.", "  ```", "  c();", "  ```", "```text", "    d();", "```"];
+  expect(doubtfulDocsOf(parseSource("src/lib.rs", documented(...lines))).texts).toEqual([]);
 });

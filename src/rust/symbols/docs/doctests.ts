@@ -22,6 +22,7 @@ interface DoubtfulDocs {
 }
 
 const FENCE = /^[\s>]*(?:[-*+]\s+|\d+[.)]\s+)?(`{3,}(?=[^`]*$)|~{3,})(.*)$/s;
+const NESTED_FENCE = /^(?:[\s>]|[-*+]\s|\d+[.)]\s|\[\^[^\]]*\]:)+(?:`{3,}[^`]*$|~{3})/;
 const RUST_TAG = /^(?:rust|no_run|should_panic|compile_fail|test_harness|standalone_crate|edition\d+|ignore-.*|E\d+)$/;
 
 export function doctestsOf(file: SourceFile): Doctest[] {
@@ -42,25 +43,64 @@ const readDocs = memoByObject((file: SourceFile) => {
       doctests.push({ file: file.path, ...joined(block.lines), isWhole: !block.tags.includes("compile_fail") });
     }
     // After a fence that we cannot see, any line may be code.
-    const hidesFence = lines.some(({ expression }) => expression && mayHoldFence(expression));
+    const hidesFence =
+      lines.some(({ expression }) => expression && mayHoldFence(expression)) ||
+      configurationsOf(lines)?.some(hasIrregularFence);
+    const fenced = new Set(codeBlocks(lines).flatMap((block) => block.lines));
     const read = new Set(readable.flatMap((block) => block.lines));
     const inBlocks = new Set(blocks?.flatMap((block) => block.lines) ?? lines);
     // Outside a block, a computed text is code only by a fence of its own, and that is found where it is written.
-    const mayBeCode = (line: Line): boolean => inBlocks.has(line) || (hidesFence && !line.expression);
+    const mayBeCode = (line: Line): boolean =>
+      inBlocks.has(line) || (hidesFence && !line.expression) || (!fenced.has(line) && mayBeIndentedCode(line));
     doubtful.push(...lines.filter((line) => mayBeCode(line) && !read.has(line)));
   }
   const expressions = doubtful.flatMap(({ expression }) => (expression ? [expression] : []));
   return { doctests, texts: doubtful.map(({ text }) => text), expressions };
 });
 
+/**
+ * Whether Markdown may pair the fences otherwise than we do: one opens inside a nested list or a footnote, ends with the
+ * list item or quote that holds it, or is left open for documentation that is written elsewhere.
+ */
+function hasIrregularFence(lines: readonly Line[]): boolean {
+  const marginOf = ({ text }: Line): number => text.search(/\S/);
+  let open: { marker: string; line: Line } | undefined;
+  for (const line of lines) {
+    const [, marker, info = ""] = FENCE.exec(line.text) ?? [];
+    if (open === undefined) {
+      if (marker !== undefined) open = { marker, line };
+      else if (NESTED_FENCE.test(line.text)) return true;
+    } else if (
+      marginOf(line) >= 0 &&
+      marginOf(line) < open.line.text.indexOf(open.marker) - 1 &&
+      !line.text.includes(">")
+    ) {
+      return true;
+    } else if (marker?.startsWith(open.marker) && info.trim() === "") open = undefined;
+  }
+  return open !== undefined;
+}
+
+/** A quote, a heading or a rule can end a paragraph, after which an indented line is code. */
+function mayBeIndentedCode({ text }: Line): boolean {
+  return (
+    / {4}|\t/.test(/^[\s>]*(?:(?:[-*+]|\d+[.)])\s+)?/.exec(text)?.[0] ?? "") &&
+    /\w(?:\(|::)/.test(text.replace(/`[^`]*`/g, ""))
+  );
+}
+
 /** `cfg_attr` may choose a fence. Undefined if there are too many choices to try. */
 function blocksInAnyConfiguration(lines: readonly Line[]): CodeBlock[] | undefined {
-  const assignments = assignmentsOf([...new Set(lines.map(({ condition }) => condition))]);
-  const blocks = assignments
-    ?.flatMap((options) => codeBlocks(lines.filter(({ condition }) => holds(condition, options))))
+  const blocks = configurationsOf(lines)
+    ?.flatMap(codeBlocks)
     .filter(({ tags, lines }) => lines.length > 0 && isCompiled(tags));
   const keyOf = ({ tags, lines }: CodeBlock) => `${tags.includes("compile_fail")} ${lines.map(({ start }) => start)}`;
   return blocks && [...new Map(blocks.map((block) => [keyOf(block), block])).values()];
+}
+
+function configurationsOf(lines: readonly Line[]): Line[][] | undefined {
+  const assignments = assignmentsOf([...new Set(lines.map(({ condition }) => condition))]);
+  return assignments?.map((options) => lines.filter(({ condition }) => holds(condition, options)));
 }
 
 /** Whether it is the same code in every configuration, and is written in the file as it is compiled. */
@@ -92,7 +132,9 @@ function codeBlocks(lines: readonly Line[]): CodeBlock[] {
       else blocks.at(-1)?.lines.push(line);
     } else if (marker !== undefined) {
       [fence, state] = [marker, "gap"];
-      blocks.push({ tags: info.split(/[\s,{}.]+/).filter(Boolean), lines: [] });
+      // Classes and comments, as in `{class=wide} (see below)`, do not name a language.
+      const tags = info.replace(/\{[^{}]*\}|\([^()]*\)/g, " ").split(/[\s,{}.]+/);
+      blocks.push({ tags: tags.filter(Boolean), lines: [] });
     } else if (indent >= margin + 4 && state !== "prose") {
       if (state === "gap") blocks.push({ tags: [], lines: [] });
       blocks.at(-1)?.lines.push(line);

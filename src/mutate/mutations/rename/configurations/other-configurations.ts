@@ -109,6 +109,7 @@ export class OtherConfigurations {
     if (owner !== undefined) return false;
     return this.#declarations.some(({ kind, name: declared, file, gate }) => {
       if (declared !== name) return false;
+      if (kind === "value") return true;
       if (kind === "variable") return possibleUses().some(({ source }) => source === file);
       if (kind !== "import" || !this.#hasRival(name, functions.length)) return false;
       const others = possibleUses().filter((use) => !isAtHome(use, functions) || use.source === file);

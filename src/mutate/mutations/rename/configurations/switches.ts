@@ -10,7 +10,8 @@ import type { Token } from "../../../../rust/syntax/tokens.ts";
 
 /** Something that is declared under `cfg`, with the types, modules and functions that it stands for there. */
 export interface Declaration {
-  readonly kind: "import" | "alias" | "variable" | "other";
+  /** A `value` is a constant, a static or a struct. Each can be called, as a function of its name could. */
+  readonly kind: "import" | "alias" | "variable" | "value" | "other";
   readonly name: string;
   readonly targets: readonly string[];
   readonly file: SourceFile;
@@ -59,7 +60,7 @@ function scopeOf(file: SourceFile, { first }: Gate): number {
 
 /** Whether the name of a lone declaration means something even where that is configured out. */
 function mayHide(crate: Crate, { kind, name, file: { code }, gate }: Declaration): boolean {
-  if (kind !== "variable") return kind !== "other" && itemNamesOf(crate).hasRivalType(name);
+  if (kind !== "variable") return (kind === "import" || kind === "alias") && itemNamesOf(crate).hasRivalType(name);
   const header = code.findLastIndex(({ text }, at) => at < gate.first && text === "fn");
   return code[gate.first]?.text === "let" && code.slice(header, gate.first).some(({ text }) => text === name);
 }
@@ -85,7 +86,7 @@ function declared(file: SourceFile, { first, end }: Gate): Declared[] {
   const tokens = first < 0 ? [] : code.slice(first, end);
   const start = tokens.findIndex(({ kind, text }) => kind !== "string" && !BEFORE_FN.has(text));
   const [keyword = "", name = ""] = tokens.slice(start, start + 2).map(({ text }) => plainName(text));
-  if (tokens[0]?.text === "const" && name === ":") return [{ kind: "other", name: keyword, targets: wordsIn(tokens) }];
+  if (tokens[0]?.text === "const" && name === ":") return [{ kind: "value", name: keyword, targets: wordsIn(tokens) }];
   switch (keyword) {
     case "use":
       return importsAt(code, first).map(({ name, target }) => ({ kind: "import", name, targets: [target] }));
@@ -95,6 +96,7 @@ function declared(file: SourceFile, { first, end }: Gate): Declared[] {
       return [{ kind: "other", name, targets: wordsIn(headerAt(code, first + start).slice(2)) }];
     case "static":
     case "struct":
+      return [{ kind: "value", name: wordsIn(tokens)[1] ?? "", targets: wordsIn(tokens).slice(2) }];
     case "union":
     case "macro_rules":
       return [{ kind: "other", name: wordsIn(tokens)[1] ?? "", targets: wordsIn(tokens).slice(2) }];
