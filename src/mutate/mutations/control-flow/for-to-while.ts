@@ -2,6 +2,7 @@ import { alwaysResolves, corePath } from "../../../rust/symbols/core-path.ts";
 import { freshNames } from "../../../rust/symbols/fresh-names.ts";
 import { childOfType, field, spanOf } from "../../../rust/syntax/nodes.ts";
 import type { Mutation } from "../mutation.ts";
+import { HIDES_DEAD_CODE, precedesGuard } from "../shared/known-values.ts";
 import {
   between,
   commentsOr,
@@ -26,9 +27,13 @@ export const forToWhile: Mutation = {
   ],
   leavesAlone: ["fn f() -> &'static str { stringify!(for n in 0..2 {}) }"],
   *sites(context) {
-    const { crate } = context;
+    const { crate, skip } = context;
     const iterator = freshNames(crate).take("items");
     for (const { file, node } of nodesIn(context, "for_expression", "in")) {
+      if (precedesGuard(crate, file, node)) {
+        skip(file.path, keywordOf(node), HIDES_DEAD_CODE);
+        continue;
+      }
       const core = corePath(crate, file);
       const [pattern, head, body] = [field(node, "pattern"), field(node, "value"), field(node, "body")];
       const keyword = keywordOf(node);

@@ -1,6 +1,7 @@
 import type { Node } from "web-tree-sitter";
 import { field, lastNameOf, spanOf } from "../../../rust/syntax/nodes.ts";
 import type { Mutation } from "../mutation.ts";
+import { HIDES_DEAD_CODE, precedesGuard } from "../shared/known-values.ts";
 import { between, commentsOr, nodesIn, parenthesised, replace } from "../shared/sites.ts";
 import { REORDERS_CAPTURES, swapReordersCaptures } from "./captures.ts";
 import { REORDERS_INFERENCE, swapReordersInference } from "./inference-order.ts";
@@ -37,7 +38,8 @@ export const ifElseReorder: Mutation = {
       const hazard =
         hazardOf(condition) ??
         (swapReordersCaptures(crate, file, body, otherwise) ? REORDERS_CAPTURES : undefined) ??
-        (swapReordersInference(crate, file, body, otherwise) ? REORDERS_INFERENCE : undefined);
+        (swapReordersInference(crate, file, body, otherwise) ? REORDERS_INFERENCE : undefined) ??
+        (precedesGuard(crate, file, node) ? HIDES_DEAD_CODE : undefined);
       if (hazard !== undefined) {
         skip(file.path, spanOf(condition), hazard);
         continue;

@@ -2,6 +2,7 @@ import type { Node } from "web-tree-sitter";
 import { memoByObject } from "../../../base/memo.ts";
 import type { Crate, SourceFile } from "../../../rust/crate.ts";
 import { isBindingName, macroNames } from "../../../rust/symbols/declared-names.ts";
+import { partnerOf } from "../../../rust/syntax/brackets.ts";
 import { field, lastNameOf, spanOf, tailOf } from "../../../rust/syntax/nodes.ts";
 import { type Token, tokensIn } from "../../../rust/syntax/tokens.ts";
 import { constantValue } from "../../../rust/types/declared.ts";
@@ -12,7 +13,8 @@ import type { Span } from "../../../text/edit.ts";
 
 // A build rejects `pixel[3]` or `LEN - 1` where it must panic, unless it sees that the code is never reached. It sees
 // through `let n = 0; if n > 0`, but not through a call. It forgets the value of a variable that is assigned twice at
-// the next call, branch or overflow check. `cargo check` does not run these lints, so no check would notice.
+// the next call, branch or overflow check, and any other once it has followed one path to the end of the variable's
+// scope. `cargo check` does not run these lints, so no check would notice.
 
 export const HIDES_DEAD_CODE = "a build may need to see that an operation which would panic is never reached";
 
@@ -33,6 +35,29 @@ export function mayGuardDeadCode(crate: Crate, file: SourceFile, statement: Node
 /** Whether a call, a branch or an overflow check that is added at `place` may hide that code is dead. */
 export function isInForgetfulFunction(crate: Crate, file: SourceFile, place: Span): boolean {
   return forgetfulFunctions(crate)(file).some(({ start, end }) => start <= place.start && place.end <= end);
+}
+
+/** Whether to visit the branches of `node` in another order may hide that code is dead. */
+export function precedesGuard(crate: Crate, file: SourceFile, node: Node): boolean {
+  const item = itemAround(node);
+  const tokens = tokensIn(file.code, spanOf(item));
+  // Tokens rule out most functions cheaply.
+  if (!tokens.some(({ text }, at) => text === "let" && !takesResultOfCall(tokens, at))) return false;
+  return node.startIndex < guardsOf(crate, file, item).lastTestStart;
+}
+
+/** Whether the `let` at `from` has a call or a field of `self` outside all brackets. */
+function takesResultOfCall(tokens: readonly Token[], from: number): boolean {
+  for (
+    let at = from + 1;
+    at < tokens.length && tokens[at]?.text !== ";";
+    at = Math.max(at, partnerOf(tokens, at)) + 1
+  ) {
+    const [text = "", next] = [tokens[at]?.text, tokens[at + 1]?.text];
+    if (text === "{") return false;
+    if (text === "self" ? next === "." : next === "(" && /^(?!mut$|if$|match$)[a-z]/.test(text)) return true;
+  }
+  return false;
 }
 
 const forgetfulFunctions = memoByObject((crate: Crate) =>
@@ -73,6 +98,8 @@ function callsBeforeSemicolon(tokens: readonly Token[], from: number): boolean {
 interface Guards {
   readonly lets: ReadonlySet<number>;
   readonly isForgetful: boolean;
+  /** Of the last test of a variable that is assigned only once. Negative if there is none. */
+  readonly lastTestStart: number;
 }
 
 const guardsByCrate = memoByObject((_: Crate) => new Map<number, Guards>());
@@ -125,9 +152,15 @@ class KnownValues {
     const start = Math.min(...tests.map(({ node }) => node.startIndex));
     const mayPanic = (node: Node) => node.endIndex > start && this.#mayPanic(node);
     if (tests.length === 0 || !this.#item.descendantsOfType([...OPERATIONS, "macro_invocation"]).some(mayPanic)) {
-      return { lets: new Set(), isForgetful: false };
+      return { lets: new Set(), isForgetful: false, lastTestStart: -1 };
     }
+    const lasting = tests.filter(({ names }) => names.some((name) => !this.#reassigned.has(name)));
     return {
+      // A macro's rules run wherever it is called.
+      lastTestStart: Math.max(
+        -1,
+        ...lasting.map(({ node }) => (node.type === "macro_definition" ? this.#item.endIndex : node.startIndex)),
+      ),
       lets: new Set([...this.#definitions.values()].flat().map(({ id }) => id)),
       isForgetful: tests.some(({ names }) => names.some((name) => this.#reassigned.has(name))),
     };
