@@ -1,4 +1,7 @@
 import { InputError } from "./base/errors.ts";
+import * as advisories from "./curation/advisories/add-advisory.ts";
+import * as freshSet from "./curation/advisories/fresh-set.ts";
+import * as commits from "./curation/repository/add-commit.ts";
 import * as checkingOut from "./dataset/checkout/checkout.ts";
 import * as packing from "./dataset/parquet/prepare-dataset.ts";
 import * as evaluating from "./evaluate/evaluate.ts";
@@ -72,3 +75,8 @@ export const scanRun = strict(scanning.scanRun, 1, [...WORK, "scanners"]);
 export const writeReport = strict(reporting.writeReport, 0, [...WORK, "scanners", "runs", "output"]);
 export const exportInspectLog = strict(exporting.exportInspectLog, 0, [...WORK, "run", "output", "force"]);
 export const importInspectLog = strict(importing.importInspectLog, 0, [...WORK, "file", "out"]);
+
+const DRAFTING = [...WORK, "dataset", "cweTypes", "functions", "features", "published", "trigger"] as const;
+export const addAdvisory = strict(advisories.addAdvisory, 0, [...DRAFTING, "advisory", "advisoryDb", "affected", "patched"]);
+export const addCommit = strict(commits.addCommit, 0, [...DRAFTING, "repo", "fix", "package"]);
+export const buildFreshSet = strict(freshSet.buildFreshSet, 0, [...WORK, "output", "advisories", "list", "newerThan", "advisoryDb"]);

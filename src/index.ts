@@ -1,4 +1,7 @@
 export {
+  addAdvisory,
+  addCommit,
+  buildFreshSet,
   checkout,
   compareRuns,
   evaluate,
@@ -16,6 +19,9 @@ export {
 } from "./api.ts";
 export { InputError, WorkError } from "./base/errors.ts";
 export type { Reporter } from "./base/reporter.ts";
+export type { AddAdvisoryOptions } from "./curation/advisories/add-advisory.ts";
+export type { FreshOptions, FreshResult } from "./curation/advisories/fresh-set.ts";
+export type { AddCommitOptions } from "./curation/repository/add-commit.ts";
 export type { CheckoutOptions } from "./dataset/checkout/checkout.ts";
 export type { PrepareDatasetOptions } from "./dataset/parquet/prepare-dataset.ts";
 export type { Agent, AgentContext, Chat, ChatOptions, Reply, Tool } from "./evaluate/agents/agent.ts";

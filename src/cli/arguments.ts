@@ -30,6 +30,14 @@ export function wholeNumber(least: number): (text: string) => number {
   };
 }
 
+/** Parses an option that takes a day. */
+export function isoDay(text: string): string {
+  const day = text.trim();
+  // `Date` would turn 30 February into a day of March.
+  if (new Date(day).toJSON()?.slice(0, 10) === day) return day;
+  throw new InvalidArgumentError("Expected a date such as 2026-03-17.");
+}
+
 /** Parses an option that may be repeated, and whose values may be separated by commas. */
 export function list(text: string, earlier: readonly string[] = []): string[] {
   const items = text.split(",").map((item) => item.trim());

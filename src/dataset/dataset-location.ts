@@ -8,7 +8,7 @@ import type { WorkOptions } from "../base/reporter.ts";
 import { withTemporaryFolder } from "../base/temporary-folder.ts";
 import { MIZAN_JSON } from "./mizan-json.ts";
 
-const GIT_URL = /^((git\+)?(https?|ssh|git|file):\/\/|[\w.-]+@[\w.-]+:)/;
+export const GIT_URL = /^((git\+)?(https?|ssh|git|file):\/\/|[\w.-]+@[\w.-]+:)/;
 
 /**
  * Runs `use` on the folder of a dataset. `dataset` is a folder or a git URL with an optional `#ref`, whose clone lasts as
@@ -64,7 +64,7 @@ async function clone(url: string, folder: string, { reporter, signal }: WorkOpti
   reporter?.info(`Using commit ${await must("rev-parse", "HEAD")}`);
 }
 
-function gitEnvironment(): NodeJS.ProcessEnv {
+export function gitEnvironment(): NodeJS.ProcessEnv {
   // Inside a git hook these would point our commands at the user's own repository.
   const { GIT_DIR: _, GIT_WORK_TREE: __, GIT_INDEX_FILE: ___, ...env } = process.env;
   return process.stdin.isTTY ? env : { ...env, GIT_TERMINAL_PROMPT: "0" };
@@ -90,6 +90,6 @@ async function whyNoDataset(dataset: string): Promise<string> {
   return `${dataset} is a file. A dataset is a folder with a ${MIZAN_JSON}, or a git URL.`;
 }
 
-function withoutCredentials(text: string): string {
+export function withoutCredentials(text: string): string {
   return text.replace(/(https?:\/\/)[^/@\s]+@/g, "$1");
 }

@@ -25,6 +25,8 @@ const vulnerabilitySchema = z.looseObject({
   source_link: z.string().nullish(),
   crate_name: field.shortText.nullish(),
   year: field.wholeNumber.nullish(),
+  /** The earliest day on which the bug is known to have been public. */
+  published: field.isoDate.nullish(),
   advisory_ids: field.arrayOf(field.shortText).nullish(),
   label_origin: field.labelOrigin,
   cwe_unknown: z.boolean().nullish(),

@@ -1,5 +1,5 @@
 import { execFileSync } from "node:child_process";
-import { mkdtempSync, rmSync } from "node:fs";
+import { mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { afterAll, describe, expect, test, vi } from "vitest";
@@ -8,10 +8,10 @@ import { mizan } from "../../testing/cli.ts";
 import { datasetFolder, snapshotOf, warningCollector } from "../../testing/datasets.ts";
 import { temporaryFolder } from "../../testing/folders.ts";
 import { publishLocally } from "../../testing/registry.ts";
+import { makeTwins, sourceDigestOf } from "../pairs/twins.ts";
 import { addAdvisory } from "./add-advisory.ts";
 import { buildFreshSet } from "./fresh-set.ts";
 import { fetchRelease } from "./registry.ts";
-import { makeTwins, sourceDigestOf } from "./twins.ts";
 
 const UNCHECKED = `pub struct Shelf(Vec<u8>);
 
@@ -59,6 +59,8 @@ const checksums = publishLocally(home, [
   release("rewritten", "2.0.0", manyFunctions(2)),
   { name: "program", version: "1.0.0", files: { "src/main.rs": "fn main() {}" } },
   { name: "program", version: "1.0.1", files: { "src/main.rs": "fn main() { return }" } },
+  release("noted", "1.0.0", `// Nobody checks the index.\n${UNCHECKED}`),
+  release("noted", "1.0.1", CHECKED),
   release("broken", "1.0.0", UNCHECKED),
   release("broken", "1.0.1", CHECKED.replace("len()", "size()")),
 ]);
@@ -103,6 +105,7 @@ describe("adding an advisory", () => {
     expect(entry).toMatchObject({
       id: "vuln-0003",
       year: 2099,
+      published: "2099-01-02",
       label_origin: "draft",
       advisory_ids: ["RUSTSEC-2099-0001", "CVE-2099-1234"],
       releases: { affected: { version: "1.1.0", sha256: checksums["shelf@1.1.0"] }, patched: { version: "1.1.2" } },
@@ -170,6 +173,15 @@ describe("adding an advisory", () => {
     expect(snapshotOf(dataset)).toEqual(before);
   });
 
+  test("a bug is public from the day of its first fixed release, if the registry tells it", async () => {
+    const cache = join(home, "registry/index/dated/.cache/pu/ll");
+    const days = { "0.1.1": "2097-01-01", "0.1.2": "2098-05-06", "0.1.3": "2098-07-08" };
+    const lines = Object.entries(days).map(([vers, day]) => `${vers}\0${JSON.stringify({ vers, pubtime: `${day}T10:00:00Z` })}`);
+    mkdirSync(cache, { recursive: true });
+    writeFileSync(join(cache, "pulled"), `\x03\0${lines.join("\0")}\0`);
+    expect(await add(2, temporaryFolder(), { affected: "0.1.1" })).toMatchObject({ year: 2099, published: "2098-05-06" });
+  });
+
   test("naming a function makes a large difference labellable", async () => {
     const entry = await add(3, temporaryFolder(), { functions: ["c"] });
     expect(entry.code_samples[0].vulnerable_lines).toEqual({ "src/lib.rs": [3] });
@@ -202,9 +214,9 @@ describe("rebuilding from a list", () => {
       vulnerable_lines: { "src/lib.rs": [5] },
     };
   }
-  const listOf = (pairs, version = 1) =>
+  const listOf = (pairs, version = 2, files = {}) =>
     join(
-      temporaryFolder({ "list.json": JSON.stringify({ version, label_origin: "model-labelled", pairs }) }),
+      temporaryFolder({ "list.json": JSON.stringify({ version, label_origin: "model-labelled", pairs }), ...files }),
       "list.json",
     );
 
@@ -235,9 +247,51 @@ describe("rebuilding from a list", () => {
     ]);
   });
 
+  test("a list of version 1 still gives the text whose lines it counted", async () => {
+    const text = `// Nobody checks the index.\n${UNCHECKED}`;
+    const source_digest = sourceDigestOf({ sources: new Map([["src/lib.rs", text]]) });
+    const list = listOf([{ ...(await factsOf(1, "noted", "1.0.0", "1.0.1")), source_digest }], 1);
+    const output = temporaryFolder();
+    expect(await buildFreshSet({ output, list })).toMatchObject({ failed: [] });
+    expect(readFileSync(join(output, "samples/vuln-0001/sample-00001-crate/src/lib.rs"), "utf8")).toBe(text);
+  });
+
+  test("advisories after a day are taken from the list if it has them, and else drafted or explained", async () => {
+    const trigger = { file: "peek.rs", checker: "asan" };
+    const dated = { date: "2099-01-02", published: "2098-12-24", also_public_as: "vuln-0007", trigger };
+    const pairs = [
+      { ...(await factsOf(1, "shelf", "1.1.0", "1.1.2")), ...dated },
+      { ...(await factsOf(4, "broken", "1.0.0", "1.0.1")), date: "2099-01-01" },
+    ];
+    const { "crates/pulled/RUSTSEC-2099-0007.md": _, ...advisories } = ADVISORIES;
+    const options = {
+      output: temporaryFolder(),
+      list: listOf(pairs, 2, { "peek.rs": "fn main() {}" }),
+      advisoryDb: temporaryFolder({ ...advisories, ...advisory(9, "pulled", [">= 0.1.2"]) }),
+      newerThan: "2099-01-01",
+    };
+    const id = (number) => `RUSTSEC-2099-000${number}`;
+    const reasons = { 0: "library", 3: "too large", 5: "no patched release", 9: "pulled 0.1.1 is a sample of vuln-0002" };
+    expect(await buildFreshSet(options)).toMatchObject({
+      added: [id(1)],
+      drafted: [id(2)],
+      notDrafted: Object.entries(reasons).map(([number, reason]) => ({
+        advisory: id(number),
+        reason: expect.stringContaining(reason),
+      })),
+    });
+    const files = snapshotOf(options.output);
+    expect(JSON.parse(files["mizan.json"]).vulnerabilities).toMatchObject([
+      { label_origin: "model-labelled", published: "2098-12-24", also_public_as: "vuln-0007" },
+      { label_origin: "draft", crate_name: "pulled", cwe_unknown: true },
+    ]);
+    expect(files["triggers/vuln-0001.rs"]).toBe("fn main() {}");
+    expect(await buildFreshSet({ ...options, newerThan: "2099-01-02" })).toMatchObject({ present: [], notDrafted: [] });
+  });
+
   test("a newer list, and an advisory that is not listed, are refused", async () => {
     const output = temporaryFolder();
-    await expect(buildFreshSet({ output, list: listOf([], 2) })).rejects.toThrow("has version 2");
+    await expect(buildFreshSet({ output, list: listOf([], 3) })).rejects.toThrow(/list.json .*3/);
     await expect(buildFreshSet({ output, advisories: ["RUSTSEC-2099-0001"] })).rejects.toThrow("has no RUSTSEC-2099");
   });
 });

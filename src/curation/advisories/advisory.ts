@@ -2,12 +2,15 @@ import { readdir, stat } from "node:fs/promises";
 import { join } from "node:path";
 import semver from "semver";
 import { z } from "zod";
-import { InputError } from "../../base/errors.ts";
+import { compareText } from "../../base/collections.ts";
+import { InputError, messageOf } from "../../base/errors.ts";
 import { exists } from "../../base/files.ts";
 import type { WorkOptions } from "../../base/reporter.ts";
 import { parseUserJson, readUserText } from "../../base/user-files.ts";
 import { parseCargoManifest } from "../../cargo/manifest.ts";
 import { withClone } from "../../dataset/dataset-location.ts";
+import { isoDate } from "../../dataset/labels/label-fields.ts";
+import { namesFault } from "../pairs/fault-talk.ts";
 
 export const RUSTSEC_DATABASE = "https://github.com/rustsec/advisory-db";
 
@@ -15,16 +18,16 @@ export const advisoryId = z.string().regex(/^RUSTSEC-\d{4}-\d{4,}$/, "expected a
 export const crateName = z.string().regex(/^[A-Za-z_][\w-]{0,63}$/, "expected the name of a crate");
 
 const requirements = z.array(z.string().refine((text) => semver.validRange(rangeOf(text)), "not a version range"));
-const date = z.string().regex(/^\d{4}-/, "expected a date");
 
 const frontMatterSchema = z.object({
   advisory: z.object({
     id: advisoryId,
     package: crateName,
-    date,
-    withdrawn: date.optional(),
+    date: isoDate,
+    withdrawn: isoDate.optional(),
     informational: z.string().optional(),
     categories: z.array(z.string()).default([]),
+    keywords: z.array(z.string()).default([]),
     aliases: z.array(z.string()).default([]),
   }),
   affected: z.object({ functions: z.record(z.string(), requirements).default({}) }).default({ functions: {} }),
@@ -34,7 +37,7 @@ const frontMatterSchema = z.object({
 export interface Advisory {
   readonly id: string;
   readonly crate: string;
-  readonly year: number;
+  readonly date: string;
   readonly aliases: readonly string[];
   readonly isWithdrawn: boolean;
   readonly isAboutMemorySafety: boolean;
@@ -52,7 +55,25 @@ type AdvisoryInContext = Readonly<{ advisory: Advisory; others: readonly Advisor
 export async function findAdvisory(id: string, database: string, work: WorkOptions): Promise<AdvisoryInContext> {
   const wanted = id.trim().toUpperCase();
   if (!advisoryId.safeParse(wanted).success) throw new InputError(`"${id}" is not an id such as RUSTSEC-2025-0042.`);
-  if (await exists(join(database, "crates"))) return findIn(database, wanted);
+  return withDatabase(database, work, (folder) => findIn(folder, wanted));
+}
+
+/** The advisories about memory safety that are dated after `day` and not withdrawn, oldest first. */
+export function advisoriesAfter(day: string, database: string, work: WorkOptions): Promise<AdvisoryInContext[]> {
+  return withDatabase(database, work, async (root) => {
+    const found: AdvisoryInContext[] = [];
+    for (const entry of await readdir(join(root, "crates"), { withFileTypes: true })) {
+      if (!entry.isDirectory()) continue;
+      const all = await advisoriesIn(join(root, "crates", entry.name), (reason) => work.reporter?.warn(reason));
+      const newer = all.filter((it) => it.date > day && it.isAboutMemorySafety && !it.isWithdrawn);
+      found.push(...newer.map((advisory) => ({ advisory, others: all.filter((other) => other !== advisory) })));
+    }
+    return found.sort(({ advisory: a }, { advisory: b }) => compareText(a.date, b.date) || compareText(a.id, b.id));
+  });
+}
+
+async function withDatabase<T>(database: string, work: WorkOptions, use: (folder: string) => Promise<T>): Promise<T> {
+  if (await exists(join(database, "crates"))) return use(database);
   const isFolder = (await stat(database).catch(() => undefined))?.isDirectory() === true;
   if (isFolder && !(await exists(join(database, "HEAD")))) throw notADatabase(database);
   if (!isFolder && !/[:#]/.test(database)) {
@@ -60,8 +81,17 @@ export async function findAdvisory(id: string, database: string, work: WorkOptio
   }
   return withClone(database, work, async (clone) => {
     if (!(await exists(join(clone, "crates")))) throw notADatabase("The repository");
-    return findIn(clone, wanted);
+    return use(clone);
   });
+}
+
+export function linkTo(id: string): string {
+  return `https://rustsec.org/advisories/${id}.html`;
+}
+
+/** The ids of the crate's other memory-safety bugs that this release has. */
+export function othersAffecting({ others }: AdvisoryInContext, version: string): string[] {
+  return others.filter((it) => it.isAboutMemorySafety && !it.isWithdrawn && affects(it, version)).map(({ id }) => id);
 }
 
 export function satisfiesAny(version: string, ranges: readonly string[]): boolean {
@@ -90,16 +120,22 @@ async function findIn(database: string, id: string): Promise<AdvisoryInContext> 
     if (!(await exists(join(folder, `${id}.md`)))) continue;
     const advisory = await readAdvisory(join(folder, `${id}.md`));
     if (advisory.id !== id) throw new InputError(`${join(folder, `${id}.md`)} holds another id, ${advisory.id}.`);
-    const siblings = (await readdir(folder)).filter((name) => name.endsWith(".md") && name !== `${id}.md`).sort();
     // The others only feed a warning, so a broken one must not stop the work.
-    const others = await Promise.allSettled(siblings.map((name) => readAdvisory(join(folder, name))));
-    return { advisory, others: others.flatMap((other) => (other.status === "fulfilled" ? [other.value] : [])) };
+    return { advisory, others: (await advisoriesIn(folder)).filter((other) => other.id !== id) };
   }
   throw new InputError(`The advisory database has no ${id} about a crate. Is your copy up to date?`);
 }
 
+async function advisoriesIn(folder: string, onBroken?: (reason: string) => void): Promise<Advisory[]> {
+  const names = (await readdir(folder)).filter((name) => name.endsWith(".md")).sort();
+  const results = await Promise.allSettled(names.map((name) => readAdvisory(join(folder, name))));
+  for (const result of results) if (result.status === "rejected") onBroken?.(messageOf(result.reason));
+  return results.flatMap((result) => (result.status === "fulfilled" ? [result.value] : []));
+}
+
 async function readAdvisory(file: string): Promise<Advisory> {
-  const frontMatter = /^\s*```toml[ \t]*\r?\n(.*?\n)```/s.exec(await readUserText(file))?.[1];
+  const [, frontMatter, title = ""] =
+    /^\s*```toml[ \t]*\r?\n(.*?\n)```\s*([^\n]*)/s.exec(await readUserText(file)) ?? [];
   if (frontMatter === undefined) throw new InputError(`${file} does not start with a \`\`\`toml block.`);
   // By way of JSON, a date is text whether or not it was quoted.
   const json = JSON.stringify(parseCargoManifest(frontMatter, file));
@@ -107,11 +143,14 @@ async function readAdvisory(file: string): Promise<Advisory> {
   return {
     id: advisory.id,
     crate: advisory.package,
-    year: Number(advisory.date.slice(0, 4)),
+    date: advisory.date,
     aliases: advisory.aliases,
     isWithdrawn: advisory.withdrawn !== undefined,
     isAboutMemorySafety:
-      advisory.informational === "unsound" || advisory.categories.some((name) => /^memory-|^thread-/.test(name)),
+      advisory.informational === "unsound" ||
+      advisory.categories.some((name) => /^memory-|^thread-/.test(name)) ||
+      // Categories are optional, and often left out.
+      (advisory.categories.length === 0 && !advisory.informational && [title, ...advisory.keywords].some(namesFault)),
     ...versions,
     functions: affected.functions,
   };

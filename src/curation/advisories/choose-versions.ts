@@ -8,6 +8,13 @@ export type Versions = Readonly<{ affected: string; patched: string }>;
 
 /** The first patched release and the last affected one before it. A version that the user gives may be yanked. */
 export async function chooseVersions(advisory: Advisory, given: Partial<Versions>, work: WorkOptions) {
+  const { affected, patched } = await releasesAround(advisory, given, work);
+  refuseYanked(advisory, affected, patched);
+  return { affected: affected.version, patched: patched.version };
+}
+
+/** The same two releases, yanked or not. */
+export async function releasesAround(advisory: Advisory, given: Partial<Versions>, work: WorkOptions) {
   const { id, crate } = advisory;
   if (advisory.patched.length === 0)
     throw new WorkError(`${id} has no patched release of ${crate}, so there is no pair.`);
@@ -22,8 +29,7 @@ export async function chooseVersions(advisory: Advisory, given: Partial<Versions
     if (patched === undefined) continue;
     const affected = named(given.affected) ?? (await lastReleaseBefore(crate, patched.version, work));
     if (affected === undefined || !affects(advisory, affected.version)) continue;
-    refuseYanked(advisory, affected, patched);
-    return { affected: affected.version, patched: patched.version };
+    return { affected, patched };
   }
   throw new WorkError(
     `The registry has no release of ${crate} that ${id} calls patched (${advisory.patched.join("; ")}) and that ` +

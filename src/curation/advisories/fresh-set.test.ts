@@ -1,32 +1,52 @@
+import { readdirSync } from "node:fs";
+import { join } from "node:path";
 import { expect, test } from "vitest";
 import { findItems, headerOf } from "../../dataset/labels/items.ts";
+import { parseSource } from "../../rust/syntax/parse.ts";
 import { linesOf } from "../../text/lines.ts";
-import { readFreshList } from "./fresh-set.ts";
+import { faultTalkIn, onlyIn } from "../pairs/fault-talk.ts";
+import { makeTwins, sourceDigestOf } from "../pairs/twins.ts";
+import { readFreshList } from "./fresh-list.ts";
 import { fetchRelease } from "./registry.ts";
-import { makeTwins, sourceDigestOf } from "./twins.ts";
 
-const { pairs } = await readFreshList();
+const { pairs, folder } = await readFreshList();
+const expectDistinct = (values) => expect([...new Set(values)]).toEqual(values);
 
-test("the list has at least 20 distinct advisories of 2025 or later, each with a CWE", () => {
-  const recent = pairs.filter(({ year, cwe_type }) => year >= 2025 && cwe_type.length > 0);
-  expect(new Set(recent.map(({ advisory }) => advisory)).size).toBe(pairs.length);
-  expect(new Set(pairs.map(({ number }) => number)).size).toBe(pairs.length);
-  expect(pairs.length).toBeGreaterThanOrEqual(20);
+test("the list has 50 dated pairs or more, 30 of them from 2026, and no bug or release twice", () => {
+  expect(pairs.length).toBeGreaterThanOrEqual(50);
+  expect(pairs.filter(({ year }) => year >= 2026).length).toBeGreaterThanOrEqual(30);
+  expect(pairs.filter(({ published, date, cwe_type }) => !(published <= date && cwe_type.length > 0))).toEqual([]);
+  expectDistinct(pairs.map(({ number }) => number));
+  expectDistinct(pairs.flatMap(({ advisory, aliases }) => [advisory, ...aliases]));
+  expectDistinct(pairs.flatMap(({ affected, patched }) => [affected.sha256, patched.sha256]));
+  expect(pairs.filter((pair) => pair.also_public_as).map(({ advisory }) => advisory)).toEqual(
+    ["0016", "0018", "0019"].map((number) => `RUSTSEC-2025-${number}`),
+  );
+});
+
+test("the listed triggers are those that ship", () => {
+  const shipped = readdirSync(join(folder, "fresh-triggers")).map((name) => `fresh-triggers/${name}`);
+  expect(pairs.flatMap(({ trigger }) => trigger?.file ?? []).sort()).toEqual(shipped.sort());
 });
 
 // A change to the stripping moves labelled lines; this is where it shows. Nothing is compiled.
-test.each(pairs)("the labels of $crate point into the published source", async (facts) => {
-  const release = await fetchRelease(facts.crate, facts.affected.version, {});
-  const { vulnerable } = makeTwins(release, release, facts.features);
-  expect(release.checksum).toBe(facts.affected.sha256);
-  expect(sourceDigestOf(vulnerable)).toBe(facts.source_digest);
+test.each(pairs)("the labels of $advisory point into the published source", async (listed) => {
+  const releases = [listed.affected, listed.patched].map(({ version }) => fetchRelease(listed.crate, version, {}));
+  const [affected, patched] = await Promise.all(releases);
+  const { vulnerable, fixed } = makeTwins(affected, patched, listed.features);
+  expect([affected.checksum, patched.checksum]).toEqual([listed.affected.sha256, listed.patched.sha256]);
+  expect(sourceDigestOf(vulnerable)).toBe(listed.source_digest);
 
-  for (const [file, lines] of Object.entries(facts.vulnerable_lines)) {
+  for (const [file, lines] of Object.entries(listed.vulnerable_lines)) {
     const text = vulnerable.sources.get(file);
     const [items, { lineAt }] = [findItems(text), linesOf(text)];
     const holders = lines.map((line) =>
       items.findLast(({ span }) => lineAt(span.start) <= line && line <= lineAt(span.end)),
     );
-    expect([...new Set(holders.map((item) => headerOf(text, item)))]).toEqual(facts.vulnerable_functions[file]);
+    expect([...new Set(holders.map((item) => headerOf(text, item)))]).toEqual(listed.vulnerable_functions[file]);
   }
+  const [before, after] = [vulnerable, fixed].map(({ sources }) =>
+    faultTalkIn([...sources].map(([path, text]) => parseSource(path, text))),
+  );
+  expect([...onlyIn(before, after), ...onlyIn(after, before)]).toEqual([]);
 });

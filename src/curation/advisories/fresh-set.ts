@@ -1,105 +1,94 @@
-import { z } from "zod";
+import { join } from "node:path";
 import { InputError, WorkError } from "../../base/errors.ts";
-import { packagePath } from "../../base/paths.ts";
 import { silentReporter, type WorkOptions } from "../../base/reporter.ts";
-import { parseUserJson, readUserText } from "../../base/user-files.ts";
-import { cweTypes, functionLabels, lineLabels } from "../../dataset/labels/label-fields.ts";
-import { advisoryId, crateName } from "./advisory.ts";
-import { withLockFile } from "./cargo.ts";
-import { addPair, entryFor, type Pair, samplesIn } from "./growing-dataset.ts";
+import { checkShape, readUserText } from "../../base/user-files.ts";
+import { isoDate } from "../../dataset/labels/label-fields.ts";
+import { withLockFile } from "../pairs/cargo.ts";
+import { addPair, entriesIn, entryFor, type Pair } from "../pairs/growing-dataset.ts";
+import { filesOf, makeTwins, sourceDigestOf } from "../pairs/twins.ts";
+import { advisoriesAfter, linkTo, RUSTSEC_DATABASE } from "./advisory.ts";
+import { type FreshList, type ListedPair, readFreshList } from "./fresh-list.ts";
+import { type Drafts, draftNewer, type Failure } from "./newer-advisories.ts";
 import { fetchRelease, type Release } from "./registry.ts";
-import { filesOf, makeTwins, sourceDigestOf } from "./twins.ts";
 
-const LIST_VERSION = 1;
-
-const sha256 = z.string().regex(/^[\da-f]{64}$/, "expected 64 hex digits");
-const releaseSchema = z.object({ version: z.string().regex(/^\d+\.\d+\.\d+[\w.+-]*$/), sha256 });
-
-const factsSchema = z.object({
-  number: z.int().positive(),
-  advisory: advisoryId,
-  aliases: z.array(z.string()).default([]),
-  year: z.int(),
-  crate: crateName,
-  features: z.array(z.string()).default([]),
-  affected: releaseSchema,
-  patched: releaseSchema,
-  /** Of the vulnerable sample's Rust files, which the labels point into. */
-  source_digest: sha256,
-  cwe_type: cweTypes,
-  vulnerable_functions: functionLabels,
-  vulnerable_lines: lineLabels,
-});
-const listSchema = z.object({ label_origin: z.enum(["draft", "model-labelled"]), pairs: z.array(factsSchema) });
-
-type Facts = z.output<typeof factsSchema>;
-type FreshList = z.output<typeof listSchema>;
-
-interface FreshOptions extends WorkOptions {
+export interface FreshOptions extends WorkOptions {
   /** The dataset's folder. Pairs that it already has are left as they are. */
   readonly output: string;
   /** Only these advisories. */
   readonly advisories?: readonly string[];
   /** The default is the list that ships in the package. */
   readonly list?: string;
+  /** Only advisories dated after this day, such as "2026-08-11". Those that the list lacks are drafted. */
+  readonly newerThan?: string;
+  /** For `newerThan`, a copy of rustsec/advisory-db: a folder, or a git URL with an optional `#ref`. */
+  readonly advisoryDb?: string;
 }
 
-type Failure = Readonly<{ advisory: string; reason: string }>;
-
-interface FreshResult {
+/** The drafts are there only with `newerThan`. */
+export interface FreshResult extends Partial<Drafts> {
+  /** Of the listed pairs. */
   readonly labelOrigin: Pair["labelOrigin"];
   readonly added: readonly string[];
   readonly present: readonly string[];
   readonly failed: readonly Failure[];
 }
 
-export async function readFreshList(file = packagePath("assets", "fresh-set.json")): Promise<FreshList> {
-  const text = await readUserText(file);
-  const { version } = parseUserJson(text, z.object({ version: z.int() }), file);
-  if (version > LIST_VERSION) {
-    throw new InputError(`${file} has version ${version}, and this rustmizan reads ${LIST_VERSION}. Upgrade it.`);
-  }
-  return parseUserJson(text, listSchema, file);
-}
-
-/** Rebuilds the listed pairs from the registry. One that fails does not stop the others. */
+/** Rebuilds the listed pairs from the registry, and drafts newer ones. One that fails does not stop the others. */
 export async function buildFreshSet(options: FreshOptions): Promise<FreshResult> {
   const { output, reporter = silentReporter, signal } = options;
   const list = await readFreshList(options.list);
-  const wanted = chosenPairs(list, options.advisories ?? []);
-  const samples = await samplesIn(output);
-  const isPresent = ({ advisory }: Facts) => entryFor(advisory, samples) !== undefined;
-  const missing = wanted.filter((facts) => !isPresent(facts));
+  const entries = await entriesIn(output);
+  const { listed, unlisted } = await chooseAdvisories(list, options);
+  const isMissing = (advisory: string) => entryFor(advisory, entries) === undefined;
+  const missing = listed.filter(({ advisory }) => isMissing(advisory));
   const added: string[] = [];
   const failed: Failure[] = [];
-  for (const [done, facts] of missing.entries()) {
+  for (const [done, pair] of missing.entries()) {
     signal?.throwIfAborted();
-    reporter.progress("Rebuilding", done, missing.length, facts.crate);
+    reporter.progress("Rebuilding", done, missing.length, pair.crate);
     try {
-      await addPair(output, await rebuild(facts, list.label_origin, options), facts.number);
-      added.push(facts.advisory);
+      await addPair(output, await rebuild(pair, list, options), pair.number);
+      added.push(pair.advisory);
     } catch (error) {
       if (!(error instanceof WorkError)) throw error;
-      failed.push({ advisory: facts.advisory, reason: error.message });
+      failed.push({ advisory: pair.advisory, reason: error.message });
     }
   }
-  const present = wanted.filter(isPresent).map(({ advisory }) => advisory);
-  return { labelOrigin: list.label_origin, added, present, failed };
+  const toDraft = unlisted?.filter(({ advisory }) => isMissing(advisory.id));
+  const wanted = [...listed.map(({ advisory }) => advisory), ...(unlisted ?? []).map(({ advisory }) => advisory.id)];
+  const present = wanted.filter((advisory) => !isMissing(advisory));
+  const drafts = toDraft && (await draftNewer(toDraft, list, output, options));
+  return { labelOrigin: list.label_origin, added, present, failed, ...drafts };
 }
 
-function chosenPairs({ pairs }: FreshList, advisories: readonly string[]): Facts[] {
-  const ids = advisories.map((id) => id.toUpperCase());
-  const unknown = ids.find((id) => pairs.every(({ advisory }) => advisory !== id));
+async function chooseAdvisories({ pairs }: FreshList, options: FreshOptions) {
+  const day = checkShape(options.newerThan, isoDate.optional(), "--newer-than");
+  if (day === undefined && options.advisoryDb !== undefined) {
+    throw new InputError("--advisory-db is read only with --newer-than.");
+  }
+  const known = new Set(pairs.flatMap(({ advisory, aliases }) => [advisory, ...aliases]));
+  const newer = day === undefined ? [] : await advisoriesAfter(day, options.advisoryDb ?? RUSTSEC_DATABASE, options);
+  const unlisted = newer.filter(({ advisory }) => !known.has(advisory.id));
+  const ids = (options.advisories ?? []).map((id) => id.toUpperCase());
+  const unknown = ids.find((id) => !known.has(id) && unlisted.every(({ advisory }) => advisory.id !== id));
   if (unknown !== undefined) throw new InputError(`The list has no ${unknown}. Draft it with "mizan dataset add".`);
-  return pairs.filter(({ advisory }) => ids.length === 0 || ids.includes(advisory));
+  const isChosen = (...names: string[]) => ids.length === 0 || names.some((name) => ids.includes(name));
+  // A list of version 1 has no dates.
+  const isNewer = ({ advisory, date }: ListedPair) =>
+    day === undefined || (date === undefined ? newer.some((other) => other.advisory.id === advisory) : date > day);
+  return {
+    listed: pairs.filter((pair) => isNewer(pair) && isChosen(pair.advisory, ...pair.aliases)),
+    unlisted: day === undefined ? undefined : unlisted.filter(({ advisory }) => isChosen(advisory.id)),
+  };
 }
 
-async function rebuild(facts: Facts, labelOrigin: Pair["labelOrigin"], work: WorkOptions): Promise<Pair> {
-  const { advisory, aliases, crate, year, affected, patched } = facts;
+async function rebuild(listed: ListedPair, list: FreshList, work: WorkOptions): Promise<Pair> {
+  const { advisory, crate, year, published, also_public_as, also_affected_by, affected, patched } = listed;
   const [before, after] = [await checkedRelease(crate, affected, work), await checkedRelease(crate, patched, work)];
-  const twins = makeTwins(before, after, facts.features);
+  // The lines in a list of version 1 were counted with all of the vulnerable twin's comments in place.
+  const twins = makeTwins(before, after, listed.features, { keepOldComments: list.version === 1 });
   const digest = sourceDigestOf(twins.vulnerable);
-  if (digest !== facts.source_digest) {
+  if (digest !== listed.source_digest) {
     throw new WorkError(
       `The sources of ${crate} ${affected.version} are not those that were labelled: their digest is ${digest}. ` +
         "Were they edited in cargo's cache?",
@@ -107,20 +96,33 @@ async function rebuild(facts: Facts, labelOrigin: Pair["labelOrigin"], work: Wor
   }
   const locking = { ...work, mustBuild: false };
   return {
-    advisory,
-    aliases,
-    crate,
-    year,
-    cweTypes: facts.cwe_type,
-    places: { functions: facts.vulnerable_functions, lines: facts.vulnerable_lines },
-    labelOrigin,
-    releases: { affected, patched },
+    facts: {
+      source_link: linkTo(advisory),
+      crate_name: crate,
+      year,
+      published,
+      advisory_ids: [advisory, ...listed.aliases],
+      also_public_as,
+      also_affected_by,
+      releases: { affected, patched },
+    },
+    cweTypes: listed.cwe_type,
+    places: { functions: listed.vulnerable_functions, lines: listed.vulnerable_lines },
+    labelOrigin: list.label_origin,
     vulnerable: await withLockFile(filesOf(twins.vulnerable), `${crate} ${affected.version}`, locking),
     fixed: await withLockFile(filesOf(twins.fixed), `${crate} ${patched.version}`, locking),
+    trigger: await triggerOf(listed, list),
   };
 }
 
-async function checkedRelease(crate: string, listed: Facts["affected"], work: WorkOptions): Promise<Release> {
+async function triggerOf({ trigger }: ListedPair, { folder, label_origin }: FreshList): Promise<Pair["trigger"]> {
+  if (trigger === undefined) return undefined;
+  const { file, ...facts } = trigger;
+  const origin = label_origin === "model-labelled" ? "model-written" : undefined;
+  return { text: await readUserText(join(folder, file)), facts: { ...facts, origin } };
+}
+
+async function checkedRelease(crate: string, listed: ListedPair["affected"], work: WorkOptions): Promise<Release> {
   const release = await fetchRelease(crate, listed.version, work);
   if (release.checksum === listed.sha256) return release;
   throw new WorkError(

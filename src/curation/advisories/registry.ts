@@ -5,11 +5,11 @@ import { z } from "zod";
 import { WorkError } from "../../base/errors.ts";
 import type { WorkOptions } from "../../base/reporter.ts";
 import { parseLockFile } from "../../cargo/lock-file.ts";
-import { askCargo } from "../../cargo/toolchain.ts";
 import { listTree, readTreeFiles } from "../../dataset/read-tree.ts";
-import type { SourceEntry } from "../../dataset/sample.ts";
+import type { Snapshot } from "../pairs/twins.ts";
 import { installedToolchain } from "../../sandbox/toolchain.ts";
-import { cargoFailure, entriesOf, withPackage } from "./cargo.ts";
+import { askCargo } from "../../cargo/toolchain.ts";
+import { cargoFailure, entriesOf, withPackage } from "../pairs/cargo.ts";
 
 // Cargo has no command that lists or downloads releases. A package that depends on one does both, through whatever
 // mirror, proxy and cache the user has set up.
@@ -20,11 +20,10 @@ const PROBE = "mizan-probe";
 
 export type Listing = Readonly<{ version: string; isYanked: boolean }>;
 
-export interface Release {
+export interface Release extends Snapshot {
   readonly version: string;
   /** The SHA-256 of the published archive. */
   readonly checksum: string;
-  readonly files: readonly SourceEntry[];
 }
 
 const metadataSchema = z.object({
@@ -58,7 +57,7 @@ export async function fetchRelease(crate: string, version: string, work: WorkOpt
     const found = packages.find((other) => other.name === crate && other.version === locked.version);
     if (found === undefined) throw new WorkError(`Cargo did not download ${crate} ${version}. Is it a library?`);
     const files = await readTreeFiles(await listTree(dirname(found.manifest_path), ""));
-    return { version, checksum: locked.checksum ?? "", files };
+    return { name: `${crate} ${version}`, version, checksum: locked.checksum ?? "", files };
   });
 }
 

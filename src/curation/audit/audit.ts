@@ -20,6 +20,7 @@ import { type AuditFinding, type AuditSubject, leakFinding, RULES } from "./find
 import { gatedLabelFindings } from "./gated-labels.ts";
 import { besideFindings, giveAwayFindings, type Mentioning, mentionsIn } from "./give-aways.ts";
 import { labelFindings } from "./label-rules.ts";
+import { oneSidedTalkFindings, type Talking, talkIn } from "./one-sided-talk.ts";
 import { oneSidedDependencyFindings, type Packaged, packageFactsOf, twinVersionFindings } from "./package-leaks.ts";
 import { type Featured, FeatureIndex, predictorFindings, usesOwnName } from "./predictors.ts";
 import { mapViews, viewsOf } from "./view.ts";
@@ -39,7 +40,12 @@ export interface AuditReport {
 }
 
 /** All that the rules across samples need of one sample, so that its files can be let go. */
-type Summary = Fingerprinted & Mentioning & Packaged & Featured & Readonly<{ findings: readonly AuditFinding[] }>;
+type Summary = Fingerprinted &
+  Mentioning &
+  Talking &
+  Packaged &
+  Featured &
+  Readonly<{ findings: readonly AuditFinding[] }>;
 
 /** Finds faults and leaks in a dataset. It changes nothing. */
 export async function auditDataset(options: AuditOptions = {}): Promise<AuditReport> {
@@ -87,6 +93,7 @@ async function audit(subject: AuditSubject, options: AuditOptions): Promise<Audi
     ...(await evidenceFindings(readable, options)).filter(isNews),
     ...duplicateFindings(summaries),
     ...giveAwayFindings(summaries),
+    ...oneSidedTalkFindings(summaries),
     ...(root === undefined ? [] : await besideFindings(root, readable.samples)),
     ...targetedFindings(subject),
     ...predictorFindings(summaries, index),
@@ -103,6 +110,7 @@ async function summarize(subject: AuditSubject, sample: Sample, index: FeatureIn
   const views = viewsOf(await subject.readSource(sample.id));
   const cues = Object.entries((await subject.readProvenance(sample.id))?.cues ?? {});
   const cueMutations = cues.filter(([, texts]) => texts.length > 0).map(([mutation]) => mutation);
+  const cueTexts = cues.flatMap(([, texts]) => texts);
   const { code } = views.stored;
   return {
     sample,
@@ -110,11 +118,8 @@ async function summarize(subject: AuditSubject, sample: Sample, index: FeatureIn
     // Copies, as slices would keep every file that they came from in memory.
     ...structuredClone({
       findings: [...labelFindings(sample, code), ...(await gatedLabelFindings(sample, code))],
-      mentions: mentionsIn(
-        views,
-        sample,
-        cues.flatMap(([, texts]) => texts),
-      ),
+      mentions: mentionsIn(views, sample, cueTexts),
+      talk: talkIn(views, cueTexts),
       facts: mapViews(views, packageFactsOf),
     }),
     features: mapViews(views, (view) => index.numbersOf(featuresOf(view.files, view.code, cueMutations))),

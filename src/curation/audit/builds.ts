@@ -15,7 +15,7 @@ import type { Sample, SampleSource } from "../../dataset/sample.ts";
 import { type Batch, batchesOf } from "../../mutate/checkout/batches.ts";
 import { groupDuplicates, type SampleGroup } from "../../mutate/checkout/duplicates.ts";
 import { settled } from "../../mutate/engine/compiler/targets.ts";
-import { withPackage } from "../advisories/cargo.ts";
+import { withPackage } from "../pairs/cargo.ts";
 import type { AuditFinding, AuditSubject } from "./finding.ts";
 
 /** `run` says why these samples, which are one crate to the compiler, do not build. Undefined if they do. */

@@ -19,6 +19,7 @@ export const RULES = {
   "label-ambiguous": "A signature fits several items",
   "line-outside-item": "A labelled line lies outside every labelled item",
   "give-away-text": "Text gives the answer away",
+  "one-sided-text": "Only one twin speaks of the fault",
   "targeted-cues": "Inserted cues mark the labelled lines",
   "predictive-feature": "A cheap feature predicts the label across crates",
   "name-in-source": "The source repeats a package name that predicts the label",

@@ -39,6 +39,12 @@ export const wholeNumber = z.preprocess(
   z.int(),
 );
 
+/** A day such as 2026-03-17, which compares as text. Of a timestamp, the day is kept. */
+export const isoDate = z.preprocess(
+  (value) => (typeof value === "string" ? value.trim().replace(/[T ]\d\d:\d\d.*$/, "") : value),
+  z.iso.date("expected a date such as 2026-03-17"),
+);
+
 export const relativePath = shortText.transform((path, context) => {
   const clean = cleanRelativePath(path);
   if (clean === undefined) context.addIssue(`${JSON.stringify(path)} leaves its folder, or is not a usable path`);

@@ -83,7 +83,7 @@ export async function confineBuild(
   };
 }
 
-function cargoHome(): string {
+export function cargoHome(): string {
   return resolve(process.env.CARGO_HOME || join(homedir(), ".cargo"));
 }
 

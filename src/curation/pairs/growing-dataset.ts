@@ -8,25 +8,39 @@ import { stringsOf, tableOf } from "../../cargo/manifest.ts";
 import { lockCheckout } from "../../dataset/checkout/checkout-state.ts";
 import { MUTATION_LOG_FILE } from "../../dataset/checkout/mutation-log.ts";
 import { readWorkspace } from "../../dataset/checkout/workspace.ts";
-import { MIZAN_JSON, readMizanJson, samplesOf, type Vulnerability } from "../../dataset/mizan-json.ts";
+import { advisoryIdsIn } from "../../dataset/labels/label-fields.ts";
+import { MIZAN_JSON, readMizanJson, type Vulnerability } from "../../dataset/mizan-json.ts";
 import { realPathInside } from "../../dataset/read-tree.ts";
-import type { Sample, SourceEntry } from "../../dataset/sample.ts";
+import type { SourceEntry } from "../../dataset/sample.ts";
 import { installedToolchain } from "../../sandbox/toolchain.ts";
 import { writeEntries } from "./cargo.ts";
 import type { Places } from "./draft-labels.ts";
+import { type PairTrigger, prepareTrigger } from "./pair-trigger.ts";
+
+/** The fields of an entry that say where its bug comes from. */
+export interface EntryFacts {
+  readonly source_link?: string;
+  readonly crate_name: string;
+  readonly year: number;
+  readonly published?: string;
+  readonly advisory_ids?: string[];
+  /** The entry of the public dataset that has the same bug. */
+  readonly also_public_as?: string;
+  /** Other advisories that affect the vulnerable twin, and are not labelled. */
+  readonly also_affected_by?: readonly string[];
+  readonly releases?: Readonly<Record<"affected" | "patched", Readonly<{ version: string; sha256: string }>>>;
+  readonly fix_commit?: string;
+}
 
 /** A vulnerable crate and its fixed twin, ready to be written. */
 export interface Pair {
-  readonly advisory: string;
-  readonly aliases: readonly string[];
-  readonly crate: string;
-  readonly year: number;
+  readonly facts: EntryFacts;
   readonly cweTypes: readonly string[];
   readonly places: Places;
   readonly labelOrigin: "draft" | "model-labelled";
-  readonly releases: Readonly<Record<"affected" | "patched", Readonly<{ version: string; sha256: string }>>>;
   readonly vulnerable: readonly SourceEntry[];
   readonly fixed: readonly SourceEntry[];
+  readonly trigger?: PairTrigger;
 }
 
 const STAGING_FOLDER = ".mizan-adding";
@@ -34,8 +48,8 @@ const AUTHORS = { draft: "rustmizan (drafted by a program)", "model-labelled": "
 /** Takes the document as it is, so that what is written back differs by the new entry alone. */
 const asWritten = z.custom<{ vulnerabilities: unknown[] }>();
 
-/** The samples of the dataset at `root`, which may not exist yet. Throws if pairs cannot be added to it. */
-export async function samplesIn(root: string): Promise<Sample[]> {
+/** The entries of the dataset at `root`, which may not exist yet. Throws if pairs cannot be added to it. */
+export async function entriesIn(root: string): Promise<Vulnerability[]> {
   if (await exists(join(root, MUTATION_LOG_FILE))) {
     throw new InputError(`${root} has been mutated, and a new pair would pass for mutated too. Add it to the dataset.`);
   }
@@ -47,16 +61,22 @@ export async function samplesIn(root: string): Promise<Sample[]> {
         "its own. List the members by name.",
     );
   }
-  return (await exists(join(root, MIZAN_JSON))) ? samplesOf(await readMizanJson(root)) : [];
+  return (await exists(join(root, MIZAN_JSON))) ? (await readMizanJson(root)).vulnerabilities : [];
 }
 
-export function entryFor(advisory: string, samples: readonly Sample[]): string | undefined {
-  return samples.find(({ advisoryIds }) => advisoryIds.includes(advisory))?.vulnId;
+export function entryFor(advisory: string, entries: readonly Vulnerability[]): string | undefined {
+  const idsOf = ({ source_link, advisory_ids }: Vulnerability) => advisoryIdsIn([source_link, advisory_ids].join());
+  return entries.find((entry) => idsOf(entry).includes(advisory))?.id;
 }
 
-export async function refuseRepeat(root: string, advisory: string): Promise<void> {
-  const id = entryFor(advisory, await samplesIn(root));
-  if (id !== undefined) throw new InputError(`${root} already has ${advisory}, as ${id}.`);
+/** A bug is known by its commit and crate, or by its first advisory id. */
+export async function refuseRepeat(root: string, facts: Partial<EntryFacts>): Promise<void> {
+  const entries = await entriesIn(root);
+  const { fix_commit: commit, crate_name: crate, advisory_ids: [advisory] = [] } = facts;
+  const sameFix = entries.find((entry) => commit && entry.fix_commit === commit && entry.crate_name === crate);
+  if (sameFix !== undefined) throw new InputError(`${root} already has the commit ${commit}, as ${sameFix.id}.`);
+  const id = advisory && entryFor(advisory, entries);
+  if (id) throw new InputError(`${root} already has ${advisory}, as ${id}.`);
 }
 
 /**
@@ -71,15 +91,17 @@ export async function addPair(root: string, pair: Pair, preferred?: number): Pro
   const lock = await lockCheckout(root);
   const staging = join(root, "samples", STAGING_FOLDER);
   try {
-    await refuseRepeat(root, pair.advisory);
+    await refuseRepeat(root, pair.facts);
     const file = join(root, MIZAN_JSON);
     const mizanJson = (await exists(file)) ? await readUserJson(file, asWritten) : await emptyMizanJson();
     const number = await freeNumber(root, mizanJson.vulnerabilities, preferred);
     const entry = entryOf(pair, number);
+    const writeTrigger = pair.trigger && (await prepareTrigger(root, entry.id, pair.trigger));
     await rm(staging, { recursive: true, force: true });
     await writeEntries(join(staging, sampleName(0, number)), pair.vulnerable);
     await writeEntries(join(staging, sampleName(1, number)), pair.fixed);
     await rename(staging, join(root, "samples", entry.id));
+    await writeTrigger?.();
     await writeJsonAtomic(file, { ...mizanJson, vulnerabilities: [...mizanJson.vulnerabilities, entry] });
     return entry;
   } finally {
@@ -119,11 +141,7 @@ function entryOf(pair: Pair, number: string): Vulnerability {
   return {
     id,
     author: AUTHORS[pair.labelOrigin],
-    source_link: `https://rustsec.org/advisories/${pair.advisory}.html`,
-    crate_name: pair.crate,
-    year: pair.year,
-    advisory_ids: [pair.advisory, ...pair.aliases],
-    releases: pair.releases,
+    ...pair.facts,
     label_origin: pair.labelOrigin,
     ...(pair.cweTypes.length === 0 && { cwe_unknown: true }),
     code_samples: [sample(0, pair.cweTypes, pair.places), sample(1, [], { functions: {}, lines: {} })],

@@ -7,7 +7,7 @@ import { filesOf, makeTwins } from "./twins.ts";
 
 function twinsOf(affected, patched = affected) {
   const releaseOf = (files, version) => ({
-    version,
+    name: `shelf ${version}`,
     files: entriesOf({
       "Cargo.toml": cargoToml("shelf", "", version),
       "src/lib.rs": "",
@@ -87,6 +87,15 @@ pub fn read() { /* No double free now. */ panic!("rustsec-2099-0001"); } // unch
   expect(fixed.sources.get("src/lib.rs")).toBe(
     '// Copyright 2026\n/// Reads a byte, quickly.\npub fn read() { panic!(""); } // unchecked\n',
   );
+});
+
+test("a comment that the fix took away goes too, whatever its words, and so does a notice that tells", () => {
+  const code = "/// Stores a value.\npub fn store() {}\n";
+  const { vulnerable, fixed } = twinsOf(
+    `/// We trust the caller to name the right type.\n///\n${code}`,
+    `// Copyright 2026, for the fix of the double free.\n${code}`,
+  );
+  expect([vulnerable, fixed].map(({ sources }) => sources.get("src/lib.rs"))).toEqual([code, code]);
 });
 
 const SOURCE = `impl Reader {

@@ -3,6 +3,9 @@ import { type Table, tableOf } from "../../../cargo/manifest.ts";
 import { textOf } from "../../../dataset/labels/crate-code.ts";
 import { codeTokens } from "../../../dataset/labels/items.ts";
 import type { SourceEntry } from "../../../dataset/sample.ts";
+import { partnerOf } from "../../../rust/syntax/brackets.ts";
+import { applyEdits } from "../../../text/apply-edits.ts";
+import type { Span } from "../../../text/edit.ts";
 import { libraryRootOf } from "./twin-manifest.ts";
 
 const LICENCE = /(^|\/)(un)?(licen[cs]e|copying|copyright|notice|patents)[^/]*(\/[^/]+)?$/i;
@@ -30,7 +33,14 @@ export function selectFiles(files: readonly SourceEntry[], manifest: Table): Sou
   );
   // The map grows while it is read.
   for (const file of kept.values()) {
-    for (const { path, isDocumentation } of includedBy(file)) {
+    const inclusions = [...includedBy(file)];
+    // A member of a workspace often takes its documentation from the README at the root.
+    const outside = inclusions.filter(({ path, isDocumentation }) => isDocumentation && path.startsWith("../"));
+    if (outside.length > 0) {
+      const edits = outside.map(({ span }) => ({ file: file.path, span, parts: ['""'] }));
+      kept.set(file.path, { ...file, content: Buffer.from(applyEdits(textOf(file), edits).text) });
+    }
+    for (const { path, isDocumentation } of inclusions) {
       const included = files.find((other) => other.path === path);
       if (included === undefined || kept.has(path) || path === "Cargo.toml") continue;
       kept.set(path, isDocumentation || PROSE.test(path) ? { path, content: new Uint8Array() } : included);
@@ -39,14 +49,18 @@ export function selectFiles(files: readonly SourceEntry[], manifest: Table): Sou
   return [...kept.values()];
 }
 
-export function isLicence({ path }: SourceEntry): boolean {
+export function isOtherTarget(path: string): boolean {
+  return OTHER_TARGETS.test(path);
+}
+
+export function isLicence({ path }: Pick<SourceEntry, "path">): boolean {
   return LICENCE.test(path) && !path.endsWith(".rs");
 }
 
-function* includedBy(file: SourceEntry): Generator<{ path: string; isDocumentation: boolean }> {
+function* includedBy(file: SourceEntry): Generator<{ path: string; isDocumentation: boolean; span: Span }> {
   if (!file.path.endsWith(".rs")) return;
   const code = codeTokens(textOf(file));
-  for (const [at, { text }] of code.entries()) {
+  for (const [at, { text, start }] of code.entries()) {
     if (!/^include(_str|_bytes)?$/.test(text) || code[at + 1]?.text !== "!") continue;
     // The other common form is `concat!(env!("CARGO_MANIFEST_DIR"), "/README.md")`.
     const isFromRoot = code[at + 9]?.text === '"CARGO_MANIFEST_DIR"';
@@ -54,6 +68,7 @@ function* includedBy(file: SourceEntry): Generator<{ path: string; isDocumentati
     yield {
       path: posix.join(isFromRoot ? "." : posix.dirname(file.path), name),
       isDocumentation: code[at - 2]?.text === "doc",
+      span: { start, end: code[partnerOf(code, at + 2)]?.end ?? start },
     };
   }
 }

@@ -1,20 +1,19 @@
 import { posix } from "node:path";
-import { stringify } from "smol-toml";
 import { InputError } from "../../../base/errors.ts";
 import { dependenciesOf, stringsOf, type Table, tableOf } from "../../../cargo/manifest.ts";
 
 /** Both twins get this version, since the higher one would be the fixed one. */
 const VERSION = "0.1.0";
-const DEPENDENCY_KEYS = ["dependencies", "build-dependencies", "build_dependencies"];
+export const DEPENDENCY_KEYS = ["dependencies", "build-dependencies", "build_dependencies"];
 /** Errors by default, which cargo turns off for a published crate. Unsound releases are the ones that trip them. */
 const SOUNDNESS_LINTS = `dangerous_implicit_autorefs invalid_from_utf8_unchecked invalid_null_arguments
   invalid_reference_casting mutable_transmutes static_mut_refs undropped_manually_drops`.split(/\s+/);
 
 /**
- * A manifest with only what the library needs to build, as a workspace of its own. `features` become default ones.
+ * A manifest with only what the library needs to build. `features` become default ones.
  * Newer versions of cargo publish defaults that older ones left out, so every default is spelled one way.
  */
-export function twinManifest(published: Table, features: readonly string[]): string {
+export function twinManifest(published: Table, features: readonly string[]): Table {
   const [about, library] = [tableOf(published.package), tableOf(published.lib)];
   const platforms = Object.entries(tableOf(published.target)).map(([platform, tables]) => [
     platform,
@@ -40,7 +39,7 @@ export function twinManifest(published: Table, features: readonly string[]): str
     features: featuresOf(published, dependencies, features),
     lints: { rust: Object.fromEntries(SOUNDNESS_LINTS.map((lint) => [lint, "allow"])) },
   };
-  return stringify({ ...Object.fromEntries(Object.entries(tables).filter(isFilled)), workspace: {} });
+  return Object.fromEntries(Object.entries(tables).filter(isFilled));
 }
 
 export function libraryRootOf(manifest: Table): string {

@@ -2,21 +2,25 @@ import { isUtf8 } from "node:buffer";
 import { compareText } from "../../base/collections.ts";
 import { WorkError } from "../../base/errors.ts";
 import { digestOf } from "../../base/hash.ts";
-import { parseCargoManifest } from "../../cargo/manifest.ts";
+import { stringify } from "smol-toml";
+import { parseCargoManifest, type Table } from "../../cargo/manifest.ts";
 import { textOf } from "../../dataset/labels/crate-code.ts";
 import { advisoryIdsIn, withoutAdvisoryIds } from "../../dataset/labels/label-fields.ts";
 import type { SourceEntry } from "../../dataset/sample.ts";
 import { parseSource } from "../../rust/syntax/parse.ts";
 import { entriesOf } from "./cargo.ts";
-import type { Release } from "./registry.ts";
+import { namesFault } from "./fault-talk.ts";
 import { commentBlocksOf } from "./stripping/paragraphs.ts";
 import { isLicence, selectFiles } from "./stripping/select-files.ts";
 import { stripSource } from "./stripping/strip-source.ts";
 import { testFilesOf } from "./stripping/strip-tests.ts";
 import { libraryRootOf, twinManifest } from "./stripping/twin-manifest.ts";
 
-/** A release without what would tell it from the other of its pair. */
-interface Twin {
+/** A package as it was before or after a fix. `name` is for messages. */
+export type Snapshot = Readonly<{ name: string; files: readonly SourceEntry[] }>;
+
+/** A package without what would tell it from the other of its pair. */
+export interface Twin {
   /** The text of each Rust file, by path. */
   readonly sources: ReadonlyMap<string, string>;
   readonly otherFiles: readonly SourceEntry[];
@@ -24,21 +28,45 @@ interface Twin {
 
 export type Twins = Readonly<{ vulnerable: Twin; fixed: Twin }>;
 
+interface TwinOptions {
+  /** Leaves the vulnerable twin the comments that the fix removed. */
+  readonly keepOldComments?: boolean;
+  /** It will lie inside a sample that depends on it, so it is no workspace of its own. */
+  readonly isSibling?: boolean;
+}
+
 const LEGAL_NOTICE = /copyright|licen[cs]e|\bSPDX\b/i;
 
-/** The affected release keeps the comments it was published with. The patched one loses those that came with the fix. */
-export function makeTwins(affected: Release, patched: Release, features: readonly string[]): Twins {
-  const namesAdvisory = (words: string) => advisoryIdsIn(words).length > 0;
-  const vulnerable = makeTwin(withLicencesOf(patched, affected), features, namesAdvisory);
-  const blocks = [...vulnerable.sources].flatMap(([path, text]) => commentBlocksOf(parseSource(path, text)));
+/**
+ * Each twin loses the comments that the other lacks. Those that came with the fix explain it, and those that went with
+ * it mark the place, so no list of words could tell which are harmless.
+ */
+export function makeTwins(
+  affected: Snapshot,
+  patched: Snapshot,
+  features: readonly string[],
+  { keepOldComments = false, isSibling = false }: TwinOptions = {},
+): Twins {
+  const [before, after] = [withLicencesOf(patched, affected), withLicencesOf(affected, patched)];
+  const manifestOf = (published: Table) => stringify({ ...twinManifest(published, features), ...(!isSibling && { workspace: {} }) });
+  const whole = makeTwin(before, manifestOf, namesAdvisory);
+  const fixed = makeTwin(after, manifestOf, lackedBy(whole));
+  return { vulnerable: keepOldComments ? whole : makeTwin(before, manifestOf, lackedBy(fixed)), fixed };
+}
+
+function namesAdvisory(words: string): boolean {
+  return advisoryIdsIn(words).length > 0;
+}
+
+function lackedBy({ sources }: Twin): (words: string) => boolean {
+  const blocks = [...sources].flatMap(([path, text]) => commentBlocksOf(parseSource(path, text)));
   const known = new Set(blocks.flat().map(({ words }) => words));
-  const isNew = (words: string) => !known.has(words) && !LEGAL_NOTICE.test(words);
-  const fixed = makeTwin(withLicencesOf(affected, patched), features, (words) => namesAdvisory(words) || isNew(words));
-  return { vulnerable, fixed };
+  const isNotice = (words: string) => LEGAL_NOTICE.test(words) && !namesFault(words);
+  return (words) => namesAdvisory(words) || !(known.has(words) || isNotice(words));
 }
 
 /** Later releases more often ship their licence files, which would mark the fixed twin. */
-function withLicencesOf(other: Release, release: Release): Release {
+function withLicencesOf(other: Snapshot, release: Snapshot): Snapshot {
   const missing = other.files.filter(
     (file) => isLicence(file) && release.files.every(({ path }) => path !== file.path),
   );
@@ -54,13 +82,13 @@ export function sourceDigestOf({ sources }: Twin): string {
   return digestOf(...[...sources].sort(([a], [b]) => compareText(a, b)).flat());
 }
 
-function makeTwin(release: Release, features: readonly string[], isHint: (words: string) => boolean): Twin {
+function makeTwin(release: Snapshot, manifestOf: (published: Table) => string, isHint: (words: string) => boolean): Twin {
   const published = release.files.find(({ path }) => path === "Cargo.toml");
-  if (published === undefined) throw new WorkError(`Release ${release.version} has no Cargo.toml.`);
-  const manifest = parseCargoManifest(textOf(published), `Cargo.toml of release ${release.version}`);
+  if (published === undefined) throw new WorkError(`${release.name} has no Cargo.toml.`);
+  const manifest = parseCargoManifest(textOf(published), `Cargo.toml of ${release.name}`);
   const selected = selectFiles(release.files, manifest);
   if (selected.every(({ path }) => path !== libraryRootOf(manifest))) {
-    throw new WorkError(`Release ${release.version} has no library, and a sample must be one.`);
+    throw new WorkError(`${release.name} has no library, and a sample must be one.`);
   }
   const isSource = ({ path, content }: SourceEntry) => path.endsWith(".rs") && isUtf8(content);
   const crate = {
@@ -79,6 +107,6 @@ function makeTwin(release: Release, features: readonly string[], isHint: (words:
     .map((file) => (isUtf8(file.content) ? { ...file, content: Buffer.from(withoutAdvisoryIds(textOf(file))) } : file));
   return {
     sources: new Map(sources),
-    otherFiles: [...otherFiles, ...entriesOf({ "Cargo.toml": twinManifest(manifest, features) })],
+    otherFiles: [...otherFiles, ...entriesOf({ "Cargo.toml": manifestOf(manifest) })],
   };
 }

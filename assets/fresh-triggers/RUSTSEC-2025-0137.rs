@@ -1,0 +1,4 @@
+#![forbid(unsafe_code)]
+fn main() {
+    println!("{}", subject::algorithms::div::reciprocal_mg10(1));
+}

@@ -1,0 +1,6 @@
+#![forbid(unsafe_code)]
+fn main() {
+    // The capacity wraps to 0 when it is rounded up.
+    let bytes = subject::CryptoVec::new_zeroed(usize::MAX);
+    println!("{}", bytes[64]);
+}

@@ -1,0 +1,4 @@
+#![forbid(unsafe_code)]
+fn main() {
+    println!("{:p}", subject::Shared::<[std::mem::MaybeUninit<u8>]>::null());
+}

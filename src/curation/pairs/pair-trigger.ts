@@ -1,0 +1,76 @@
+import { mkdir } from "node:fs/promises";
+import { join } from "node:path";
+import { InputError, WorkError } from "../../base/errors.ts";
+import { exists, writeAtomic, writeJsonAtomic } from "../../base/files.ts";
+import type { WorkOptions } from "../../base/reporter.ts";
+import { realPathInside } from "../../dataset/read-tree.ts";
+import type { SourceEntry } from "../../dataset/sample.ts";
+import { CHECKERS, type Checker } from "../../dataset/triggers/triggers.ts";
+import {
+  readTriggersJson,
+  TRIGGERS_FILE,
+  TRIGGERS_FOLDER,
+  TRIGGERS_VERSION,
+} from "../../dataset/triggers/triggers-json.ts";
+import type { Outcome } from "../../verify/outcome.ts";
+import { openVerifier } from "../../verify/verifier.ts";
+
+/** A program, and its entry in `triggers.json` but for the fields that choose a file and samples. */
+export interface PairTrigger {
+  readonly text: string;
+  readonly facts: Readonly<{ checker: Checker; error_code?: string; shows?: string; origin?: string }>;
+}
+
+type Twins = Readonly<Record<"vulnerable" | "fixed", readonly SourceEntry[]>>;
+
+/** Finds the checker under which the program in `file` tells the twins apart, and throws if there is none. */
+export async function tryTrigger(file: string, text: string, twins: Twins, work: WorkOptions): Promise<PairTrigger> {
+  const verifier = await openVerifier({ reporter: work.reporter, signal: work.signal });
+  const run = async (files: readonly SourceEntry[], checker: Checker): Promise<Outcome> => {
+    const program = { text, checker, features: [], flags: [], edition: "2021", level: "crate", isTrusted: true };
+    const [outcome] = await verifier.runPrograms({ crateFolder: "samples/draft", files, support: [] }, [program]);
+    return outcome ?? { kind: "unchecked", cause: "it was not run" };
+  };
+  try {
+    const misses: string[] = [];
+    for (const checker of checkersFor(text)) {
+      const before = await run(twins.vulnerable, checker);
+      if (before.kind === "rejected") {
+        throw new InputError(`${file} does not compile with the vulnerable twin: ${before.message}`);
+      }
+      if (before.kind !== "fault") {
+        misses.push(`${checker}: ${before.kind === "clean" ? before.detail : before.cause}`);
+        continue;
+      }
+      const after = await run(twins.fixed, checker);
+      if (after.kind === "fault") throw new WorkError(`${file} gives the same on the fixed twin: ${after.fault}.`);
+      if (after.kind === "unchecked") throw new WorkError(`Cannot run ${file} on the fixed twin: ${after.cause}`);
+      const code = after.kind === "rejected" ? after.codes.find(Boolean) : undefined;
+      return { text, facts: { checker: before.checker, error_code: code } };
+    }
+    throw new WorkError(`${file} shows no memory fault on the vulnerable twin (${misses.join("; ")}).`);
+  } finally {
+    await verifier.close();
+  }
+}
+
+/** Any change of an API passes the checker "compile", so a program has to ask for it. */
+function checkersFor(text: string): Checker[] {
+  const named = CHECKERS.find((checker) => new RegExp(`^\\s*//\\s*checker:\\s*${checker}\\b`).test(text));
+  return named === undefined ? ["asan", "valgrind"] : [named];
+}
+
+/** Reads what the dataset has, and gives a function that adds the trigger. So a broken list stops all writing. */
+export async function prepareTrigger(root: string, id: string, { text, facts }: PairTrigger) {
+  await realPathInside(root, TRIGGERS_FOLDER);
+  const folder = join(root, TRIGGERS_FOLDER);
+  const json = (await readTriggersJson(root)) ?? { version: TRIGGERS_VERSION, triggers: [] };
+  let file = `${id}.rs`;
+  for (let copy = 2; await exists(join(folder, file)); copy++) file = `${id}-${copy}.rs`;
+  return async (): Promise<void> => {
+    await mkdir(folder, { recursive: true });
+    await writeAtomic(join(folder, file), text);
+    const triggers = [...json.triggers, { vuln_id: id, file, ...facts }];
+    await writeJsonAtomic(join(folder, TRIGGERS_FILE), { ...json, triggers });
+  };
+}
