@@ -77,6 +77,19 @@ export const exportInspectLog = strict(exporting.exportInspectLog, 0, [...WORK, 
 export const importInspectLog = strict(importing.importInspectLog, 0, [...WORK, "file", "out"]);
 
 const DRAFTING = [...WORK, "dataset", "cweTypes", "functions", "features", "published", "trigger"] as const;
-export const addAdvisory = strict(advisories.addAdvisory, 0, [...DRAFTING, "advisory", "advisoryDb", "affected", "patched"]);
+export const addAdvisory = strict(advisories.addAdvisory, 0, [
+  ...DRAFTING,
+  "advisory",
+  "advisoryDb",
+  "affected",
+  "patched",
+]);
 export const addCommit = strict(commits.addCommit, 0, [...DRAFTING, "repo", "fix", "package"]);
-export const buildFreshSet = strict(freshSet.buildFreshSet, 0, [...WORK, "output", "advisories", "list", "newerThan", "advisoryDb"]);
+export const buildFreshSet = strict(freshSet.buildFreshSet, 0, [
+  ...WORK,
+  "output",
+  "advisories",
+  "list",
+  "newerThan",
+  "advisoryDb",
+]);

@@ -176,10 +176,15 @@ describe("adding an advisory", () => {
   test("a bug is public from the day of its first fixed release, if the registry tells it", async () => {
     const cache = join(home, "registry/index/dated/.cache/pu/ll");
     const days = { "0.1.1": "2097-01-01", "0.1.2": "2098-05-06", "0.1.3": "2098-07-08" };
-    const lines = Object.entries(days).map(([vers, day]) => `${vers}\0${JSON.stringify({ vers, pubtime: `${day}T10:00:00Z` })}`);
+    const lines = Object.entries(days).map(
+      ([vers, day]) => `${vers}\0${JSON.stringify({ vers, pubtime: `${day}T10:00:00Z` })}`,
+    );
     mkdirSync(cache, { recursive: true });
     writeFileSync(join(cache, "pulled"), `\x03\0${lines.join("\0")}\0`);
-    expect(await add(2, temporaryFolder(), { affected: "0.1.1" })).toMatchObject({ year: 2099, published: "2098-05-06" });
+    expect(await add(2, temporaryFolder(), { affected: "0.1.1" })).toMatchObject({
+      year: 2099,
+      published: "2098-05-06",
+    });
   });
 
   test("naming a function makes a large difference labellable", async () => {
@@ -271,7 +276,12 @@ describe("rebuilding from a list", () => {
       newerThan: "2099-01-01",
     };
     const id = (number) => `RUSTSEC-2099-000${number}`;
-    const reasons = { 0: "library", 3: "too large", 5: "no patched release", 9: "pulled 0.1.1 is a sample of vuln-0002" };
+    const reasons = {
+      0: "library",
+      3: "too large",
+      5: "no patched release",
+      9: "pulled 0.1.1 is a sample of vuln-0002",
+    };
     expect(await buildFreshSet(options)).toMatchObject({
       added: [id(1)],
       drafted: [id(2)],

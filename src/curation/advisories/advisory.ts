@@ -49,7 +49,7 @@ export interface Advisory {
 }
 
 /** An advisory with the others about the same crate. */
-type AdvisoryInContext = Readonly<{ advisory: Advisory; others: readonly Advisory[] }>;
+export type AdvisoryInContext = Readonly<{ advisory: Advisory; others: readonly Advisory[] }>;
 
 /** `database` is a copy of rustsec/advisory-db: a folder, or a git URL with an optional `#ref`. */
 export async function findAdvisory(id: string, database: string, work: WorkOptions): Promise<AdvisoryInContext> {

@@ -2,7 +2,14 @@ import { dirname } from "node:path";
 import { z } from "zod";
 import { packagePath } from "../../base/paths.ts";
 import { checkFormatVersion, parseUserJson, readUserText } from "../../base/user-files.ts";
-import { cweTypes, functionLabels, isoDate, lineLabels, relativePath, shortText } from "../../dataset/labels/label-fields.ts";
+import {
+  cweTypes,
+  functionLabels,
+  isoDate,
+  lineLabels,
+  relativePath,
+  shortText,
+} from "../../dataset/labels/label-fields.ts";
 import { CHECKERS } from "../../dataset/triggers/triggers.ts";
 import { advisoryId, crateName } from "./advisory.ts";
 
@@ -31,7 +38,17 @@ const listedPairSchema = releasesSchema.extend({
   vulnerable_functions: functionLabels,
   vulnerable_lines: lineLabels,
   /** As in `triggers.json`, with `file` relative to the list. */
-  trigger: z.strictObject({ file: relativePath, checker: z.enum(CHECKERS), error_code: z.string().regex(/^E\d{4}$/).optional(), shows: shortText.optional() }).optional(),
+  trigger: z
+    .strictObject({
+      file: relativePath,
+      checker: z.enum(CHECKERS),
+      error_code: z
+        .string()
+        .regex(/^E\d{4}$/)
+        .optional(),
+      shows: shortText.optional(),
+    })
+    .optional(),
 });
 const listSchema = z.object({
   version: z.int().positive(),

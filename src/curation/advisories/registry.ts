@@ -5,11 +5,11 @@ import { z } from "zod";
 import { WorkError } from "../../base/errors.ts";
 import type { WorkOptions } from "../../base/reporter.ts";
 import { parseLockFile } from "../../cargo/lock-file.ts";
-import { listTree, readTreeFiles } from "../../dataset/read-tree.ts";
-import type { Snapshot } from "../pairs/twins.ts";
-import { installedToolchain } from "../../sandbox/toolchain.ts";
 import { askCargo } from "../../cargo/toolchain.ts";
+import { listTree, readTreeFiles } from "../../dataset/read-tree.ts";
+import { installedToolchain } from "../../sandbox/toolchain.ts";
 import { cargoFailure, entriesOf, withPackage } from "../pairs/cargo.ts";
+import type { Snapshot } from "../pairs/twins.ts";
 
 // Cargo has no command that lists or downloads releases. A package that depends on one does both, through whatever
 // mirror, proxy and cache the user has set up.

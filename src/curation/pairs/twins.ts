@@ -1,8 +1,8 @@
 import { isUtf8 } from "node:buffer";
+import { stringify } from "smol-toml";
 import { compareText } from "../../base/collections.ts";
 import { WorkError } from "../../base/errors.ts";
 import { digestOf } from "../../base/hash.ts";
-import { stringify } from "smol-toml";
 import { parseCargoManifest, type Table } from "../../cargo/manifest.ts";
 import { textOf } from "../../dataset/labels/crate-code.ts";
 import { advisoryIdsIn, withoutAdvisoryIds } from "../../dataset/labels/label-fields.ts";
@@ -48,7 +48,8 @@ export function makeTwins(
   { keepOldComments = false, isSibling = false }: TwinOptions = {},
 ): Twins {
   const [before, after] = [withLicencesOf(patched, affected), withLicencesOf(affected, patched)];
-  const manifestOf = (published: Table) => stringify({ ...twinManifest(published, features), ...(!isSibling && { workspace: {} }) });
+  const manifestOf = (published: Table) =>
+    stringify({ ...twinManifest(published, features), ...(!isSibling && { workspace: {} }) });
   const whole = makeTwin(before, manifestOf, namesAdvisory);
   const fixed = makeTwin(after, manifestOf, lackedBy(whole));
   return { vulnerable: keepOldComments ? whole : makeTwin(before, manifestOf, lackedBy(fixed)), fixed };
@@ -82,7 +83,11 @@ export function sourceDigestOf({ sources }: Twin): string {
   return digestOf(...[...sources].sort(([a], [b]) => compareText(a, b)).flat());
 }
 
-function makeTwin(release: Snapshot, manifestOf: (published: Table) => string, isHint: (words: string) => boolean): Twin {
+function makeTwin(
+  release: Snapshot,
+  manifestOf: (published: Table) => string,
+  isHint: (words: string) => boolean,
+): Twin {
   const published = release.files.find(({ path }) => path === "Cargo.toml");
   if (published === undefined) throw new WorkError(`${release.name} has no Cargo.toml.`);
   const manifest = parseCargoManifest(textOf(published), `Cargo.toml of ${release.name}`);

@@ -45,7 +45,8 @@ function repository(...commits) {
   return { folder, git, commit };
 }
 
-const twinsIn = (dataset, entry) => entry.code_samples.map((it) => snapshotOf(join(dataset, "samples", it.path_to_crate)));
+const twinsIn = (dataset, entry) =>
+  entry.code_samples.map((it) => snapshotOf(join(dataset, "samples", it.path_to_crate)));
 const program = (text) => join(temporaryFolder({ "crash.rs": text }), "crash.rs");
 
 test("a commit and its parent become a pair with a working trigger, and nothing tells which is which", async () => {
@@ -96,7 +97,10 @@ test("a member of a workspace takes along what it inherits and the members that 
       LICENSE: "Permission is granted.",
       "crates/shelf/Cargo.toml": member("shelf", '[dependencies]\nhelper = { workspace = true, features = ["two"] }'),
       "crates/shelf/src/lib.rs": head + UNCHECKED,
-      "crates/help/Cargo.toml": member("helper", '[dependencies]\nbase.path = "../base"\n[features]\none = []\ntwo = []'),
+      "crates/help/Cargo.toml": member(
+        "helper",
+        '[dependencies]\nbase.path = "../base"\n[features]\none = []\ntwo = []',
+      ),
       "crates/help/src/lib.rs": helper,
       "crates/base/Cargo.toml": member("base"),
       "crates/base/src/lib.rs": "pub fn one() {}\n",
@@ -109,7 +113,9 @@ test("a member of a workspace takes along what it inherits and the members that 
     },
   );
   const options = { repo: `file://${folder}`, fix: "main", dataset: temporaryFolder(), published: "2027-01-02" };
-  await expect(addCommit(options)).rejects.toThrow("changes helper, shelf. Name the one that has the bug with --package");
+  await expect(addCommit(options)).rejects.toThrow(
+    "changes helper, shelf. Name the one that has the bug with --package",
+  );
   const { warnings, reporter } = warningCollector();
   const entry = await addCommit({ ...options, package: "shelf", reporter });
 

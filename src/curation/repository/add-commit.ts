@@ -9,7 +9,14 @@ import { entriesIn, refuseRepeat } from "../pairs/growing-dataset.ts";
 import { isOtherTarget } from "../pairs/stripping/select-files.ts";
 import { filesOf, makeTwins, type Twin, type Twins } from "../pairs/twins.ts";
 import { type FixCommit, shortId, withFixCommit } from "./fix-commit.ts";
-import { type Member, ownerOf, type Packages, packagesIn, SIBLINGS_FOLDER, standaloneFiles } from "./standalone-package.ts";
+import {
+  type Member,
+  ownerOf,
+  type Packages,
+  packagesIn,
+  SIBLINGS_FOLDER,
+  standaloneFiles,
+} from "./standalone-package.ts";
 
 export interface AddCommitOptions extends DraftOptions {
   /** A git repository: a folder or a URL. */
@@ -45,7 +52,11 @@ export async function addCommit(options: AddCommitOptions): Promise<Vulnerabilit
       fix_commit: commit.id,
     };
     await refuseRepeat(dataset, facts);
-    const names = { vulnerable: `${name} at the parent of ${at}`, fixed: `${name} at ${at}`, pair: `${at} and its parent` };
+    const names = {
+      vulnerable: `${name} at the parent of ${at}`,
+      fixed: `${name} at ${at}`,
+      pair: `${at} and its parent`,
+    };
     const files = [await standaloneFiles(affected, before), await standaloneFiles(fixed, after)] as const;
     return addDraft({ facts, twins: twinsOf(name, ...files, features), paths: functions, names }, input);
   });

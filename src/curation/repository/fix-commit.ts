@@ -85,7 +85,8 @@ export function shortId(commit: string): string {
 }
 
 function onlyParent(id: string, [parent, ...others]: readonly string[]): string {
-  if (parent === undefined) throw new InputError(`${shortId(id)} is the first commit, so nothing comes before its fix.`);
+  if (parent === undefined)
+    throw new InputError(`${shortId(id)} is the first commit, so nothing comes before its fix.`);
   if (others.length === 0) return parent;
   throw new InputError(
     `${shortId(id)} is a merge commit, so it has no one state before the fix. Give the commit that makes the fix: ` +

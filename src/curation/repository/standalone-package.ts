@@ -77,7 +77,7 @@ function standaloneManifest({ folder, manifest }: Member, manifests: Manifests, 
     const shared = typeof offered === "string" ? { version: offered } : tableOf(offered);
     const features = [...stringsOf(shared.features), ...stringsOf(own.features)];
     // A member can switch default features on, but not off.
-    const defaults = inherits && !own["default-features"] && { "default-features": shared["default-features"] };
+    const defaults = inherits && !own["default-features"] ? { "default-features": shared["default-features"] } : {};
     const merged: Table = { ...shared, ...own, ...defaults, ...(features.length > 0 && { features }) };
     if (typeof merged.path !== "string") return merged;
     // Every package of a twin has one version, which the requirement would not fit.

@@ -24,7 +24,14 @@ export function addDatasetFreshCommand(parent: Command): void {
     .option("--newer-than <date>", "only advisories after this day; those that the list lacks are drafted", isoDay)
     .option("--advisory-db <folder-or-url>", "for --newer-than, a copy of rustsec/advisory-db (default: clone it)")
     .option("--json", "print which pairs were added, were there already, or failed")
-    .addHelpText("after", example("mizan dataset fresh -o fresh", "mizan run --dataset fresh --variant benign", "mizan dataset fresh --newer-than 2026-08-11 -o newest"))
+    .addHelpText(
+      "after",
+      example(
+        "mizan dataset fresh -o fresh",
+        "mizan run --dataset fresh --variant benign",
+        "mizan dataset fresh --newer-than 2026-08-11 -o newest",
+      ),
+    )
     .action(async ({ advisory, json, ...options }: Options) => {
       const { buildFreshSet } = await import("../../../curation/advisories/fresh-set.ts");
       const result = await withProgress((work) => buildFreshSet({ ...options, advisories: advisory, ...work }));
