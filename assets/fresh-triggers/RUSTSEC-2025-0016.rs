@@ -2,7 +2,7 @@
 struct Reader<'a>(&'a [u8]);
 impl Drop for Reader<'_> {
     fn drop(&mut self) {
-        println!("{}", self.0[0]);
+        std::hint::black_box(self.0[0]);
     }
 }
 fn main() {

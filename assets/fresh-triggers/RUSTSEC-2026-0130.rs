@@ -1,5 +1,5 @@
 #![forbid(unsafe_code)]
 fn main() {
     let items = subject::Caja::new(2, 0u32);
-    println!("{}", items[2]);
+    std::hint::black_box(items[2]);
 }

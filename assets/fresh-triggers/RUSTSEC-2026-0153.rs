@@ -2,5 +2,5 @@
 fn main() {
     // The capacity wraps to 0 when it is rounded up.
     let bytes = subject::CryptoVec::new_zeroed(usize::MAX);
-    println!("{}", bytes[64]);
+    std::hint::black_box(bytes[64]);
 }

@@ -5,5 +5,5 @@ fn main() {
     let outer = frames.next().unwrap();
     let bytes = frames.next().unwrap().downcast_ref::<Vec<u8>>().unwrap().as_slice();
     *outer.sources_mut()[0].downcast_mut::<Vec<u8>>().unwrap() = Vec::new();
-    println!("{}", bytes[0]);
+    std::hint::black_box(bytes[0]);
 }

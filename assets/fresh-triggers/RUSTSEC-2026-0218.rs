@@ -11,5 +11,5 @@ impl subject::Enum for Key {
 }
 fn main() {
     let map = Box::new(subject::EnumMap::<Key, [u64; 4]>::from_array([0]));
-    println!("{}", map[Key][0]);
+    std::hint::black_box(map[Key][0]);
 }

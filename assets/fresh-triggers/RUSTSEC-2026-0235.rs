@@ -10,6 +10,6 @@ fn main() {
     let end = archive.len();
     archive[end - 4] = 200;
     if let Ok(pair) = subject::access::<subject::Archived<Shared>, Failure>(&archive) {
-        println!("{}", pair.1[end + 1]);
+        std::hint::black_box(pair.1[end + 1]);
     }
 }

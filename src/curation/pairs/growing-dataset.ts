@@ -118,7 +118,8 @@ async function emptyMizanJson() {
 
 /** A number is taken by an entry, by a folder that an entry names, and by any folder that is there. */
 async function freeNumber(root: string, entries: readonly unknown[], preferred?: number): Promise<string> {
-  const names = [JSON.stringify(entries), ...(await readdir(join(root, "samples")))].join(" ");
+  const own = JSON.stringify(entries, ["id", "code_samples", "path_to_crate"]);
+  const names = [own, ...(await readdir(join(root, "samples")))].join(" ");
   const taken = new Set([...names.matchAll(/vuln-(\d{1,9})\b/gi)].map(([, digits]) => Number(digits)));
   const number = preferred !== undefined && !taken.has(preferred) ? preferred : Math.max(0, ...taken) + 1;
   return `${number}`.padStart(4, "0");
