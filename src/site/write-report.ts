@@ -8,7 +8,7 @@ import { isRecall, type ScanOptions, scannersWith, trajectoriesOf } from "../res
 import type { Scanner } from "../results/scan/scanner.ts";
 import type { Attempt, Run } from "../results/store/record.ts";
 import { damageWarning } from "../results/transcripts.ts";
-import { findRuns } from "./find-runs.ts";
+import { findRuns } from "../results/find-runs.ts";
 import { IndexBuilder } from "./index-builder.ts";
 import { DATA_FOLDER, INDEX_PATH, trajectoryPath } from "./site-data.ts";
 import { checkSiteFolder, replaceSite, type WriteData } from "./site-folder.ts";

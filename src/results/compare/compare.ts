@@ -40,9 +40,18 @@ export type Comparison = Figures<Difference & Readonly<{ a: number; b: number }>
     flipped: readonly Flip[];
   }>;
 
-/** Paired differences, B minus A. Throws an `InputError` if the runs have no scored sample in common. */
-export async function compareRuns(a: Run, b: Run, options: ScoreOptions = {}): Promise<Comparison> {
-  const { seed = DEFAULT_SEED, lineDistance = DEFAULT_LINE_DISTANCE } = options;
+/** The samples that two runs both scored, in the same order and in the same terms. */
+export interface Pairing extends Pick<Comparison, "basis" | "comparable"> {
+  readonly resultsOfA: readonly SampleResult[];
+  readonly resultsOfB: readonly SampleResult[];
+  readonly leftOut: LeftOut;
+  readonly warnings: readonly string[];
+}
+
+export class NotComparable extends InputError {}
+
+/** Throws `NotComparable` if the runs have no scored sample in common. */
+export async function pairRuns(a: Run, b: Run, lineDistance = DEFAULT_LINE_DISTANCE): Promise<Pairing> {
   const aligned = await alignSamples({ a, b });
   const shared = aligned.filter(({ relation }) => relation !== "different");
   const leftOut = leftOutOf(shared, [a, b]);
@@ -50,7 +59,7 @@ export async function compareRuns(a: Run, b: Run, options: ScoreOptions = {}): P
   const fit = shared.filter(({ asGiven }) => !unfit.has(asGiven.a.sample.id));
   const paired = fit.filter(({ asGiven }) => asGiven.a.answers.length > 0 && asGiven.b.answers.length > 0);
   if (paired.length === 0)
-    throw new InputError(`The runs are not comparable: ${whyNothingIsPaired(aligned, shared, fit)}.`);
+    throw new NotComparable(`The runs are not comparable: ${whyNothingIsPaired(aligned, shared, fit)}.`);
 
   const basis = paired.every(({ relation }) => relation === "same") ? "as-scored" : "original";
   const countSets = basis === "original" ? withItemsAsFunctions(setCounter(lineDistance)) : setCounter(lineDistance);
@@ -59,12 +68,25 @@ export async function compareRuns(a: Run, b: Run, options: ScoreOptions = {}): P
       paired.map((sample) => sample[basis === "original" ? "asOriginal" : "asGiven"][side]),
       countSets,
     );
-  const [resultsOfA, resultsOfB] = [resultsIn("a"), resultsIn("b")];
+  const mismatches = mismatchesOf(aligned, a.samples.length, b.samples.length);
+  const warnings = [
+    ...mismatches,
+    ...describeLeftOut(leftOut.unbuildable, "not building"),
+    ...describeLeftOut(leftOut.unmutated, "staying unmutated"),
+    ...differencesInSetup(a.info, b.info),
+  ];
+  const comparable = mismatches.length === 0;
+  return { resultsOfA: resultsIn("a"), resultsOfB: resultsIn("b"), basis, leftOut, comparable, warnings };
+}
+
+/** Paired differences, B minus A. Throws an `InputError` if the runs have no scored sample in common. */
+export async function compareRuns(a: Run, b: Run, options: ScoreOptions = {}): Promise<Comparison> {
+  const { seed = DEFAULT_SEED, lineDistance } = options;
+  const { resultsOfA, resultsOfB, basis, leftOut, comparable, warnings } = await pairRuns(a, b, lineDistance);
   const [sumsOfA, sumsOfB] = [aggregate(resultsOfA), aggregate(resultsOfB)];
   const runs = { a: await sideOf(a), b: await sideOf(b) };
-  const mismatches = mismatchesOf(aligned, a.samples.length, b.samples.length);
   return {
-    samples: paired.length,
+    samples: resultsOfA.length,
     errored: runs.a.errored + runs.b.errored,
     unfinished: runs.a.unfinished + runs.b.unfinished,
     ...mapMetrics((metric) => ({
@@ -77,12 +99,9 @@ export async function compareRuns(a: Run, b: Run, options: ScoreOptions = {}): P
     runs,
     left_out: leftOut,
     basis,
-    comparable: mismatches.length === 0,
+    comparable,
     warnings: [
-      ...mismatches,
-      ...describeLeftOut(leftOut.unbuildable, "not building"),
-      ...describeLeftOut(leftOut.unmutated, "staying unmutated"),
-      ...differencesInSetup(a.info, b.info),
+      ...warnings,
       ...caveatsOf(runs.a, runs.a).map((caveat) => `A: ${caveat}`),
       ...caveatsOf(runs.b, runs.b).map((caveat) => `B: ${caveat}`),
       ...fewClustersWarning(sumsOfA.clusters.length),

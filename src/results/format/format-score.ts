@@ -5,7 +5,7 @@ import { figureAt, METRICS, type Metric, metricNamed } from "../score/metrics.ts
 import type { Score, Summary } from "../score/score.ts";
 import { endingsTable } from "./format-endings.ts";
 import { spendingLines } from "./format-spending.ts";
-import { counted, gatherCaveats, percent, percentRange, runLabel, subjectLabel, variantLabel } from "./wording.ts";
+import { counted, dollars, gatherCaveats, percent, percentRange, runLabel, subjectLabel, variantLabel } from "./wording.ts";
 
 const HEADLINES = [
   ["CVC accuracy", "cvc_accuracy"],
@@ -18,7 +18,8 @@ const HEADLINES = [
   ["Refused", "refusal_rate"],
 ] as const;
 
-type Row = Readonly<{ names: readonly string[]; summary: Summary }>;
+/** `billedUsd` is null for a run whose cost is unknown. */
+type Row = Readonly<{ names: readonly string[]; summary: Summary; billedUsd?: number | null }>;
 
 /** One run in full, or several runs with a row each. */
 export function formatScores(scores: readonly Score[]): string {
@@ -28,7 +29,7 @@ export function formatScores(scores: readonly Score[]): string {
 
 /** The headline figures of each run, above those of the baselines. */
 export function formatOverview(scores: readonly Score[]): string {
-  const runs = scores.map((score) => ({ names: [subjectLabel(score), variantLabel(score)], summary: score }));
+  const runs = scores.map((score) => ({ names: [subjectLabel(score), variantLabel(score)], summary: score, billedUsd: score.subject.kind === "model" ? score.spending.billed_usd : undefined }));
   const baselines = scores.flatMap((score) =>
     baselineRows(score).map(({ names, summary }) => ({ names: [...names, variantLabel(score)], summary })),
   );
@@ -102,11 +103,16 @@ function metricTable(score: Score): string {
   return formatTable(["Metric", "%", "95% interval", ...(missing === "" ? [] : ["Left out"])], rows);
 }
 
-function headlineTable(nameColumns: readonly string[], rows: readonly Row[]): string {
+export function headlineTable(nameColumns: readonly string[], rows: readonly Row[]): string {
   const leftOut = rows.some(({ summary }) => describeMissing(summary) !== "") ? ["Left out"] : [];
+  const hasCosts = rows.some(({ billedUsd }) => typeof billedUsd === "number");
+  const cellsOf = ({ names, summary, billedUsd }: Row): string[] => {
+    const cost = billedUsd === undefined ? "" : billedUsd === null ? "unknown" : dollars(billedUsd);
+    return [...names, String(summary.samples), ...headlineCells(summary).toSpliced(-1, 0, ...(hasCosts ? [cost] : []))];
+  };
   return formatTable(
-    [...nameColumns, "Samples", ...HEADLINES.map(([title]) => title), ...leftOut],
-    rows.map(({ names, summary }) => [...names, String(summary.samples), ...headlineCells(summary)]),
+    [...nameColumns, "Samples", ...HEADLINES.map(([title]) => title), ...(hasCosts ? ["Billed"] : []), ...leftOut],
+    rows.map(cellsOf),
     nameColumns.length,
   );
 }

@@ -29,15 +29,28 @@ export function ratioInterval(clusters: readonly Ratio[], samples: number, seed:
 
 /** `a` and `b` hold the same clusters in the same order. Both are resampled together, which pairs them. */
 export function ratioDifference(a: readonly Ratio[], b: readonly Ratio[], seed: number): Difference {
-  const isInformative = (_: Ratio, index: number): boolean => Boolean(a[index]?.whole || b[index]?.whole);
-  const halvesOfA = ratiosOfHalves(a.filter(isInformative), seed);
-  const halves = ratiosOfHalves(b.filter(isInformative), seed).map((ofB, index) => tidy(ofB - (halvesOfA[index] ?? 0)));
+  const halves = differencesOfHalves(a, b, seed, RESAMPLES);
   const difference = tidy(fractionOf(totalOf(b)) - fractionOf(totalOf(a)));
   const { low, high } = middleOf(halves, { low: -1, high: 1 });
+  return { difference, low: Math.min(low, difference), high: Math.max(high, difference), p: pValueOf(halves) };
+}
+
+/** The p-value of `ratioDifference` from more resamples. It can be as small as 2 / (resamples + 1). */
+export function finerPValue(a: readonly Ratio[], b: readonly Ratio[], seed: number, resamples: number): number {
+  return pValueOf(differencesOfHalves(a, b, seed, resamples));
+}
+
+function differencesOfHalves(a: readonly Ratio[], b: readonly Ratio[], seed: number, resamples: number): Float64Array {
+  const isInformative = (_: Ratio, index: number): boolean => Boolean(a[index]?.whole || b[index]?.whole);
+  const halvesOf = (clusters: readonly Ratio[]) => ratiosOfHalves(clusters.filter(isInformative), seed, resamples);
+  const halvesOfA = halvesOf(a);
+  return halvesOf(b).map((ofB, index) => tidy(ofB - (halvesOfA[index] ?? 0)));
+}
+
+function pValueOf(halves: Float64Array): number {
   const notAbove = halves.filter((half) => !(half > 0)).length;
   const notBelow = halves.filter((half) => !(half < 0)).length;
-  const p = Math.min(1, (2 * (Math.min(notAbove, notBelow) + 1)) / (RESAMPLES + 1));
-  return { difference, low: Math.min(low, difference), high: Math.max(high, difference), p };
+  return Math.min(1, (2 * (Math.min(notAbove, notBelow) + 1)) / (halves.length + 1));
 }
 
 /** Rounding error must not give a sign to a difference that is zero. */
@@ -53,9 +66,9 @@ function totalOf(clusters: readonly Ratio[]): Ratio {
 }
 
 /** NaN for a half with nothing under its ratio. */
-function ratiosOfHalves(clusters: readonly Ratio[], seed: number): Float64Array {
+function ratiosOfHalves(clusters: readonly Ratio[], seed: number, resamples = RESAMPLES): Float64Array {
   const start = scramble(seed);
-  return new Float64Array(RESAMPLES).map((_, resample) => {
+  return new Float64Array(resamples).map((_, resample) => {
     let [part, whole, coins, index] = [0, 0, 0, 0];
     for (const cluster of clusters) {
       coins = index % 32 === 0 ? scramble(scramble(start + index) + resample) : coins >>> 1;

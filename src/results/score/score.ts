@@ -12,6 +12,7 @@ import {
   type SampleFacts,
   type SampleResult,
 } from "./aggregate.ts";
+import type { Answer } from "./answers/answer.ts";
 import { DEFAULT_LINE_DISTANCE } from "./answers/near-lines.ts";
 import { baselineResults, flagUnsafe } from "./baselines.ts";
 import { DEFAULT_SEED, type Interval, RESAMPLES } from "./bootstrap.ts";
@@ -55,10 +56,19 @@ export type Score = Summary &
 
 /** Scores a run from its raw answers. */
 export async function scoreRun(run: Run, options: ScoreOptions = {}): Promise<Score> {
+  return scoreRunWith(run, await flagUnsafe(run, options), options);
+}
+
+/** `scoreRun`, for runs on the same samples, which can share what `flagUnsafe` found in their sources. */
+export async function scoreRunWith(
+  run: Run,
+  flagged: ReadonlyMap<string, Answer> | undefined,
+  options: ScoreOptions,
+): Promise<Score> {
   const { seed = DEFAULT_SEED, lineDistance = DEFAULT_LINE_DISTANCE } = options;
   const [answers, countSets] = [answersOf(run), setCounter(lineDistance)];
   const results = resultsOf(answers, countSets);
-  const baselines = baselineResults(answers, await flagUnsafe(run, options), countSets);
+  const baselines = baselineResults(answers, flagged, countSets);
   const summarizeAll = (all: readonly SampleResult[]): Summary => ({ ...summarize(all, seed), ...coverageOfRun(run) });
   const [summary, identity] = [summarizeAll(results), identityOf(run)];
   return {
@@ -79,7 +89,7 @@ export async function scoreRun(run: Run, options: ScoreOptions = {}): Promise<Sc
   };
 }
 
-function summarize(results: readonly SampleResult[], seed: number): Summary {
+export function summarize(results: readonly SampleResult[], seed: number): Summary {
   const sums = aggregate(results);
   return {
     ...coverageOf(results),

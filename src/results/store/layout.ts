@@ -7,6 +7,12 @@ export const ATTEMPTS_FOLDER = "attempts";
 export const TRANSCRIPTS_FOLDER = "transcripts";
 /** The records of errored tries that a later try replaced. */
 export const RETRIED_FOLDER = "retried";
+/** What the attempts that a cost limit stopped need to go on. */
+export const PAUSED_FOLDER = "paused";
+
+/** The folder of a study has this file, and its run folders below `RUNS_FOLDER`. */
+export const JOB_FILE = "job.json";
+export const RUNS_FOLDER = "runs";
 
 /** A planned attempt. */
 export type Slot = Readonly<{ sampleId: string; epoch: number }>;
@@ -27,4 +33,12 @@ export function transcriptFile(slot: Slot, tryNumber: number): string {
 
 export function retriedFile(slot: Slot, tryNumber: number): string {
   return `${RETRIED_FOLDER}/${slotName(slot)}.try${tryNumber}.json`;
+}
+
+export function pausedFile(slot: Slot): string {
+  return `${PAUSED_FOLDER}/${slotName(slot)}.json`;
+}
+
+export function pausedTranscriptFile(slot: Slot): string {
+  return `${pausedFile(slot)}l`;
 }

@@ -1,22 +1,56 @@
 import type { Command } from "commander";
+import { InputError } from "../../../base/errors.ts";
 import { example } from "../../arguments.ts";
 import { addScoreOptions, type ScoreFlags } from "../../options/score-options.ts";
 import { printJson, printText } from "../../output.ts";
+import { withProgress } from "../../work.ts";
+
+type Flags = ScoreFlags & Readonly<{ metric?: string }>;
 
 export function addCompareCommand(parent: Command): void {
   const command = parent
     .command("compare")
-    .description("Give the paired differences between two runs, B minus A, and the verdicts that flipped.")
-    .argument("<run-a>", "a run folder or an Inspect .eval file")
-    .argument("<run-b>", "another model on the same variant, or the same model on another variant");
+    .summary("Give the paired differences between two runs, or all those of a study.")
+    .description(
+      "Give the paired differences between two runs, B minus A, and the verdicts that flipped.\n" +
+        "With more runs, or a folder of them: the effect of each variant, mutation and model, with the seeds pooled.",
+    )
+    .argument("<run...>", "run folders, Inspect .eval files, or folders that hold them")
+    .option("--metric <key>", "what a study's tables show, such as line.f1 (default: cvc_accuracy)");
   addScoreOptions(command)
-    .addHelpText("after", example("mizan compare runs/vanilla runs/benign"))
-    .action(async (a: string, b: string, flags: ScoreFlags) => {
-      const { openRun } = await import("../../../results/open-run.ts");
-      const { compareRuns } = await import("../../../results/compare/compare.ts");
-      const { formatComparison } = await import("../../../results/compare/format-comparison.ts");
-      const comparison = await compareRuns(await openRun(a), await openRun(b), flags);
-      if (flags.json) printJson(comparison);
-      else printText(formatComparison(comparison));
+    .addHelpText(
+      "after",
+      example("mizan compare runs/vanilla runs/benign", "mizan compare mizan-results --metric function.f1"),
+    )
+    .action(async (paths: string[], flags: Flags) => {
+      const [a, b, ...more] = paths;
+      const { namesSingleRuns } = await import("../../../results/find-runs.ts");
+      const areTwo = a !== undefined && b !== undefined && more.length === 0 && (await namesSingleRuns(paths));
+      await (areTwo && flags.metric === undefined ? compareTwo(a, b, flags) : compareMany(paths, flags));
     });
+}
+
+async function compareTwo(a: string, b: string, flags: Flags): Promise<void> {
+  const { openRun } = await import("../../../results/open-run.ts");
+  const { compareRuns } = await import("../../../results/compare/compare.ts");
+  const { formatComparison } = await import("../../../results/compare/format-comparison.ts");
+  const comparison = await compareRuns(await openRun(a), await openRun(b), flags);
+  if (flags.json) printJson(comparison);
+  else printText(formatComparison(comparison));
+}
+
+async function compareMany(paths: readonly string[], { json, metric, ...options }: Flags): Promise<void> {
+  const [{ openRuns }, { compareStudy }, { formatStudyComparison }, { METRICS }] = await Promise.all([
+    import("../../../results/find-runs.ts"),
+    import("../../../results/compare/compare-study.ts"),
+    import("../../../results/format/format-study.ts"),
+    import("../../../results/score/metrics.ts"),
+  ]);
+  const keys = METRICS.map(({ key }) => key);
+  if (metric !== undefined && !keys.includes(metric)) {
+    throw new InputError(`There is no metric "${metric}". The metrics are ${keys.join(", ")}.`);
+  }
+  const comparison = await withProgress((work) => compareStudy(openRuns(paths, work), { ...options, ...work }));
+  if (json) printJson(comparison);
+  else printText(formatStudyComparison(comparison, metric));
 }

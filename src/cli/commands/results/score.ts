@@ -12,22 +12,37 @@ type Flags = ScoreFlags & Readonly<{ dataset?: string; answers?: string }>;
 export function addScoreCommand(parent: Command): void {
   const command = parent
     .command("score")
-    .description("Score a run, or answers made elsewhere.")
-    .argument("[run]", "a run folder or an Inspect .eval file")
+    .description("Score a run, a whole study, or answers made elsewhere.")
+    .argument("[run...]", "run folders, Inspect .eval files, or folders that hold them")
     .option("--dataset <file>", "the parquet file that the answers are about")
     .option("--answers <file>", 'one JSON object a line: {"sample_id": "…", "results": …}');
   addScoreOptions(command)
     .addHelpText(
       "after",
-      example("mizan score runs/vanilla", "mizan score --dataset dataset.parquet --answers answers.jsonl"),
+      example("mizan score runs/vanilla", "mizan score mizan-results", "mizan score --dataset dataset.parquet --answers answers.jsonl"),
     )
-    .action(async (path: string | undefined, flags: Flags) => {
+    .action(async (paths: string[], flags: Flags) => {
+      const { namesSingleRuns } = await import("../../../results/find-runs.ts");
+      const hasAnswers = (flags.dataset ?? flags.answers) !== undefined;
+      if (!hasAnswers && (paths.length > 1 || !(await namesSingleRuns(paths)))) return scoreMany(paths, flags);
+      const [path] = paths;
       const { scoreRun } = await import("../../../results/score/score.ts");
       const { formatScores } = await import("../../../results/format/format-score.ts");
       const score = await withProgress(async (work) => scoreRun(await open(path, flags, work), { ...flags, ...work }));
       if (flags.json) printJson(score);
       else printText(formatScores([score]));
     });
+}
+
+async function scoreMany(paths: readonly string[], { json, ...options }: Flags): Promise<void> {
+  const [{ openRuns }, { scoreStudy }, { formatStudyScore }] = await Promise.all([
+    import("../../../results/find-runs.ts"),
+    import("../../../results/compare/score-study.ts"),
+    import("../../../results/format/format-study.ts"),
+  ]);
+  const study = await withProgress((work) => scoreStudy(openRuns(paths, work), { ...options, ...work }));
+  if (json) printJson(study);
+  else printText(formatStudyScore(study));
 }
 
 async function open(path: string | undefined, { dataset, answers }: Flags, work: WorkOptions): Promise<Run> {

@@ -7,7 +7,7 @@ import { silentReporter } from "../../../base/reporter.ts";
 import { checkout } from "../../../dataset/checkout/checkout.ts";
 import { openPack } from "../../../dataset/parquet/open-pack.ts";
 import { prepareDataset } from "../../../dataset/parquet/prepare-dataset.ts";
-import { findRuns } from "../../../site/find-runs.ts";
+import { findRuns } from "../../find-runs.ts";
 import { eventfulRun, PRIVATE } from "../../../testing/eventful-run.ts";
 import { temporaryFolder } from "../../../testing/folders.ts";
 import { answerText, madeUpRun, pairsOfTwins, saveRun, says } from "../../../testing/made-up-runs.ts";

@@ -2,7 +2,10 @@ import { readdir, realpath } from "node:fs/promises";
 import { basename, join } from "node:path";
 import { naturalOrder } from "../base/collections.ts";
 import { InputError } from "../base/errors.ts";
-import { RUN_FILE } from "../results/store/layout.ts";
+import type { WorkOptions } from "../base/reporter.ts";
+import type { NamedRun } from "./compare/series.ts";
+import { openRun } from "./open-run.ts";
+import { JOB_FILE, RUN_FILE, RUNS_FOLDER } from "./store/layout.ts";
 
 const MAX_DEPTH = 5;
 /** An `.eval` file, or a `.json` one under the name that Inspect gives it: time, task and id. */
@@ -21,12 +24,29 @@ export async function findRuns(paths: readonly string[]): Promise<string[]> {
   return [...runs.values()];
 }
 
+/** False if a path is a folder of runs. One that holds no run is left to `openRun`, which says what is wrong with it. */
+export async function namesSingleRuns(paths: readonly string[]): Promise<boolean> {
+  const found = await Promise.all(paths.map((path) => runsAt(path, 0)));
+  return found.every((runs, index) => runs.every((run) => run === paths[index]));
+}
+
+/** Opens what `findRuns` finds, one at a time, so that a caller need not hold them all. */
+export async function* openRuns(paths: readonly string[], work: WorkOptions = {}): AsyncGenerator<NamedRun> {
+  const folders = await findRuns(paths);
+  for (const [done, folder] of folders.entries()) {
+    work.signal?.throwIfAborted();
+    work.reporter?.progress("Reading runs", done, folders.length, folder);
+    yield { folder, run: await openRun(folder) };
+  }
+}
+
 async function runsAt(path: string, depth: number): Promise<string[]> {
   const entries = await readdir(path, { withFileTypes: true }).catch(() => undefined);
   // What the user named and is no folder is left to the reader of runs, which says what is wrong with it.
   if (entries === undefined) return depth === 0 || LOG_NAME.test(basename(path)) ? [path] : [];
   if (entries.some(({ name }) => name === RUN_FILE)) return [path];
-  if (depth === MAX_DEPTH) return [];
+  if (entries.some(({ name }) => name === JOB_FILE)) return runsAt(join(path, RUNS_FOLDER), depth + 1);
+  if (depth >= MAX_DEPTH) return [];
   const names = entries
     .filter((entry) => entry.isDirectory() || (entry.isFile() && LOG_NAME.test(entry.name)))
     .map(({ name }) => name)

@@ -1,0 +1,126 @@
+import { distinct } from "../../base/collections.ts";
+import { InputError } from "../../base/errors.ts";
+import { caveatsOf, fewClustersWarning, gatherCaveats } from "../format/wording.ts";
+import { identityOf } from "../identity.ts";
+import { aggregate, differenceOf, figureOf } from "../score/aggregate.ts";
+import { DEFAULT_SEED, type Difference, finerPValue, RESAMPLES } from "../score/bootstrap.ts";
+import { type Figures, figureAt, METRICS, mapMetrics, metricNamed } from "../score/metrics.ts";
+import { coverageOfRun } from "../score/results.ts";
+import type { ScoreOptions } from "../score/score.ts";
+import type { Run } from "../store/record.ts";
+import { NotComparable, type Pairing, pairRuns } from "./compare.ts";
+import { type Contrast, contrastsOf, type Member } from "./contrasts.ts";
+import { holm } from "./holm.ts";
+import { poolSeeds, type RunList, seedsOf, seriesOf } from "./series.ts";
+
+/** `p_holm` is adjusted for the number of rows in its table. */
+export type EffectFigure = Difference & Readonly<{ a: number; b: number; p_holm: number }>;
+
+/** B minus A on the samples that both scored, with the seeds pooled. */
+export interface Effect extends Omit<Contrast, "runsOfA" | "runsOfB"> {
+  readonly seeds: readonly number[];
+  readonly samples: number;
+  readonly clusters: number;
+  readonly figures: Figures<EffectFigure>;
+}
+
+/** Three tables, any of which may be empty. */
+export interface StudyComparison {
+  readonly version: 1;
+  /** For each model, each variant against vanilla. */
+  readonly variants: readonly Effect[];
+  /** For each model, a mutation alone against vanilla, and a variant against itself without the mutation. */
+  readonly mutations: readonly Effect[];
+  /** On each variant, each two models. */
+  readonly models: readonly Effect[];
+  readonly warnings: readonly string[];
+}
+
+type Caveats = Readonly<{ label: string; caveats: readonly string[] }>;
+
+/** With this many resamples for each row of a table, an adjusted p-value can be as small as 0.002. */
+const RESAMPLES_FOR_A_ROW = 1000;
+/** A larger p-value is known well enough from the usual resamples. */
+const SMALL_P = 0.005;
+
+/** Every paired comparison that the runs allow. Throws an `InputError` if they allow none. */
+export async function compareStudy(runs: RunList, options: ScoreOptions = {}): Promise<StudyComparison> {
+  const members: Member[] = [];
+  for await (const { folder, run } of runs) members.push({ folder, run, info: run.info });
+  const contrasts = contrastsOf(seriesOf(members));
+  const notes: Caveats[] = [];
+  const variants = await tableOf(contrasts.variants, notes, options);
+  const mutations = await tableOf(contrasts.mutations, notes, options);
+  const models = await tableOf(contrasts.models, notes, options);
+  const effects = [...variants, ...mutations, ...models];
+  if (effects.length === 0) {
+    const cause = notes[0]?.caveats[0] ?? "It takes two variants of one model, or two models on one variant.";
+    throw new InputError(`There is nothing to compare. ${cause}`);
+  }
+  const ofRuns = members.map(({ folder, run }) => ({ label: folder, caveats: caveatsOf(identityOf(run), coverageOfRun(run)) }));
+  const fewestClusters = Math.min(...effects.map(({ clusters }) => clusters));
+  const warnings = [...gatherCaveats(notes), ...gatherCaveats(ofRuns), ...fewClustersWarning(fewestClusters)];
+  return { version: 1, variants, mutations, models, warnings };
+}
+
+export type EffectRow = Omit<Effect, "figures" | "a" | "b"> & EffectFigure & Readonly<{ name_a: string; name_b: string }>;
+
+/** One metric of a table as flat rows, as a forest plot or a CSV file takes them. */
+export function effectRows(effects: readonly Effect[], metricKey: string): EffectRow[] {
+  const metric = metricNamed(metricKey);
+  return effects.map(({ figures, a, b, ...names }) => ({ ...names, name_a: a, name_b: b, ...figureAt(figures, metric) }));
+}
+
+async function tableOf(contrasts: readonly Contrast[], notes: Caveats[], options: ScoreOptions): Promise<Effect[]> {
+  const effects: Effect[] = [];
+  const resamples = Math.max(RESAMPLES, contrasts.length * RESAMPLES_FOR_A_ROW - 1);
+  for (const [done, contrast] of contrasts.entries()) {
+    options.signal?.throwIfAborted();
+    options.reporter?.progress("Comparing", done, contrasts.length);
+    const { pairings, caveats } = await pairSeeds(contrast, options.lineDistance);
+    notes.push({ label: `${contrast.subject}, ${contrast.b} against ${contrast.a}`, caveats });
+    if (pairings.length > 0) effects.push(effectOf(contrast, pairings, options.seed ?? DEFAULT_SEED, resamples));
+  }
+  const adjusted = new Map(METRICS.map((metric) => [metric.key, holm(effects.map(({ figures }) => figureAt(figures, metric).p))]));
+  return effects.map((effect, row) => ({
+    ...effect,
+    figures: mapMetrics((metric) => ({ ...figureAt(effect.figures, metric), p_holm: adjusted.get(metric.key)?.[row] ?? 1 })),
+  }));
+}
+
+/** A run meets the run of its own seed, or one that has no seed. Sides that share no seed meet in every way. */
+async function pairSeeds({ runsOfA, runsOfB }: Contrast, lineDistance: number | undefined) {
+  const all = runsOfA.flatMap((a) => runsOfB.map((b): [Run, Run] => [a.run, b.run]));
+  const matched = all.filter(([a, b]) => a.info.dataset.seed === b.info.dataset.seed);
+  const pairings: (Pairing & Readonly<{ seeds: readonly number[] }>)[] = [];
+  const caveats: string[] = [];
+  for (const [a, b] of matched.length > 0 ? matched : all) {
+    try {
+      const pairing = await pairRuns(a, b, lineDistance);
+      pairings.push({ ...pairing, seeds: seedsOf([a, b]) });
+      caveats.push(...pairing.warnings);
+    } catch (error) {
+      if (!(error instanceof NotComparable)) throw error;
+      caveats.push(error.message);
+    }
+  }
+  return { pairings, caveats: distinct(caveats) };
+}
+
+function effectOf(
+  { runsOfA: _, runsOfB: __, ...names }: Contrast,
+  pairings: Awaited<ReturnType<typeof pairSeeds>>["pairings"],
+  seed: number,
+  resamples: number,
+): Effect {
+  const a = aggregate(poolSeeds(pairings.flatMap(({ resultsOfA }) => resultsOfA)));
+  const b = aggregate(poolSeeds(pairings.flatMap(({ resultsOfB }) => resultsOfB)));
+  const figures = mapMetrics((metric): EffectFigure => {
+    const difference = differenceOf(a, b, metric, seed);
+    const p =
+      difference.p > SMALL_P ? difference.p : finerPValue(a.clusters.map(metric.ratio), b.clusters.map(metric.ratio), seed, resamples);
+    return { a: figureOf(a, metric), b: figureOf(b, metric), ...difference, p, p_holm: p };
+  });
+  const seeds = distinct(pairings.flatMap((pairing) => pairing.seeds)).sort((x, y) => x - y);
+  return { ...names, seeds, samples: a.samples.length, clusters: a.clusters.length, figures };
+}

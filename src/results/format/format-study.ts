@@ -1,0 +1,64 @@
+import { distinct } from "../../base/collections.ts";
+import { formatTable } from "../../base/terminal.ts";
+import { type Effect, type EffectRow, effectRows, type StudyComparison } from "../compare/compare-study.ts";
+import type { StudyScore } from "../compare/score-study.ts";
+import { metricNamed } from "../score/metrics.ts";
+import type { Score } from "../score/score.ts";
+import { formatOverview, headlineTable } from "./format-score.ts";
+import { percent, percentRange, subjectLabel } from "./wording.ts";
+
+/** A row for each run, and below them a row for each variant that has several seeds. */
+export function formatStudyScore({ runs, pooled }: Pick<StudyScore, "runs" | "pooled">): string {
+  const hasSeeds = distinct(runs.flatMap(({ seed }) => seed ?? [])).length > 1;
+  const relabelled = runs.map(
+    ({ label, seed, score }): Score => ({
+      ...score,
+      subject: { ...score.subject, name: score.subject.name + label.slice(subjectLabel(score).length) },
+      variant: hasSeeds && seed !== null ? `${score.variant} seed ${seed}` : score.variant,
+    }),
+  );
+  if (pooled.length === 0) return formatOverview(relabelled);
+  const rows = pooled.map(({ label, variant, seeds, summary }) => ({ names: [label, variant, seeds.join(", ")], summary }));
+  return [
+    formatOverview(relabelled),
+    headlineTable(["Seeds pooled", "Variant", "Seeds"], rows),
+    "A pooled sample counts once, with the mean of its attempts: seeds add no samples.",
+  ].join("\n\n");
+}
+
+/** The tables that have rows, for one metric. */
+export function formatStudyComparison(comparison: StudyComparison, metricKey = "cvc_accuracy"): string {
+  const { variants, mutations, models, warnings } = comparison;
+  const table = (title: string, effects: readonly Effect[], columns: string[], namesOf: (row: EffectRow) => string[]) =>
+    effects.length === 0
+      ? []
+      : formatTable(
+          [...columns, "Samples", "Seeds", "A", "B", "B - A", "95% interval", "p", "Holm's p"],
+          effectRows(effects, metricKey).map((row) => [...namesOf(row), ...figureCells(row)]),
+          columns.length,
+        ).replace(/^/, `${metricNamed(metricKey).label}: ${title}\n`);
+  const plain = (row: EffectRow): string[] => [row.subject, row.name_a, row.name_b];
+  return [
+    table("variants", variants, ["Answered by", "A is", "B is"], plain),
+    table("each mutation (A lacks it, B has it)", mutations, ["Answered by", "Mutation", "Applied"], (row) => [
+      row.subject,
+      row.mutation ?? "",
+      row.kind === "alone" ? "alone" : `in ${row.name_b}`,
+    ]),
+    table("models", models, ["Variant", "A is", "B is"], plain),
+    [
+      "Figures are percentages. Intervals and p-values are paired, and clustered by source crate. Seeds are pooled, and add no samples.",
+      "Holm's p is adjusted for the rows of its table. The intervals are not adjusted.",
+      ...warnings,
+    ].join("\n"),
+  ]
+    .flat()
+    .join("\n\n");
+}
+
+function figureCells(row: EffectRow): string[] {
+  const { samples, seeds, a, b, difference, p, p_holm } = row;
+  const signed = `${difference > 0 ? "+" : ""}${percent(difference)}`;
+  const shown = (value: number): string => (value < 0.001 ? "<0.001" : value.toFixed(3));
+  return [String(samples), String(seeds.length || "-"), percent(a), percent(b), signed, percentRange(row), shown(p), shown(p_holm)];
+}
