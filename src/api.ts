@@ -56,7 +56,7 @@ const EVALUATION = [
   ...(["dataset", "out", "sampleIds", "limit", "epochs", "sandbox", "concurrency", "queue"] as const),
   ...(["model", "baseUrl", "apiKey", "agent", "prompt", "promptText", "prices"] as const),
   ...(["temperature", "reasoningEffort", "maxOutputTokens", "providerOptions"] as const),
-  ...(["messageLimit", "timeLimit", "commandTimeLimit", "tokenLimit", "runTokenLimit"] as const),
+  ...(["messageLimit", "timeLimit", "commandTimeLimit", "tokenLimit", "runTokenLimit", "costLimit"] as const),
   ...(["stream", "retries", "requestTimeLimit", "waitLimit"] as const),
 ] as const;
 const JOB = [...EVALUATION, ...FILTERS, "name", "jobs", "variants", "mutations", "seed", "placement"] as const;

@@ -5,6 +5,32 @@ export interface Reporter {
   warn(message: string): void;
   /** The state of the current step. Each call replaces the one before. */
   progress(step: string, done: number, total: number, detail?: string): void;
+  /** Called at every change while attempts are made, beside `progress`. */
+  snapshot?(snapshot: EvaluationSnapshot): void;
+}
+
+interface Totals {
+  /** Attempts, those of earlier commands included. */
+  readonly done: number;
+  readonly total: number;
+  /** All that was billed. `usd` is null while it is unknown. */
+  readonly tokens: number;
+  readonly usd: number | null;
+}
+
+export interface RunSnapshot extends Totals {
+  readonly folder: string;
+  readonly label: string;
+  /** The number of attempts for each stop reason that has occurred. */
+  readonly endings: Readonly<Record<string, number>>;
+  /** On a queue, those that were sent. `startedAt` is a reading of `Date.now()`. */
+  readonly underWay: readonly Readonly<{ sampleId: string; epoch: number; startedAt: number; messages: number }>[];
+}
+
+/** How all the runs of one command stand. */
+export interface EvaluationSnapshot extends Totals {
+  readonly costLimit?: number;
+  readonly runs: readonly RunSnapshot[];
 }
 
 export const silentReporter: Reporter = { debug() {}, info() {}, warn() {}, progress() {} };

@@ -34,6 +34,8 @@ export interface EvaluationOptions extends WorkOptions {
   readonly tokenLimit?: number;
   /** No attempt starts once the run, or all the runs of a job, have used this many. */
   readonly runTokenLimit?: number;
+  /** In dollars. No request is sent once the run, or all the runs of a job, have been billed this much. It needs `prices`. */
+  readonly costLimit?: number;
   readonly temperature?: number;
   readonly reasoningEffort?: ReasoningEffort;
   readonly maxOutputTokens?: number;
@@ -54,10 +56,11 @@ export interface EvaluationOptions extends WorkOptions {
   readonly queue?: string;
 }
 
-const scheduleSchema = z.object({
+export const scheduleSchema = z.object({
   sandbox: z.enum(["auto", "bubblewrap", "docker", "podman"]).default("auto"),
   epochs: z.int().positive().max(MAX_EPOCHS).default(1),
   runTokenLimit: z.int().positive().optional(),
+  costLimit: z.number().nonnegative().optional(),
   concurrency: z.int().positive().optional(),
 });
 
@@ -83,8 +86,11 @@ export async function setupOf(options: EvaluationOptions): Promise<Setup> {
   if (options.queue !== undefined && typeof choice !== "string") {
     throw new InputError("An agent that runs on a queue must be a file, so that workers can load their own copy.");
   }
+  if (model !== undefined && schedule.costLimit !== undefined && settings.prices === undefined) {
+    throw new InputError(`--cost-limit needs the prices of ${model}. Give --prices, such as input=3,output=15.`);
+  }
   const [agent, prompt] = await Promise.all([loadAgent(choice), promptOf(options)]);
-  const needsUsage = (settings.tokenLimit ?? schedule.runTokenLimit) !== undefined;
+  const needsUsage = (settings.tokenLimit ?? schedule.runTokenLimit ?? schedule.costLimit) !== undefined;
   const spec = { model, agent: { name: agent.name, digest: agent.digest }, prompt, settings, connection, needsUsage };
   return { ...schedule, spec, agent };
 }

@@ -12,9 +12,10 @@ export function sandboxOption(description = "where the agent's commands run"): O
 }
 
 /** Adds the options that say who answers, and under what limits. Their defaults are filled in by `evaluate`. */
-export function addEvaluationOptions(command: Command): Command {
+export function addEvaluationOptions(command: Command, { manyModels = false } = {}): Command {
+  const model = new Option("--model <model>", `anthropic/NAME, openai/NAME, google/NAME or openai-compatible/NAME${manyModels ? "; may be repeated" : ""}`);
   return command
-    .option("--model <model>", "anthropic/NAME, openai/NAME, google/NAME or openai-compatible/NAME")
+    .addOption(manyModels ? model.argParser(list) : model)
     .option("--base-url <url>", "the model's server, such as http://127.0.0.1:8080/v1")
     .option("--agent <agent>", "react (the default with a model), baseline, or a .ts or .js file")
     .option("--prompt <file>", "a file that replaces the prompt")
@@ -25,6 +26,7 @@ export function addEvaluationOptions(command: Command): Command {
     .option("--command-time-limit <seconds>", "for each command (default: 300)", decimal)
     .option("--token-limit <n>", "tokens for an attempt, input and output together", wholeNumber(1))
     .option("--run-token-limit <n>", "start no attempt once the command has used this many tokens", wholeNumber(1))
+    .option("--cost-limit <dollars>", "send no request once the command has been billed this much, across resumes", dollarAmount)
     .option("--temperature <t>", "the sampling temperature", decimal)
     .option("--reasoning-effort <effort>", "none, minimal, low, medium, high, xhigh or max")
     .option("--max-output-tokens <n>", "for each reply", wholeNumber(1))
@@ -53,6 +55,10 @@ export function addSelectionOptions(command: Command): Command {
 function decimal(text: string): number {
   if (!/^(\d+\.?\d*|\.\d+)$/.test(text.trim())) throw new InvalidArgumentError("Expected a number, such as 2 or 0.5.");
   return Number(text);
+}
+
+function dollarAmount(text: string): number {
+  return decimal(text.trim().replace(/^\$/, ""));
 }
 
 function json(text: string): unknown {

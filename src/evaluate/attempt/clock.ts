@@ -37,6 +37,16 @@ export class Clock {
     this.watch();
   }
 
+  get elapsedMs(): number {
+    return this.usedMs(this.charged);
+  }
+
+  /** Counts what a step took before the attempt was paused. */
+  add(ms: number): void {
+    this.pausedMs -= ms;
+    this.watch();
+  }
+
   /** Whether the time would be up after `charge(from)`. */
   wouldExpire(from: number): boolean {
     return this.usedMs(this.chargedWith(from)) >= this.limitMs;

@@ -7,6 +7,7 @@ import type { Model } from "../models/model.ts";
 import type { Settings } from "../settings.ts";
 import { ANSWER_FILE } from "../task/prompt.ts";
 import { createContext } from "./context.ts";
+import { CostLimitReached, type Steps } from "./journal.ts";
 import { type AttemptLog, type Blocker, Session } from "./session.ts";
 
 interface TryOptions {
@@ -23,6 +24,8 @@ export interface TryResult {
   readonly outcome: Outcome;
   /** The run must stop, for the outcome's `problem`. The attempt stays unfinished. */
   readonly blocker?: Blocker;
+  /** The cost limit stopped it. It stays unfinished, and goes on from these steps. */
+  readonly paused?: Steps;
   /** It errored because the sandbox failed. */
   readonly isMachineFault?: boolean;
   /** The sample was found not to build. */
@@ -67,7 +70,10 @@ async function runInSandbox(sandbox: Sandbox, options: TryOptions): Promise<TryR
   const ending = await session.ended();
   const durationMs = session.clock.stop();
   signal.removeEventListener("abort", abandon);
-  if (ending.kind === "abandoned") throw ending.error;
+  if (ending.kind === "abandoned") {
+    if (!(ending.error instanceof CostLimitReached)) throw ending.error;
+    return { outcome: erroredOutcome("The cost limit was reached."), paused: session.journal.steps };
+  }
 
   const file = await readAnswer(sandbox);
   const problem = ("reason" in file && (file.kind === "failed" || !ending.problem) && file.reason) || ending.problem;

@@ -4,6 +4,7 @@ import type { Charge } from "../../results/store/schema.ts";
 import { addUsage, NO_USAGE, totalTokens } from "../../results/store/usage.ts";
 import type { Settings } from "../settings.ts";
 import { Clock } from "./clock.ts";
+import { Journal, type Steps } from "./journal.ts";
 
 /** Why no further attempt should start: the user must mend their "input", or wait until the "work" can be done. */
 export type Blocker = "input" | "work";
@@ -12,8 +13,10 @@ export type Blocker = "input" | "work";
 export interface AttemptLog {
   append(message: Message): void;
   charge(charge: Charge): void;
-  /** Resolves once all so far is stored. Nothing more is spent until then. */
+  /** Is awaited before each request. Resolves once all so far is stored, and rejects at the cost limit. */
   stored(): Promise<void>;
+  /** What the attempt had done when a cost limit paused it. */
+  readonly earlierSteps?: Steps;
 }
 
 export type Ending =
@@ -27,6 +30,7 @@ export type Ending =
 /** The state of one attempt. Every step of an agent passes through it, so that no agent can outrun a limit. */
 export class Session {
   readonly clock: Clock;
+  readonly journal: Journal;
   usage = NO_USAGE;
   usageUnknown = false;
   cutReplies = 0;
@@ -48,6 +52,7 @@ export class Session {
       this.settle = resolve;
     });
     this.clock = new Clock(settings.timeLimit * 1000, () => this.stop("time-limit"));
+    this.journal = new Journal(log.earlierSteps);
     setMaxListeners(0, this.signal);
   }
 

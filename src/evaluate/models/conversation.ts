@@ -11,7 +11,7 @@ export type AssistantMessage = Extract<LanguageModelV3Message, { role: "assistan
 /** The messages as the provider must get them back, with the signatures that a transcript leaves out. */
 export class Conversation {
   readonly messages: LanguageModelV3Message[] = [];
-  private lastReply?: AssistantMessage;
+  lastReply?: AssistantMessage;
 
   constructor(readonly tools: readonly Tool[]) {}
 

@@ -70,7 +70,7 @@ export class Model {
       const { reply, message, charge } = delivery.reply;
       conversation.addReply(message);
       if (charge.gap === undefined || !this.options.needsUsage) return { reply };
-      const problem = `${this.name} reports no usage, so a limit on tokens cannot hold. Make it report usage, or drop the limit.`;
+      const problem = `${this.name} reports no usage, so a limit on tokens or cost cannot hold. Make it report usage, or drop the limit.`;
       return { ending: { kind: "blocked", blocker: "input", problem } };
     });
   }

@@ -1,15 +1,19 @@
-import { mkdir, readFile } from "node:fs/promises";
+import { mkdir, readFile, rename, rm } from "node:fs/promises";
 import { join } from "node:path";
+import type { z } from "zod";
 import { causeOf, codeOf, InputError, WorkError } from "../../base/errors.ts";
 import { exists, writeAtomic, writeJsonAtomic } from "../../base/files.ts";
 import { acquireLock, type Lock } from "../../base/lock.ts";
 import { keepTrying, type Patience } from "../../base/waiting.ts";
+import { readUserJson } from "../../base/user-files.ts";
 import { AppendLog } from "./append-log.ts";
-import { billOf, chargesOfBill, readCharges, writeBill } from "./bill.ts";
+import { chargesOfBill, readCharges, writeBill } from "./bill.ts";
 import { claimFolder, LOCK_FOLDER, type RunPlan } from "./claim-folder.ts";
 import {
   attemptFile,
   BILL_FILE,
+  pausedFile,
+  pausedTranscriptFile,
   RUN_FILE,
   retriedFile,
   type Slot,
@@ -19,8 +23,9 @@ import {
 } from "./layout.ts";
 import type { Attempt, Message, Run, RunInfo, StopReason } from "./record.ts";
 import { type Charge, type RunHeader, type StoredAttempt, storedAttemptSchema } from "./schema.ts";
-import { readAttempts } from "./stored-files.ts";
-import { totalTokens } from "./usage.ts";
+import { ownFile, readAttempts } from "./stored-files.ts";
+import { atPrices, pricesOf, reprice } from "./prices.ts";
+import { RunningBill } from "./running-bill.ts";
 
 export type Outcome = Omit<Attempt, keyof Slot | "tryNumber">;
 
@@ -31,17 +36,19 @@ export interface Try {
   /** Resolves once its messages and the run's charges are on disk. */
   stored(): Promise<void>;
   finish(outcome: Outcome): Promise<void>;
+  /** Keeps what a later try needs to go on from here. That one takes this try's number. */
+  pause(steps: unknown): Promise<void>;
   close(): Promise<void>;
 }
 
-type Recorded = Readonly<{ stopReason: StopReason; tryNumber: number }>;
+type Recorded = Readonly<{ stopReason: StopReason; tryNumber: number; costUsd?: number }>;
 
 const NO_PATIENCE: Patience = { limitMs: 0, onWait() {} };
 
 /** The one writer of a run folder. When the disk is full it waits for room, as what it holds has been paid for. */
 export class RunWriter {
   /** All that the run has been billed for, once `openBill` has been called. */
-  tokensBilled = 0;
+  billed = new RunningBill();
   private readonly recorded: Map<string, Recorded>;
   private readonly sampleIds: ReadonlySet<string>;
   private headerWritten: Promise<void> = Promise.resolve();
@@ -68,7 +75,8 @@ export class RunWriter {
     try {
       const header = await claimFolder(folder, plan);
       await mkdir(join(folder, TRANSCRIPTS_FOLDER), { recursive: true });
-      return new RunWriter(folder, header, await readAttempts(folder, header), lock, patience);
+      const attempts = await readAttempts(folder, header);
+      return new RunWriter(folder, header, plan.hasSameTask ? await reprice(folder, header, attempts) : attempts, lock, patience);
     } catch (error) {
       await lock.release();
       throw error;
@@ -89,6 +97,21 @@ export class RunWriter {
     return this.endingOf(slot) !== undefined;
   }
 
+  /** What the recorded attempt cost, if that is known. */
+  costOf(slot: Slot): number | undefined {
+    return this.recorded.get(slotName(slot))?.costUsd;
+  }
+
+  /** What the attempt was paused with, if it was. */
+  async pausedSteps<T>(slot: Slot, schema: z.ZodType<T>): Promise<T | undefined> {
+    if (!(await exists(join(this.folder, pausedFile(slot))))) return undefined;
+    return readUserJson(await ownFile(this.folder, pausedFile(slot)), schema);
+  }
+
+  async forgetPause(slot: Slot): Promise<void> {
+    for (const name of [pausedFile(slot), pausedTranscriptFile(slot)]) await rm(join(this.folder, name), { force: true });
+  }
+
   /** The number of the try whose record stands, or 0 if there is none. */
   recordedTry(slot: Slot): number {
     return this.recorded.get(slotName(slot))?.tryNumber ?? 0;
@@ -104,12 +127,14 @@ export class RunWriter {
       hasBill ? [] : await readAttempts(this.folder, this.stored),
     );
     if (!hasBill) await writeBill(this.folder, charges);
-    this.tokensBilled = totalTokens(billOf(charges).usage);
+    this.billed = new RunningBill(charges);
     this.bill = new AppendLog(path, "a");
   }
 
-  charge(charge: Charge): void {
-    this.tokensBilled += totalTokens(charge.usage);
+  /** A queue may deliver what was made at earlier prices, so the run's own are applied. */
+  charge(given: Charge): void {
+    const charge = atPrices(given, pricesOf(this.stored));
+    this.billed.add(charge);
     this.bill?.append(charge);
   }
 
@@ -127,6 +152,12 @@ export class RunWriter {
         await this.storeBill();
         await this.withRoom(() => transcript.sync());
         await this.withRoom(() => this.record({ sampleId: slot.sampleId, epoch: slot.epoch, ...outcome, tryNumber }));
+      },
+      pause: async (steps) => {
+        await this.storeBill();
+        await this.withRoom(() => transcript.flush());
+        await this.withRoom(() => writeAtomic(join(this.folder, pausedFile(slot)), JSON.stringify(steps)));
+        await rename(join(this.folder, transcriptFile(slot, tryNumber)), join(this.folder, pausedTranscriptFile(slot)));
       },
       close: async () => transcript.close(),
     };
@@ -206,8 +237,8 @@ export class RunWriter {
   }
 }
 
-function summaryOf({ stopReason, tryNumber }: StoredAttempt): Recorded {
-  return { stopReason, tryNumber };
+function summaryOf({ stopReason, tryNumber, costUsd }: StoredAttempt): Recorded {
+  return { stopReason, tryNumber, costUsd };
 }
 
 type Entry = Readonly<{ attempt: Attempt; messages: readonly Message[] }>;
