@@ -7,7 +7,9 @@ import type { Run, RunInfo } from "../results/store/record.ts";
 import { RunWriter } from "../results/store/write-run.ts";
 import { openModel } from "./attempt/setup.ts";
 import { type EvaluationOptions, type Setup, setupOf } from "./options.ts";
-import { Budget } from "./schedule/budget.ts";
+import { readEarlierWork } from "./schedule/earlier-work.ts";
+import { newSchedule, type Schedule, warnOfLimit } from "./schedule/schedule.ts";
+import { haveSameTask } from "./task/tasks.ts";
 import type { Executor } from "./schedule/executor.ts";
 import { RunProgress } from "./schedule/run-progress.ts";
 import { type Selection, select } from "./selection.ts";
@@ -16,34 +18,39 @@ import type { Spec } from "./settings.ts";
 export interface EvaluateOptions extends EvaluationOptions, Selection {
   /** A parquet file. */
   readonly dataset: string;
-  /** The run folder. If it already holds this run, the run is resumed. */
+  /** The run folder. If it already holds this run, the run is resumed. It may gain samples and epochs. */
   readonly out: string;
 }
 
 /**
- * Runs an agent on a packed dataset. The run that it gives may hold errored attempts, and lacks those that the run's
- * token limit left unstarted. It rejects if it is stopped, or if no attempt can succeed, as with a wrong key.
+ * Runs an agent on a packed dataset. The run that it gives may hold errored attempts, and lacks those that a limit
+ * on tokens or cost left unfinished. It rejects if it is stopped, or if no attempt can succeed, as with a wrong key.
  */
-export function evaluate(options: EvaluateOptions): Promise<Run> {
-  return evaluateWithin(new Budget(options.runTokenLimit), options);
+export async function evaluate(options: EvaluateOptions): Promise<Run> {
+  const schedule = newSchedule(options);
+  const run = await evaluateWithin(schedule, options);
+  warnOfLimit(schedule, options);
+  return run;
 }
 
 /** `evaluate`, for one of several runs that share a limit. */
-export async function evaluateWithin(budget: Budget, options: EvaluateOptions): Promise<Run> {
+export async function evaluateWithin(schedule: Schedule, options: EvaluateOptions): Promise<Run> {
   const { out, reporter = silentReporter, signal } = options;
   const setup = await setupOf(options);
   const pack = await openPack(options.dataset);
   const { samples, filters } = select(pack, options);
-  const info = describeRun(setup, pack, filters);
+  const info = { ...describeRun(setup, filters), dataset: pack.info };
+  const hasSameTask = (earlier: Pack, sampleId: string) => haveSameTask(earlier, pack, sampleId);
+  if (setup.costLimit !== undefined) await readEarlierWork(out, setup);
   // Before the folder is touched, so that a missing key, sandbox or queue leaves nothing behind.
   const executor = await openExecutor(setup, options);
   try {
     const patience = waitingForRoom(out, setup, options);
-    const writer = await RunWriter.open(out, { info, samples, parquet: pack.file }, patience);
+    const writer = await RunWriter.open(out, { info, samples, parquet: pack.file, hasSameTask }, patience);
     try {
       // The run's own copy, since the user may pack another variant to the same path meanwhile.
       const ownPack = (await openOwnPack(out, writer.header)) ?? pack;
-      const progress = await RunProgress.open(writer, { budget, reporter, signal });
+      const progress = await RunProgress.open(writer, { ...schedule, reporter, signal });
       await executor.execute(ownPack, progress).catch((error: unknown) => progress.stop(error));
       progress.close();
     } finally {
@@ -78,12 +85,11 @@ async function openExecutor(setup: Setup, options: EvaluationOptions): Promise<E
   return (await import("./schedule/local-pool.ts")).openLocalPool(setup, { apiKey, reporter, signal });
 }
 
-function describeRun({ spec, epochs }: Setup, pack: Pack, filters: Selection): RunInfo {
+export function describeRun({ spec, epochs }: Setup, filters: Selection): Omit<RunInfo, "dataset"> {
   const { agent, prompt, settings } = spec;
   return {
     subject: subjectOf(spec),
     agent: agent.name,
-    dataset: pack.info,
     epochs,
     prompt,
     settings: { ...settings, ...filters, agentDigest: agent.digest },

@@ -7,7 +7,7 @@ export type ReasoningEffort = (typeof REASONING_EFFORTS)[number];
 const seconds = z.number().positive().max(2_000_000);
 const price = z.number().nonnegative();
 
-/** What shapes an attempt's record. A run resumes only if all of these are unchanged. */
+/** What shapes an attempt's record. A run resumes only if all of these but the prices are unchanged. */
 export const settingsSchema = z.object({
   messageLimit: z.int().min(3).default(100),
   timeLimit: seconds.default(3600),
@@ -39,7 +39,7 @@ export const specSchema = z.object({
   prompt: z.string(),
   settings: settingsSchema,
   connection: connectionSchema,
-  /** Whether a limit counts tokens, so that a server that reports none must stop the run. */
+  /** Whether a limit counts tokens or dollars, so that a server that reports none must stop the run. */
   needsUsage: z.boolean().optional(),
 });
 

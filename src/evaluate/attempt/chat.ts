@@ -2,7 +2,10 @@ import type { Message, ToolCall } from "../../results/store/record.ts";
 import type { Chat, ChatOptions, Reply } from "../agents/agent.ts";
 import { BASH_USAGE, BUILT_IN_TOOLS, CUT_NOTICE, commandOf, describeResult } from "../agents/tools.ts";
 import { Conversation } from "../models/conversation.ts";
-import type { Model } from "../models/model.ts";
+import type { Model, Turn } from "../models/model.ts";
+import type { Session } from "./session.ts";
+import { digestOf } from "../../base/hash.ts";
+import { usageOf } from "../../results/store/usage.ts";
 import { type AttemptParts, runCommand } from "./run-command.ts";
 
 type ToolResult = Readonly<{ text: string; isError?: true; submitted?: true }>;
@@ -67,10 +70,32 @@ export function createChat({ system, tools = ["bash", "submit"] }: ChatOptions, 
 }
 
 async function askModel(model: Model, conversation: Conversation, { session }: AttemptParts): Promise<Reply> {
-  const { reply, ending } = await session.awaitReply(() => model.ask(conversation, session));
+  const { reply, ending } = await session.awaitReply(() => replayOrAsk(model, conversation, session));
   if (reply !== undefined) session.record(reply);
   if (ending !== undefined) throw session.end(ending);
   return reply;
+}
+
+/** A request that was answered before the attempt was paused is not sent again. */
+async function replayOrAsk(model: Model, conversation: Conversation, session: Session): Promise<Turn> {
+  const { journal, clock } = session;
+  const key = digestOf(JSON.stringify([conversation.tools, conversation.messages]));
+  const earlier = journal.replies.replay(key);
+  if (earlier !== undefined) {
+    conversation.addReply(earlier.message);
+    session.use({ usage: usageOf(earlier.reply), gap: earlier.usageUnknown ? "unreported" : undefined });
+    clock.add(earlier.usedMs);
+    return { reply: earlier.reply };
+  }
+  const before = clock.elapsedMs;
+  const turn = await model.ask(conversation, session);
+  // From here on the model asks for commands that it has not seen the output of.
+  journal.commands.forgetEarlier();
+  if (turn.ending === undefined && conversation.lastReply !== undefined) {
+    const usedMs = clock.elapsedMs - before;
+    journal.replies.add({ key, reply: turn.reply, message: conversation.lastReply, usedMs, usageUnknown: session.usageUnknown });
+  }
+  return turn;
 }
 
 async function runBuiltIn(

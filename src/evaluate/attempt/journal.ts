@@ -16,6 +16,7 @@ const commandSchema = timed.extend({
 });
 const replySchema = timed.extend({
   reply: messageSchema.refine(({ role }) => role === "assistant") as z.ZodType<Reply>,
+  usageUnknown: z.boolean(),
   /** As it is sent back to the provider, with its signatures. */
   message: z.custom<AssistantMessage>((value) => z.object({ content: z.array(z.object({})) }).safeParse(value).success),
 });

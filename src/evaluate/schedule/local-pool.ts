@@ -1,5 +1,5 @@
 import { availableParallelism } from "node:os";
-import pMap from "p-map";
+import pLimit from "p-limit";
 import { WorkError } from "../../base/errors.ts";
 import type { Reporter } from "../../base/reporter.ts";
 import type { Slot } from "../../results/store/layout.ts";
@@ -16,6 +16,10 @@ export const MODEL_CONCURRENCY = 8;
 
 type PoolOptions = Readonly<{ apiKey?: string; reporter: Reporter; signal?: AbortSignal }>;
 
+export function localConcurrency({ concurrency, spec }: Setup): number {
+  return concurrency ?? (spec.model === undefined ? availableParallelism() : MODEL_CONCURRENCY);
+}
+
 /** Makes attempts in this process. */
 export async function openLocalPool(setup: Setup, { apiKey, reporter, signal }: PoolOptions): Promise<Executor> {
   const { spec, agent } = setup;
@@ -26,11 +30,11 @@ export async function openLocalPool(setup: Setup, { apiKey, reporter, signal }: 
     reporter,
     signal,
   });
-  const concurrency = setup.concurrency ?? (model === undefined ? availableParallelism() : MODEL_CONCURRENCY);
 
   const attempter = new Attempter({ spec, agent: agent.run, model, sandboxes, reporter });
 
   async function attempt(slot: Slot, tasks: Tasks, progress: RunProgress): Promise<void> {
+    progress.start(slot);
     const result = await attempter.attempt({
       name: slot.sampleId,
       signal: progress.signal,
@@ -48,9 +52,10 @@ export async function openLocalPool(setup: Setup, { apiKey, reporter, signal }: 
         progress.stop(error instanceof MachineDown ? new WorkError(`${error.message}\n${STOPPED}`) : error);
       // No attempt rejects, so all are awaited, and no sandbox outlives the run.
       const attemptUnlessStopped = async (slot: Slot): Promise<void> => {
-        if (progress.mayStartMore) await attempt(slot, tasks, progress).catch(stop);
+        while (progress.mayStartMore && !progress.hasRoom) await progress.budget.nextRelease(progress.signal);
+        if (progress.mayStartMore) await attempt(slot, tasks, progress).catch(stop).finally(() => progress.end(slot));
       };
-      await pMap(progress.pending, attemptUnlessStopped, { concurrency });
+      await (progress.lane ?? pLimit(localConcurrency(setup))).map(progress.pending, attemptUnlessStopped);
     },
     close: () => sandboxes.close(),
   };

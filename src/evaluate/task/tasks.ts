@@ -1,3 +1,4 @@
+import { isDeepStrictEqual } from "node:util";
 import type { OriginalNames } from "../../dataset/original-names.ts";
 import type { Pack } from "../../dataset/sample.ts";
 import { type AnonymisedTask, anonymisedTask } from "./anonymise/anonymised-task.ts";
@@ -19,4 +20,10 @@ export class Tasks {
     if (!this.names.has(sampleId)) await this.load(sampleId);
     return this.names.get(sampleId) ?? [];
   }
+}
+
+/** Whether two packs give an agent the same bytes for a sample. */
+export async function haveSameTask(a: Pack, b: Pack, sampleId: string): Promise<boolean> {
+  const [ofA, ofB] = [await a.readSource(sampleId), await b.readSource(sampleId)];
+  return isDeepStrictEqual(ofA, ofB) || isDeepStrictEqual(anonymisedTask(ofA), anonymisedTask(ofB));
 }

@@ -151,7 +151,9 @@ export class RunWriter {
       finish: async (outcome) => {
         await this.storeBill();
         await this.withRoom(() => transcript.sync());
-        await this.withRoom(() => this.record({ sampleId: slot.sampleId, epoch: slot.epoch, ...outcome, tryNumber }));
+        const attempt = { sampleId: slot.sampleId, epoch: slot.epoch, ...outcome, tryNumber };
+        // Only a run that makes requests has a bill open. An import keeps the costs that it was given.
+        await this.withRoom(() => this.record(this.bill ? atPrices(attempt, pricesOf(this.stored)) : attempt));
       },
       pause: async (steps) => {
         await this.storeBill();

@@ -5,6 +5,7 @@ import { InputError, messageOf } from "../../../base/errors.ts";
 import { parseUserJson } from "../../../base/user-files.ts";
 import { cleanRelativePath } from "../../../dataset/relative-path.ts";
 import { messageSchema, outcomeSchema } from "../../../results/store/schema.ts";
+import { stepsSchema } from "../../attempt/journal.ts";
 import { specSchema } from "../../settings.ts";
 import type { AnonymisedTask } from "../../task/anonymise/anonymised-task.ts";
 
@@ -20,10 +21,11 @@ export const KEEP_SECONDS = 30 * 24 * 3600;
  * Results are kept beside the queue, not in it: BullMQ refuses the result of a worker whose lock ran out while the server
  * was down, and that attempt has been paid for. `results` holds those not yet collected. `done` outlives them, so that a
  * job that is handed out again is not run again. `charges` has each reply's usage at once, so that a worker's death
- * loses none.
+ * loses none. `budget` leads to the cost limit, if there is one.
  */
-export function keysOf(runId: string): Readonly<{ results: string; done: string; charges: string }> {
-  return { results: `mizan:${runId}:results`, done: `mizan:${runId}:done`, charges: `mizan:${runId}:charges` };
+export function keysOf(runId: string): Readonly<Record<"results" | "done" | "charges" | "budget", string>> {
+  const key = (name: string): string => `mizan:${runId}:${name}`;
+  return { results: key("results"), done: key("done"), charges: key("charges"), budget: key("budget") };
 }
 
 /** A job's data. Only `payload` changes between versions, so that any worker can say that it is too old. */
@@ -55,11 +57,14 @@ const taskSchema: z.ZodType<AnonymisedTask> = z.object({
 export const orderSchema = z.object({
   spec: specSchema,
   task: taskSchema,
+  hasCostLimit: z.boolean().optional(),
+  earlierSteps: stepsSchema.optional(),
 });
 
 const trySchema = z.object({
   outcome: outcomeSchema,
   blocker: z.enum(["input", "work"]).optional(),
+  paused: stepsSchema.optional(),
   isUnbuildable: z.boolean().optional(),
   messages: z.array(messageSchema),
 });
@@ -73,6 +78,7 @@ export const reportSchema = trySchema.extend({
 });
 
 export type ReportedTry = z.infer<typeof trySchema>;
+export type Order = z.infer<typeof orderSchema>;
 export type Report = z.infer<typeof reportSchema>;
 
 export async function encode<T>(schema: z.ZodType<T>, value: T): Promise<string> {

@@ -8,6 +8,8 @@ import { parseUserJson } from "../../../base/user-files.ts";
 import { unlessAborted } from "../../../base/waiting.ts";
 import { type Slot, slotName } from "../../../results/store/layout.ts";
 import { chargeSchema } from "../../../results/store/schema.ts";
+import { stepsSchema } from "../../attempt/journal.ts";
+import { publishBudget } from "./shared-budget.ts";
 import { erroredOutcome } from "../../attempt/run-try.ts";
 import { serverFor } from "../../models/access.ts";
 import type { Setup } from "../../options.ts";
@@ -81,7 +83,7 @@ class Submission {
           await this.review();
           reviewedAt = Date.now();
         }
-        if (this.sent.size > 0) await sleep(POLL_MS, undefined, { signal: progress.signal });
+        if (this.sent.size + this.unsent.size > 0) await sleep(POLL_MS, undefined, { signal: progress.signal });
       } while (this.sent.size > 0 || (this.unsent.size > 0 && progress.mayStartMore));
     } finally {
       // Attempts that workers have begun go on, and are collected when the run is resumed.
@@ -98,9 +100,11 @@ class Submission {
   }
 
   private async fill(window: number): Promise<void> {
+    const { progress } = this.parts;
     for (const jobId of this.unsent) {
       const slot = this.wanted.get(jobId);
-      if (slot === undefined || this.sent.size >= window) return;
+      if (slot === undefined || this.sent.size >= window || !progress.hasRoom) return;
+      progress.start(slot);
       this.unsent.delete(jobId);
       this.sent.add(jobId);
       await this.send(jobId, slot);
@@ -109,9 +113,11 @@ class Submission {
 
   private async send(jobId: string, slot: Slot): Promise<void> {
     const { redis, queue, spec, progress } = this.parts;
+    const earlierSteps = await progress.writer.pausedSteps(slot, stepsSchema);
+    const hasCostLimit = progress.budget.limits.costLimit !== undefined;
     let payload: string;
     try {
-      payload = await encode(orderSchema, { spec, task: await this.taskFor(slot) });
+      payload = await encode(orderSchema, { spec, task: await this.taskFor(slot), hasCostLimit, earlierSteps });
     } catch (error) {
       return this.recordError(jobId, slot, `The sample could not be prepared: ${messageOf(error)}`);
     }
@@ -149,11 +155,12 @@ class Submission {
     const { redis, address, progress } = this.parts;
     const charges = await this.wait(redis.hgetall(this.keys.charges));
     const ids = Object.keys(charges);
-    if (ids.length === 0) return;
     for (const text of Object.values(charges))
       progress.charge(parseUserJson(text, chargeSchema, `A charge on ${address}`));
     await progress.writer.storeBill();
-    await this.wait(redis.hdel(this.keys.charges, ...ids));
+    // At every turn, since the server may have lost its data.
+    await this.wait(publishBudget(redis, progress.writer.header.id, progress.budget));
+    if (ids.length > 0) await this.wait(redis.hdel(this.keys.charges, ...ids));
   }
 
   private async record(jobId: string, slot: Slot, report: Report): Promise<void> {
@@ -168,8 +175,10 @@ class Submission {
     }
     for (const jobs of [this.wanted, this.unsent, this.sent]) jobs.delete(jobId);
     // An error from before this start is retried, like every errored attempt of a resumed run.
-    if (outcome.stopReason === "errored" && report.submission !== this.id) this.want(slot);
-    else progress.count(slot, report);
+    const isStale = outcome.stopReason === "errored" && report.submission !== this.id;
+    if (!isStale && report.paused === undefined) return progress.count(slot, report);
+    progress.end(slot);
+    this.want(slot);
   }
 
   private recordError(jobId: string, slot: Slot, problem: string): Promise<void> {
@@ -179,10 +188,13 @@ class Submission {
 
   /** Takes back the jobs that no worker has begun. */
   private async withdraw(): Promise<void> {
-    const { queue } = this.parts;
+    const { queue, progress } = this.parts;
     const takeBack = async (jobId: string) => {
       const wasWaiting = (await queue.getJobState(jobId)) === "waiting" && (await queue.remove(jobId)) === 1;
-      if (wasWaiting && !(await this.hasResult(jobId))) this.sent.delete(jobId);
+      if (!wasWaiting || (await this.hasResult(jobId))) return;
+      this.sent.delete(jobId);
+      const slot = this.wanted.get(jobId);
+      if (slot !== undefined) progress.end(slot);
     };
     await Promise.all([...this.sent].map(takeBack));
   }

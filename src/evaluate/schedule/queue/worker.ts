@@ -10,6 +10,8 @@ import type { Message } from "../../../results/store/record.ts";
 import type { SandboxChoice } from "../../../sandbox/sandbox.ts";
 import type { Agent } from "../../agents/agent.ts";
 import { Attempter, MachineDown, type TryLog } from "../../attempt/attempter.ts";
+import { CostLimitReached } from "../../attempt/journal.ts";
+import { hasMoney } from "./shared-budget.ts";
 import { erroredOutcome } from "../../attempt/run-try.ts";
 import { openModel } from "../../attempt/setup.ts";
 import { parseOptions } from "../../options.ts";
@@ -25,6 +27,7 @@ import {
   envelopeSchema,
   KEEP_SECONDS,
   keysOf,
+  type Order,
   orderSchema,
   QUEUE_NAME,
   type Report,
@@ -48,6 +51,8 @@ const LIVENESS = {
   maxStalledCount: 5,
   runRetryDelay: 1000,
 };
+
+const BUDGET_WAIT_MS = 2000;
 
 const STORE_RESULT = `
 if redis.call("SADD", KEYS[2], ARGV[1]) == 1 then redis.call("HSET", KEYS[1], ARGV[1], ARGV[2]) end
@@ -155,7 +160,8 @@ class Desk {
       signal.aborted ? briefly(stored) : Promise.reject(error),
     );
     const { stopReason, problem } = report.outcome;
-    if (stopReason === "errored") reporter.warn(`${jobId} errored: ${problem}`);
+    if (report.paused !== undefined) reporter.info(`${jobId}: paused at the cost limit`);
+    else if (stopReason === "errored") reporter.warn(`${jobId} errored: ${problem}`);
     else reporter.info(`${jobId}: ${stopReason}`);
   }
 
@@ -163,9 +169,10 @@ class Desk {
     const { signal } = this.parts;
     const tries: ReportedTry[] = [];
     try {
-      const { spec, task } = await decode(orderSchema, payload, "The job");
+      const order = await decode(orderSchema, payload, "The job");
+      const { spec, task } = order;
       const attempter = await this.attempterFor(submission, spec);
-      const beginTry = async () => this.logTo(tries, runId);
+      const beginTry = async () => this.logTo(tries, runId, order);
       const result = await attempter.attempt({ signal, loadTask: async () => task, beginTry });
       return {
         ...result,
@@ -189,8 +196,18 @@ class Desk {
     return attempter;
   }
 
+  /** With a limit, nothing is sent without the server's word. A job from a start without one does not wait for the server. */
+  private async checkMoney(runId: string, hasCostLimit: boolean): Promise<void> {
+    const { redis, signal } = this.parts;
+    if (!hasCostLimit && redis.status !== "ready") return;
+    const answer = hasCostLimit
+      ? await unlessAborted(hasMoney(redis, runId), signal)
+      : await unlessAborted(hasMoney(redis, runId), AbortSignal.timeout(BUDGET_WAIT_MS)).catch(() => undefined);
+    if (!(answer ?? !hasCostLimit)) throw new CostLimitReached();
+  }
+
   /** Commands wait in order while the server is down, so the attempt goes on, and its charges precede its result. */
-  private logTo(tries: ReportedTry[], runId: string): TryLog {
+  private logTo(tries: ReportedTry[], runId: string, { earlierSteps, hasCostLimit = false }: Order): TryLog {
     const { redis, reporter } = this.parts;
     const messages: Message[] = [];
     return {
@@ -201,7 +218,8 @@ class Desk {
           .eval(STORE_CHARGE, 1, keysOf(runId).charges, id, JSON.stringify({ ...charge, id }), KEEP_SECONDS)
           .catch((error: unknown) => reporter.warn(`A reply's usage could not be stored: ${messageOf(error)}`));
       },
-      stored: async () => {},
+      earlierSteps,
+      stored: () => this.checkMoney(runId, hasCostLimit),
       finish: async (result) => void tries.push({ ...result, messages }),
       close: async () => {},
     };
