@@ -14,6 +14,9 @@ import * as importing from "./results/inspect/import/import-log.ts";
 import * as scanning from "./results/scan/scan.ts";
 import * as scoring from "./results/score/score.ts";
 import * as reporting from "./site/write-report.ts";
+import * as planning from "./study/plan-job.ts";
+import * as studyScoring from "./results/compare/score-study.ts";
+import * as studyComparing from "./results/compare/compare-study.ts";
 import * as job from "./study/run-job.ts";
 import * as verifying from "./verify/verify-dataset.ts";
 
@@ -59,9 +62,15 @@ const EVALUATION = [
   ...(["messageLimit", "timeLimit", "commandTimeLimit", "tokenLimit", "runTokenLimit", "costLimit"] as const),
   ...(["stream", "retries", "requestTimeLimit", "waitLimit"] as const),
 ] as const;
-const JOB = [...EVALUATION, ...FILTERS, "name", "jobs", "variants", "mutations", "seed", "placement"] as const;
+const JOB = [
+  ...EVALUATION,
+  ...FILTERS,
+  ...(["study", "models", "name", "keyVariable", "cutoff", "jobs"] as const),
+  ...(["variants", "mutations", "variantName", "ablate", "seed", "seeds", "placement"] as const),
+] as const;
 
 export const runJob = strict(job.runJob, 0, JOB);
+export const planJob = strict(planning.planJob, 0, JOB);
 export const checkout = strict(checkingOut.checkout, 0, [...WORK, ...FILTERS, "dataset", "output", "force"]);
 export const verifyDataset = strict(verifying.verifyDataset, 0, [...WORK, "dataset", "sampleIds", "sandbox", "jobs"]);
 export const mutateCheckout = strict(checkouts.mutateCheckout, 0, [...MUTATING, "checkout", "placement", "jobs"]);
@@ -71,6 +80,8 @@ export const evaluate = strict(evaluating.evaluate, 0, EVALUATION);
 export const openAnswers = strict(answers.openAnswers, 0, [...WORK, "dataset", "answers"]);
 export const scoreRun = strict(scoring.scoreRun, 1, SCORING);
 export const compareRuns = strict(comparing.compareRuns, 2, SCORING);
+export const scoreStudy = strict(studyScoring.scoreStudy, 1, SCORING);
+export const compareStudy = strict(studyComparing.compareStudy, 1, SCORING);
 export const scanRun = strict(scanning.scanRun, 1, [...WORK, "scanners"]);
 export const writeReport = strict(reporting.writeReport, 0, [...WORK, "scanners", "runs", "output"]);
 export const exportInspectLog = strict(exporting.exportInspectLog, 0, [...WORK, "run", "output", "force"]);

@@ -63,7 +63,7 @@ export interface PackInfo {
   readonly rustVersion: string;
   readonly tag: string;
   /**
-   * The tag if there is one; else the variant's name, "vanilla", or "custom" for another list of mutations.
+   * The tag if there is one; else the variant's name, "vanilla", or a name made of the mutations' names.
    * "unknown" if the file does not say, or joins rows of several variants.
    */
   readonly variant: string;

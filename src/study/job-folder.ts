@@ -5,27 +5,62 @@ import { causeOf, codeOf, InputError } from "../base/errors.ts";
 import { exists, writeJsonAtomic } from "../base/files.ts";
 import { acquireLock, type Lock } from "../base/lock.ts";
 import { readUserJson } from "../base/user-files.ts";
+import { DATASET_FILE, JOB_FILE } from "../results/store/layout.ts";
 
-const JOB_FILE = "job.json";
+export const STUDY_FILE = "study.toml";
+/** Written in place of `STUDY_FILE`, where that is the user's. */
+export const RECORDED_STUDY_FILE = "study.recorded.toml";
+const VARIANTS_FOLDER = "variants";
 const JOB_VERSION = 1;
 const LOCK_FOLDER = ".lock";
 
-const jobSchema = z.object({ format: z.literal("mizan-job"), version: z.int(), samples_digest: z.string().optional() });
+const jobSchema = z.looseObject({
+  format: z.literal("mizan-job"),
+  version: z.int(),
+  samples_digest: z.string().optional(),
+  /** Those under the digest. The first release did not list them. */
+  sample_ids: z.array(z.string()).optional(),
+  /** For each variant that has mutations of the user's own, a digest of their code. */
+  own_mutations: z.record(z.string(), z.string()).optional(),
+  study_file: z.object({ digests: z.array(z.string()), runs: z.array(z.string()) }).optional(),
+});
 
-/** Takes a new folder or an earlier job's. A folder with anything else in it is refused untouched. */
-export async function lockJobFolder(folder: string): Promise<Lock> {
-  const created = await mkdir(folder, { recursive: true }).catch((cause: unknown) => {
-    throw new InputError(`Cannot use ${folder}: ${codeOf(cause) === "EEXIST" ? "it is a file" : causeOf(cause)}.`, {
-      cause,
-    });
+type JobFile = z.infer<typeof jobSchema>;
+
+export function variantFolder(out: string, folderName: string): string {
+  return join(out, VARIANTS_FOLDER, folderName);
+}
+
+export async function variantFolders(out: string): Promise<string[]> {
+  const entries = await readdir(join(out, VARIANTS_FOLDER), { withFileTypes: true }).catch(() => []);
+  return entries.filter((entry) => entry.isDirectory()).map(({ name }) => variantFolder(out, name));
+}
+
+/** The parquet files of the variants that are packed. */
+export async function packedVariants(out: string): Promise<string[]> {
+  const paths = (await variantFolders(out)).map((folder) => join(folder, DATASET_FILE));
+  const areThere = await Promise.all(paths.map(exists));
+  return paths.filter((_, index) => areThere[index]);
+}
+
+/** Refuses a folder that holds anything but a job or a study file. One that is not there yet passes. */
+export async function checkJobFolder(folder: string): Promise<void> {
+  const names = await readdir(folder).catch((cause: unknown) => {
+    if (codeOf(cause) === "ENOENT") return [] as string[];
+    throw unusable(folder, cause);
   });
-  const isOurs = (name: string): boolean => name === LOCK_FOLDER || name.startsWith(`.${JOB_FILE}.`);
-  const names = await readdir(folder);
+  const isOurs = (name: string): boolean => name === LOCK_FOLDER || name === STUDY_FILE || name.startsWith(`.${JOB_FILE}.`);
   const other = names.includes(JOB_FILE) ? undefined : names.find((name) => !isOurs(name));
   if (other !== undefined) {
     throw new InputError(`${folder} holds "${other}", and was not made by "mizan run". Choose a new or empty --out.`);
   }
-  await readDigest(folder);
+  await readJobFile(folder);
+}
+
+/** Takes a new folder or an earlier job's. Any other is refused untouched. */
+export async function lockJobFolder(folder: string): Promise<Lock> {
+  const created = await mkdir(folder, { recursive: true }).catch((cause: unknown) => Promise.reject(unusable(folder, cause)));
+  await checkJobFolder(folder);
   const lock = await acquireLock(join(folder, LOCK_FOLDER), `The folder ${folder}`);
   return {
     async release() {
@@ -36,26 +71,20 @@ export async function lockJobFolder(folder: string): Promise<Lock> {
   };
 }
 
-/** Binds the folder to one set of samples, so that its variants are never reused for another. */
-export async function bindToSamples(folder: string, digest: string): Promise<void> {
-  const bound = await readDigest(folder);
-  if (bound === undefined) {
-    await writeJsonAtomic(join(folder, JOB_FILE), {
-      format: "mizan-job",
-      version: JOB_VERSION,
-      samples_digest: digest,
-    });
-  } else if (bound !== digest) {
-    throw new InputError(
-      `${folder} holds results for other samples: the dataset or the filters differ. Repeat them to resume, or choose another --out.`,
-    );
-  }
-}
-
-async function readDigest(folder: string): Promise<string | undefined> {
+export async function readJobFile(folder: string): Promise<JobFile | undefined> {
   const path = join(folder, JOB_FILE);
   if (!(await exists(path))) return undefined;
   const job = await readUserJson(path, jobSchema);
   if (job.version > JOB_VERSION) throw new InputError(`${path} was written by a newer rustmizan. Upgrade to use it.`);
-  return job.samples_digest;
+  return job;
+}
+
+export async function changeJobFile(folder: string, changes: Partial<JobFile>): Promise<void> {
+  const job = { format: "mizan-job", version: JOB_VERSION, ...(await readJobFile(folder)), ...changes };
+  await writeJsonAtomic(join(folder, JOB_FILE), job);
+}
+
+function unusable(folder: string, cause: unknown): InputError {
+  const isFile = codeOf(cause) === "EEXIST" || codeOf(cause) === "ENOTDIR";
+  return new InputError(`Cannot use ${folder}: ${isFile ? "it is a file, or lies below one" : causeOf(cause)}.`, { cause });
 }

@@ -1,70 +1,81 @@
-import { join, parse, resolve } from "node:path";
-import { InputError } from "../base/errors.ts";
-import { checkEvaluation, type EvaluateOptions, evaluateWithin } from "../evaluate/evaluate.ts";
-import { Budget } from "../evaluate/schedule/budget.ts";
+import { join } from "node:path";
+import { checkEvaluation } from "../evaluate/evaluate.ts";
 import { openSandboxFactory } from "../evaluate/task/sandbox-factory.ts";
-import { type Score, scoreRun } from "../results/score/score.ts";
+import { NotComparable } from "../results/compare/compare.ts";
+import { compareStudy, type StudyComparison } from "../results/compare/compare-study.ts";
+import { type StudyScore, scoreStudy } from "../results/compare/score-study.ts";
+import { openRuns } from "../results/find-runs.ts";
+import { RUNS_FOLDER } from "../results/store/layout.ts";
+import { readHeader } from "../results/store/stored-files.ts";
 import { writeReport } from "../site/write-report.ts";
+import { evaluateRuns, scheduleOf } from "./evaluate-runs.ts";
 import { lockJobFolder } from "./job-folder.ts";
-import { makeVariants, type SourceChoice } from "./make-variants.ts";
-import { planVariants, type VariantChoice } from "./variant-plan.ts";
+import type { JobOptions } from "./job-options.ts";
+import { makeVariants } from "./make-variants.ts";
+import { withSource } from "./source.ts";
+import { evaluationOf, resolveStudy, type Study } from "./study.ts";
+import type { Facts } from "./study-file.ts";
+import { differencesFromFile, factsOf, writeStudyFile } from "./study-record.ts";
 
-/** Unlike `checkout`, a job takes the fixed samples too, unless `includeFixed` is false. */
-export interface JobOptions extends SourceChoice, VariantChoice, Omit<EvaluateOptions, "dataset" | "out"> {
-  /** A new or empty folder, or an earlier job's on the same samples. */
-  readonly out: string;
-  /** The folder below `runs/` for this job's runs. By default it is named for the model and the agent. */
-  readonly name?: string;
-  /** How many compilers run at once while mutating. */
-  readonly jobs?: number;
-}
-
-export interface JobResult {
-  /** One for each variant. `unmutated` lists the samples that could not be mutated, and were evaluated as they are. */
-  readonly runs: readonly Readonly<{ folder: string; score: Score; unmutated: readonly string[] }>[];
+export interface JobResult extends Pick<StudyScore, "pooled"> {
+  /**
+   * For each model in turn, one for each variant and seed. `unmutated` lists the samples that could not be mutated,
+   * and were evaluated as they are.
+   */
+  readonly runs: readonly (StudyScore["runs"][number] & Readonly<{ unmutated: readonly string[] }>)[];
+  /** With `ablate`: the paired effect of each mutation, once there are attempts to compare. */
+  readonly effects?: StudyComparison;
   /** The first page of the site, which shows every run in `out`. */
   readonly page: string;
+  /** The file with which the study is repeated. */
+  readonly study: string;
+  /** How this job differs from the one that wrote the study file it was given. */
+  readonly differences: readonly string[];
 }
 
 /** Checks out, mutates, packs, evaluates, scores and reports. The same call again does only what is left. */
 export async function runJob(options: JobOptions): Promise<JobResult> {
-  // The filters act on the checkout, so the evaluation is not given them again.
-  const { dataset, level, vulnIds, year, since, cweTypes, includeFixed, excludeFlagged, ...evaluation } = options;
-  const { reporter, signal, jobs } = options;
-  const source = { dataset, level, vulnIds, year, since, cweTypes, includeFixed, excludeFlagged };
-  const [out, plans, name] = [resolve(options.out), planVariants(options), runsName(options)];
-  if (plans.length === 0) throw new InputError("Name at least one variant.");
-  await checkCanEvaluate(evaluation);
-
-  const lock = await lockJobFolder(out);
+  const { reporter, signal } = options;
+  const study = await resolveStudy(options);
+  const environment = await checkCanEvaluate(study);
+  const lock = await lockJobFolder(study.out);
   try {
-    const variants = await makeVariants(out, plans, { ...source, jobs, reporter, signal });
-    const folderOf = (folderName: string) => join(out, "runs", name, folderName);
-    const budget = new Budget(options.runTokenLimit);
-    for (const { folderName } of variants) await budget.include(folderOf(folderName));
-    const runs = [];
-    for (const { folderName, parquet } of variants) {
-      reporter?.info(`Evaluating the variant ${folderName}`);
-      const folder = folderOf(folderName);
-      const run = await evaluateWithin(budget, { ...evaluation, dataset: parquet, out: folder });
-      runs.push({ folder, score: await scoreRun(run), unmutated: run.info.dataset.unmutated ?? [] });
-    }
-    const { page } = await writeReport({ runs: [join(out, "runs")], output: join(out, "site"), reporter, signal });
-    return { runs, page };
+    const { schedule, ...record } = await withSource(study, async (source) => {
+      const schedule = await scheduleOf(study, source);
+      const variants = await makeVariants(study, source);
+      const facts = await factsOf(study, source, variants, environment);
+      const differences = await differencesFromFile(study, facts);
+      for (const difference of differences) reporter?.warn(`This study differs from ${options.study}: ${difference}.`);
+      return { schedule, differences, study: await writeStudyFile(study, facts) };
+    });
+    await evaluateRuns(study, schedule);
+    const scores = await scoreRuns(study);
+    const site = { runs: [join(study.out, RUNS_FOLDER)], output: join(study.out, "site"), reporter, signal };
+    return { ...scores, page: (await writeReport(site)).page, ...record };
   } finally {
     await lock.release();
   }
 }
 
-/** Mutating can take minutes; a missing key or sandbox should not wait for it. */
-async function checkCanEvaluate(options: Omit<EvaluateOptions, "dataset" | "out">): Promise<void> {
-  await checkEvaluation(options);
-  const needs = { sandbox: options.sandbox ?? "auto", needsLinker: options.model !== undefined };
-  if (options.queue === undefined) await (await openSandboxFactory(needs)).close();
+/** Mutating can take minutes; a missing key or sandbox should not wait for it. Gives this machine's versions. */
+async function checkCanEvaluate({ models, options }: Study): Promise<Facts> {
+  for (const model of models) await checkEvaluation(evaluationOf(model));
+  if (options.queue !== undefined) return {};
+  const needsLinker = models.some((model) => evaluationOf(model).model !== undefined);
+  const sandboxes = await openSandboxFactory({ sandbox: options.sandbox ?? "auto", needsLinker });
+  await sandboxes.close();
+  return sandboxes.environment;
 }
 
-function runsName({ name, model, agent }: JobOptions): string {
-  const scaffold = typeof agent === "string" ? parse(agent).name : agent && (agent.name || "agent");
-  const parts = [model, scaffold === "react" ? undefined : scaffold].filter(Boolean);
-  return (name ?? (parts.join("+") || "baseline")).replace(/^\.|[^\p{L}\p{N}_.+-]+/gu, "_") || "_";
+async function scoreRuns({ models, runs: planned, options }: Study): Promise<Pick<JobResult, "runs" | "pooled" | "effects">> {
+  const folders = models.flatMap((model) => planned.filter((run) => run.model === model).map(({ folder }) => folder));
+  const work = { reporter: options.reporter, signal: options.signal };
+  const { runs: scored, pooled } = await scoreStudy(openRuns(folders, work), work);
+  const runs = [];
+  for (const run of scored) runs.push({ ...run, unmutated: (await readHeader(run.folder)).info.dataset.unmutated ?? [] });
+  if (!options.ablate?.length) return { runs, pooled };
+  const effects = await compareStudy(openRuns(folders, work), work).catch((error: unknown) =>
+    error instanceof NotComparable ? undefined : Promise.reject(error),
+  );
+  return { runs, pooled, effects };
 }

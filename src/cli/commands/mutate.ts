@@ -14,7 +14,7 @@ export function addMutateCommand(parent: Command): void {
     .description("Mutate the samples of the checkout in this folder, in place. The same command again resumes.")
     .option(
       "-m, --mutations <name...>",
-      'mutations in order, after the variant\'s (default: "all"); see "mizan mutations"',
+      'mutations or .ts files in order, after the variant\'s (default: "all"); see "mizan mutations"',
       list,
     )
     .option("--variant <name>", "vanilla, neutral, benign, malignant or rust-specific");

@@ -1,7 +1,8 @@
 import { pathToFileURL } from "node:url";
 import type { Command } from "commander";
 import { WorkError } from "../../base/errors.ts";
-import type { JobOptions, JobResult } from "../../study/run-job.ts";
+import type { JobOptions } from "../../study/job-options.ts";
+import type { JobResult } from "../../study/run-job.ts";
 import { example, list } from "../arguments.ts";
 import { addEvaluationOptions, addSelectionOptions } from "../options/evaluation-options.ts";
 import { addFilterOptions } from "../options/filter-options.ts";
@@ -9,49 +10,78 @@ import { addMutationOptions } from "../options/mutation-options.ts";
 import { printJson, printText } from "../output.ts";
 import { withProgress } from "../work.ts";
 
-type Flags = Omit<JobOptions, "variants"> & Readonly<{ variant?: string[]; json?: boolean }>;
+type Flags = Omit<JobOptions, "variants" | "model" | "seed"> &
+  Readonly<{ variant?: string[]; model?: string[]; seed?: number[]; dryRun?: boolean; json?: boolean }>;
 
 export function addRunCommand(parent: Command): void {
   const command = parent
     .command("run")
-    .summary("The whole job: check out, mutate, pack, evaluate, score and report.")
+    .summary("A whole study: check out, mutate, pack, evaluate, score and report.")
     .description(
-      "The whole job: check out, mutate, pack, evaluate, score and report. The same command again resumes.\n" +
-        "Without --model a baseline agent answers. Fixed samples are included unless --only-vulnerable is given.",
+      "A whole study: every model on every variant and seed, from the checkout to the site. The same command again\n" +
+        "resumes, and more samples, epochs, models or variants add to it. Without --model a baseline agent answers.\n" +
+        "Fixed samples are included unless --only-vulnerable is given.",
     )
+    .argument("[study]", "a study file, such as the study.toml that every job writes; options override it")
     .option("--dataset <dataset>", "a folder, or a git URL[#ref] (default: this folder if it is one, else the starter)")
-    .option("--out <folder>", "where variants, runs and the site go", "mizan-results")
+    .option("--out <folder>", "where variants, runs and the site go (default: mizan-results)")
     .option("--name <name>", "the folder below runs/ (default: named for the model)")
     .option(
       "--variant <name...>",
       "vanilla, neutral, benign, malignant, rust-specific (default: vanilla, benign)",
       list,
     )
-    .option("-m, --mutations <name...>", "a variant of your own: these mutations, in order", list);
-  addSelectionOptions(addEvaluationOptions(addFilterOptions(addMutationOptions(command))))
-    .option("--json", "print the scores as JSON")
+    .option("-m, --mutations <name...>", "a variant of your own: these mutations or .ts files, in order", list)
+    .option("--variant-name <name>", "what to call that variant (default: named for its mutations)")
+    .option("--ablate <variant>", "run each of its mutations alone, and the variant without each", list)
+    .option("--dry-run", "list the attempts that are left and a range of their cost, and call no model");
+  addFilterOptions(addMutationOptions(command, { manySeeds: true }));
+  addSelectionOptions(addEvaluationOptions(command, { manyModels: true }))
+    .option("--key-variable <name>", "the environment variable that holds the key, if not the provider's usual one")
+    .option("--json", "print the scores, or the plan, as JSON")
     .addHelpText(
       "after",
       example(
         "mizan run",
-        "mizan run --dataset ./rust-mizan --model anthropic/NAME --variant vanilla --variant benign",
+        "mizan run --dataset ./rust-mizan --model anthropic/NAME --variant vanilla --variant benign --seed 1 --seed 2",
+        "mizan run study.toml --dry-run",
+        "mizan run study.toml --cost-limit 50",
       ),
     )
-    .action(run);
+    .action((study: string | undefined, all: Flags) => {
+      // A default must not override what the study file says.
+      const given = Object.entries(all).filter(([name]) => command.getOptionValueSource(name) !== "default");
+      const { variant, model, seed, dryRun, json = false, ...flags }: Flags = Object.fromEntries(given);
+      return (dryRun ? plan : run)({ ...flags, study, variants: variant, models: model, seeds: seed }, json);
+    });
 }
 
-async function run({ variant, json, ...flags }: Flags): Promise<void> {
-  const [{ runJob }, { formatOverview }] = await Promise.all([
+async function plan(options: JobOptions, json: boolean): Promise<void> {
+  const [{ planJob }, { formatPlan }] = await Promise.all([
+    import("../../study/plan-job.ts"),
+    import("../../study/format-plan.ts"),
+  ]);
+  const planned = await withProgress((work) => planJob({ ...options, ...work }));
+  if (json) printJson(planned);
+  else printText(formatPlan(planned));
+}
+
+async function run(options: JobOptions, json: boolean): Promise<void> {
+  const [{ runJob }, { formatStudyScore, formatStudyComparison }] = await Promise.all([
     import("../../study/run-job.ts"),
-    import("../../results/format/format-score.ts"),
+    import("../../results/format/format-study.ts"),
   ]);
   const result = await withProgress(async (work) => {
-    const job = await runJob({ ...flags, variants: variant, ...work });
+    const job = await runJob({ ...options, ...work });
     for (const { folder } of job.runs) work.reporter.info(`Run folder: ${folder}`);
     return job;
   });
   if (json) printJson(result);
-  else printText(`\n${formatOverview(result.runs.map(({ score }) => score))}\n\nSite: ${pathToFileURL(result.page)}`);
+  else {
+    const effects = result.effects === undefined ? [] : [formatStudyComparison(result.effects)];
+    const places = `To repeat it: mizan run ${result.study}\nSite: ${pathToFileURL(result.page)}`;
+    printText(`\n${[formatStudyScore(result), ...effects, places].join("\n\n")}`);
+  }
   const faults = result.runs.flatMap(faultsOf);
   if (faults.length > 0) throw new WorkError(faults.join("\n"));
 }

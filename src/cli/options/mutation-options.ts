@@ -1,10 +1,14 @@
 import { type Command, Option } from "commander";
-import { wholeNumber } from "../arguments.ts";
+import { list, wholeNumber } from "../arguments.ts";
 
 /** Adds the options that say how a checkout is mutated. */
-export function addMutationOptions(command: Command): Command {
+export function addMutationOptions(command: Command, { manySeeds = false } = {}): Command {
+  const seeds = (text: string, earlier: readonly number[] = []) => [...earlier, ...list(text).map(wholeNumber(0))];
+  const seed = manySeeds
+    ? new Option("-s, --seed <n>", "the same seed gives the same bytes; may be repeated (default: 42)").argParser(seeds)
+    : new Option("-s, --seed <n>", "the same seed gives the same bytes").argParser(wholeNumber(0)).default(42);
   return command
-    .option("-s, --seed <n>", "the same seed gives the same bytes", wholeNumber(0), 42)
+    .addOption(seed)
     .addOption(
       new Option("--placement <where>", "put cues everywhere, or only near labelled lines")
         .choices(["blind", "targeted"])

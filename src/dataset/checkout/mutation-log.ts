@@ -5,6 +5,7 @@ import { listOf } from "../labels/label-fields.ts";
 import { LIMITS } from "../limits.ts";
 import { realPathInside } from "../read-tree.ts";
 import type { PackInfo } from "../sample.ts";
+import { nameOfList } from "./variant-name.ts";
 
 export const MUTATION_LOG_FILE = "mizan_mutations.json";
 
@@ -52,7 +53,7 @@ function summaryOf(log: z.output<typeof logSchema>): MutationSummary {
   // The reference logs no placement: it always puts its cues at the labelled lines.
   const impliedPlacement = hasCues(mutations) ? "targeted" : undefined;
   return {
-    variant: variant || "custom",
+    variant: variant || nameOfList(mutations),
     mutations,
     seed: seed ?? undefined,
     placement: placement ?? impliedPlacement,

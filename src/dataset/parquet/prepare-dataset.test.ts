@@ -131,7 +131,7 @@ test.each([
     { variant: "benign", seed: 7, placement: "blind" },
   ],
   [{ mutations_applied: ["remove-comments"] }, "mine", { variant: "mine", tag: "mine", placement: undefined }],
-  [{ mutations_applied: ["benign-comments"] }, undefined, { variant: "custom", placement: "targeted" }],
+  [{ mutations_applied: ["benign-comments"] }, undefined, { variant: "benign-comments", placement: "targeted" }],
 ])("the log %j and the tag %s describe the pack", async (log, tag, info) => {
   const root = datasetFolder(ONE, log && { "mizan_mutations.json": JSON.stringify(log) });
   expect((await pack(root, { tag })).info).toMatchObject({ benchmarkName: "test", ...info });

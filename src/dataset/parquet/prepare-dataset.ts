@@ -48,12 +48,12 @@ export async function prepareDataset(options: PrepareDatasetOptions): Promise<Pa
 
 /**
  * Changes whenever a checkout's sources or labels do. Job folders store it, so it leaves out `pack_info`, which only
- * repeats the metadata: it is the digest of the pack without that column.
+ * repeats the metadata: it is the digest of the pack without that column. With `only`, it is that of a checkout of those samples.
  */
-export async function samplesDigest(checkout: string, options: WorkOptions): Promise<string> {
+export async function samplesDigest(checkout: string, options: WorkOptions, only?: ReadonlySet<string>): Promise<string> {
   const hash = createHash("sha256");
   const columns = COLUMNS.filter((name) => name !== "pack_info");
-  for await (const bytes of await packedBytes(resolve(checkout), columns, options)) hash.update(bytes);
+  for await (const bytes of await packedBytes(resolve(checkout), columns, options, only)) hash.update(bytes);
   return hash.digest("hex");
 }
 
@@ -61,12 +61,13 @@ async function packedBytes(
   root: string,
   columns: readonly Column[],
   options: Omit<PrepareDatasetOptions, "checkout" | "output">,
+  only?: ReadonlySet<string>,
 ) {
   const { reporter = silentReporter, signal } = options;
   await refuseUnfinished(root);
   const log = await readPackedLog(root);
   const { mizanJson, read } = await openSources(root);
-  const samples = samplesOf(mizanJson);
+  const samples = samplesOf(mizanJson).filter(({ id }) => only?.has(id) ?? true);
   if (samples.length === 0) throw new InputError(`${join(root, MIZAN_JSON)} lists no sample.`);
 
   const { rust_version, dataset_version, benchmark_name } = mizanJson.general_information;

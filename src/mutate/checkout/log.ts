@@ -8,7 +8,7 @@ import { unfinishedPath } from "../../dataset/checkout/checkout-state.ts";
 import { MUTATION_LOG_FILE } from "../../dataset/checkout/mutation-log.ts";
 import { UNCHECKED } from "../engine/step.ts";
 import { stepReportSchema } from "../engine/step-report.ts";
-import { VARIANTS } from "../mutations/variants.ts";
+import { variantNameOf } from "../mutations/variants.ts";
 import { labelMovesSchema } from "./labels/move-labels.ts";
 
 const FORMAT_VERSION = 1;
@@ -91,7 +91,7 @@ export function formatLog(earlier: MutationLog, run: RunLog): string {
   const hasForeignCues = applied.slice(0, applied.length - ownCount).some((name) => /^(benign|malignant)-/.test(name));
   const ours = {
     version: FORMAT_VERSION,
-    variant: [...VARIANTS].find(([, names]) => `${names}` === `${applied}`)?.[0] ?? null,
+    variant: variantNameOf(applied),
     seed: run.seed,
     placement: hasForeignCues || runs.some(({ placement }) => placement === "targeted") ? "targeted" : "blind",
     toolchain: run.toolchain,

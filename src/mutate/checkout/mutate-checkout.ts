@@ -26,6 +26,7 @@ import { type Batch, batchesOf } from "./batches.ts";
 import { CheckoutWriter } from "./checkout-writer.ts";
 import { groupDuplicates, inImportOrder, type SampleGroup } from "./duplicates.ts";
 import { labelledLines } from "./labels/move-labels.ts";
+import { loadMutationFiles } from "../mutations/mutation-files.ts";
 import { type Placement, type Request, type RunLog, startingPoint } from "./log.ts";
 import { finishReplacing } from "./replace-together.ts";
 import { outcomeOf } from "./sample-outcome.ts";
@@ -48,10 +49,21 @@ const SOURCE_BYTES_AT_ONCE = 1_100_000;
  * are applied. The same call again does only what is left. A sample that cannot be mutated stays as it is, and is
  * listed under `failed`.
  */
-export async function mutateCheckout(options: MutateCheckoutOptions): Promise<MutateSummary> {
+export function mutateCheckout(options: MutateCheckoutOptions): Promise<MutateSummary> {
+  return mutateSamples(options, { retriesFailed: true });
+}
+
+/** `mutateCheckout` for a checkout that has gained samples. One that could not be mutated before stays as it was evaluated. */
+export function mutateNewSamples(options: MutateCheckoutOptions): Promise<MutateSummary> {
+  return mutateSamples(options, { retriesFailed: false });
+}
+
+type Resuming = Readonly<{ retriesFailed: boolean }>;
+
+async function mutateSamples(options: MutateCheckoutOptions, resuming: Resuming): Promise<MutateSummary> {
   const { placement = "blind", jobs = availableParallelism() } = options;
   const hasChoice = options.mutations !== undefined || options.variant !== undefined;
-  const recipe = recipeOf(hasChoice ? options : { ...options, mutations: ["all"] });
+  const recipe = recipeOf({ ...options, mutations: await loadMutationFiles(hasChoice ? (options.mutations ?? []) : ["all"]) });
   if (!["blind", "targeted"].includes(placement)) throw new InputError('The placement is "blind" or "targeted".');
   if (!Number.isInteger(jobs) || jobs < 1) throw new InputError(`The number of jobs must be at least 1, not ${jobs}.`);
   const root = await folderWith(MIZAN_JSON, options.checkout, 'Mutate the folder that "mizan checkout" made.');
@@ -62,13 +74,13 @@ export async function mutateCheckout(options: MutateCheckoutOptions): Promise<Mu
   try {
     finishReplacing(root);
     const [buildContext] = await Promise.all([openBuildContext(root, jobs, options), loadParser()]);
-    return summaryOf(await runRequest(root, recipe, request, buildContext));
+    return summaryOf(await runRequest(root, recipe, request, buildContext, resuming));
   } finally {
     await lock.release();
   }
 }
 
-async function runRequest(root: string, recipe: Recipe, request: Request, buildContext: BuildContext): Promise<RunLog> {
+async function runRequest(root: string, recipe: Recipe, request: Request, buildContext: BuildContext, { retriesFailed }: Resuming): Promise<RunLog> {
   const { reporter, tools } = buildContext;
   const manifest = await readMizanJson(root);
   const { earlier, resumed } = await startingPoint(root, request);
@@ -81,8 +93,9 @@ async function runRequest(root: string, recipe: Recipe, request: Request, buildC
   for (const warning of orderWarnings(request.mutations, earlier.mutations_applied)) reporter?.warn(warning);
 
   const toolchain = { rustc: tools.description, unmet_pin: tools.unmetPin };
-  const run: RunLog = { ...request, rustmizan: VERSION, toolchain, samples: resumed?.samples ?? {}, failed: {} };
-  const isWaiting = ({ path_to_crate }: CodeSample): boolean => !Object.hasOwn(run.samples, path_to_crate);
+  const failed = retriesFailed ? {} : (resumed?.failed ?? {});
+  const run: RunLog = { ...request, rustmizan: VERSION, toolchain, samples: resumed?.samples ?? {}, failed };
+  const isWaiting = ({ path_to_crate }: CodeSample): boolean => !Object.hasOwn(run.samples, path_to_crate) && !Object.hasOwn(failed, path_to_crate);
   const workspace = await readWorkspace(root);
   const crates = await groupDuplicates(workspace, codeSamplesOf(manifest), request.placement, isWaiting);
   const rounds = await Promise.all(inImportOrder(crates).map((round) => batchesOf(workspace, round, buildContext)));

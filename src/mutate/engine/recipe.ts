@@ -15,7 +15,7 @@ export interface Recipe {
 }
 
 export interface MutationChoice {
-  /** Names or your own mutations. They are applied in this order, after those of the variant. */
+  /** Names, your own mutations, or the paths of .ts or .js files that export one. They are applied in this order, after those of the variant. */
   readonly mutations?: readonly (string | Mutation)[];
   readonly variant?: string;
   readonly seed?: number;

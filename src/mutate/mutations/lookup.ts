@@ -1,5 +1,6 @@
 import { distance as editDistance } from "fastest-levenshtein";
 import { InputError } from "../../base/errors.ts";
+import { bareName } from "../../dataset/checkout/variant-name.ts";
 import { MUTATIONS, SYNTAX_MUTATIONS } from "./index.ts";
 import type { Mutation } from "./mutation.ts";
 import { VARIANTS } from "./variants.ts";
@@ -24,7 +25,7 @@ function mutationsNamed(given: string): readonly Mutation[] {
   const name = given.trim().toLowerCase();
   if (name === "all") return MUTATIONS;
   if (name === `${PREFIX}all`) return SYNTAX_MUTATIONS;
-  const mutation = MUTATIONS.find((known) => bare(known.name) === bare(name));
+  const mutation = MUTATIONS.find((known) => bareName(known.name) === bareName(name));
   if (mutation !== undefined) return [mutation];
   throw new InputError(`Unknown mutation "${given}". ${hintFor(name)}`);
 }
@@ -35,12 +36,8 @@ function hintFor(name: string): string {
   return guess === undefined ? 'Run "mizan mutations" for the list.' : `Did you mean "${guess}"?`;
 }
 
-function bare(name: string): string {
-  return name.startsWith(PREFIX) ? name.slice(PREFIX.length) : name;
-}
-
 function closest(given: string, known: readonly string[]): string | undefined {
-  const scored = known.map((name) => ({ name, distance: editDistance(bare(given), bare(name)) }));
+  const scored = known.map((name) => ({ name, distance: editDistance(bareName(given), bareName(name)) }));
   const [best] = scored.sort((a, b) => a.distance - b.distance);
-  return best !== undefined && best.distance <= Math.ceil(bare(best.name).length / 3) ? best.name : undefined;
+  return best !== undefined && best.distance <= Math.ceil(bareName(best.name).length / 3) ? best.name : undefined;
 }

@@ -1,5 +1,4 @@
 import { distinct } from "../../base/collections.ts";
-import { InputError } from "../../base/errors.ts";
 import { caveatsOf, fewClustersWarning, gatherCaveats } from "../format/wording.ts";
 import { identityOf } from "../identity.ts";
 import { aggregate, differenceOf, figureOf } from "../score/aggregate.ts";
@@ -55,7 +54,7 @@ export async function compareStudy(runs: RunList, options: ScoreOptions = {}): P
   const effects = [...variants, ...mutations, ...models];
   if (effects.length === 0) {
     const cause = notes[0]?.caveats[0] ?? "It takes two variants of one model, or two models on one variant.";
-    throw new InputError(`There is nothing to compare. ${cause}`);
+    throw new NotComparable(`There is nothing to compare. ${cause}`);
   }
   const ofRuns = members.map(({ folder, run }) => ({ label: folder, caveats: caveatsOf(identityOf(run), coverageOfRun(run)) }));
   const fewestClusters = Math.min(...effects.map(({ clusters }) => clusters));

@@ -16,6 +16,10 @@ export class RunningBill {
     for (const charge of charges) this.add(charge);
   }
 
+  get isEmpty(): boolean {
+    return this.tokens + this.gaps === 0;
+  }
+
   /** Null without prices, or if some usage is unknown. */
   get usd(): number | null {
     return this.isPriced && !this.isUsageUnknown ? this.knownUsd : null;

@@ -1,3 +1,4 @@
+import { nameOfList } from "../../../dataset/checkout/variant-name.ts";
 import { isDeepStrictEqual } from "node:util";
 import { InputError } from "../../../base/errors.ts";
 import { digestOf } from "../../../base/hash.ts";
@@ -139,7 +140,7 @@ function datasetOf({ eval: { metadata, task } }: LogHeader, samples: readonly Sa
     datasetVersion: metadata?.dataset_version ?? "",
     rustVersion: metadata?.rust_version ?? "",
     tag,
-    variant: tag || /^mizan-(.+)$/.exec(task)?.[1] || (mutations.length > 0 ? "custom" : unlisted),
+    variant: tag || /^mizan-(.+)$/.exec(task)?.[1] || (mutations.length > 0 ? nameOfList(mutations) : unlisted),
     mutations,
     seed: seed ?? undefined,
     // The reference logs no placement: it always puts its cues at the labelled lines.

@@ -1,0 +1,32 @@
+import type { CheckoutOptions } from "../dataset/checkout/checkout.ts";
+import type { EvaluateOptions } from "../evaluate/evaluate.ts";
+import type { EvaluationOptions } from "../evaluate/options.ts";
+import type { VariantChoice } from "./variant-plan.ts";
+
+export type SourceChoice = Omit<CheckoutOptions, "output" | "force" | "reporter" | "signal">;
+
+/** What holds for the whole command, and so cannot differ between its models. */
+type SharedOption = "reporter" | "signal" | "runTokenLimit" | "costLimit" | "sandbox" | "queue";
+
+/** One of those who answer. What it leaves out is taken from the job's options. */
+export interface ModelOptions extends Omit<EvaluationOptions, SharedOption> {
+  /** The folder below `runs/` for its runs. By default it is named for the model and the agent. */
+  readonly name?: string;
+  /** The environment variable that holds its key, in place of the provider's usual one. */
+  readonly keyVariable?: string;
+  /** The end of its training data, as an ISO date. */
+  readonly cutoff?: string;
+}
+
+/** Unlike `checkout`, a job takes the fixed samples too, unless `includeFixed` is false. */
+export interface JobOptions extends SourceChoice, VariantChoice, ModelOptions, Omit<EvaluateOptions, "dataset" | "out"> {
+  /** A study file. The other options override what it says. */
+  readonly study?: string;
+  /** A new or empty folder, or an earlier job's. By default the job that holds the study file, else `mizan-results`. */
+  readonly out?: string;
+  /** In place of `model`. A name that the study file has takes its settings from there. */
+  readonly models?: readonly (string | ModelOptions)[];
+  /** How many compilers run at once while mutating. */
+  readonly jobs?: number;
+}
+

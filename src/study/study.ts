@@ -1,0 +1,127 @@
+import { dirname, join, parse, resolve } from "node:path";
+import { InputError } from "../base/errors.ts";
+import { exists } from "../base/files.ts";
+import { silentReporter } from "../base/reporter.ts";
+import { type EvaluationOptions, type Setup, setupOf } from "../evaluate/options.ts";
+import type { Selection } from "../evaluate/selection.ts";
+import { JOB_FILE, RUNS_FOLDER } from "../results/store/layout.ts";
+import { variantFolder } from "./job-folder.ts";
+import type { JobOptions, ModelOptions, SourceChoice } from "./job-options.ts";
+import { readStudyFile, type StudyFile } from "./study-file.ts";
+import { folderNameFor, planVariants, type VariantPlan } from "./variant-plan.ts";
+
+export interface StudyModel extends Pick<ModelOptions, "keyVariable" | "cutoff"> {
+  readonly name: string;
+  readonly options: EvaluationOptions;
+  readonly setup: Setup;
+}
+
+export type StudyRun = Readonly<{ folder: string; model: StudyModel; variant: VariantPlan }>;
+
+/** A job's options and its study file, merged and checked. */
+export interface Study {
+  readonly out: string;
+  readonly options: JobOptions;
+  readonly source: SourceChoice;
+  /** The filters act on the checkout, so the evaluation is given only these. */
+  readonly selection: Pick<Selection, "sampleIds" | "limit">;
+  readonly models: readonly StudyModel[];
+  readonly variants: readonly VariantPlan[];
+  /** Every model on one variant, before the next variant. */
+  readonly runs: readonly StudyRun[];
+  readonly file?: StudyFile & Readonly<{ overridden: readonly string[] }>;
+}
+
+/** An option of one of these groups overrides all that the file says of the group. */
+const GROUPS: readonly (readonly string[])[] = [
+  ["model", "models"],
+  ["seed", "seeds"],
+  ["variants", "mutations", "variantName", "ablate"],
+  ["prompt", "promptText"],
+  ["apiKey", "keyVariable"],
+];
+
+/** Writes nothing, and needs neither a key nor a sandbox. */
+export async function resolveStudy(given: JobOptions): Promise<Study> {
+  const file = given.study === undefined ? undefined : await readStudyFile(given.study);
+  const options = overriding(file?.options ?? {}, given);
+  const { dataset, level, vulnIds, year, since, cweTypes, includeFixed = true, excludeFlagged, sampleIds, limit } = options;
+  const out = resolve(options.out ?? (await defaultOut(given.study)));
+  const variants = await Promise.all((await planVariants(options)).map((plan) => underStoredName(out, plan)));
+  const models: StudyModel[] = [];
+  for (const choice of modelChoices(file?.options ?? {}, given)) models.push(await studyModel(choice));
+  const twice = models.find(({ name }, index) => models.findIndex((other) => other.name.toLowerCase() === name.toLowerCase()) < index);
+  if (twice !== undefined) {
+    throw new InputError(`Two models would share the folder runs/${twice.name}. Give each its own name in a study file.`);
+  }
+  return {
+    out,
+    options,
+    source: { dataset, level, vulnIds, year, since, cweTypes, includeFixed, excludeFlagged },
+    selection: { sampleIds, limit },
+    models,
+    variants,
+    runs: variants.flatMap((variant) =>
+      models.map((model) => ({ folder: join(out, RUNS_FOLDER, model.name, variant.folderName), model, variant })),
+    ),
+    file: file && { ...file, overridden: Object.keys(defined(given)) },
+  };
+}
+
+/** The model's options with its key. On a queue, each worker uses its own. */
+export function evaluationOf({ options, keyVariable }: StudyModel): EvaluationOptions {
+  if (keyVariable === undefined || options.queue !== undefined) return options;
+  const apiKey = process.env[keyVariable]?.trim();
+  if (!apiKey) throw new InputError(`${options.model} needs a key. Set ${keyVariable}.`);
+  return { ...options, apiKey };
+}
+
+function modelChoices(inFile: JobOptions, given: JobOptions): JobOptions[] {
+  const listOf = ({ model, models }: JobOptions): ModelOptions[] | undefined => {
+    if (model !== undefined && models !== undefined) throw new InputError("Give either model or models.");
+    if (models?.length === 0) throw new InputError("Name at least one model.");
+    const entries = models ?? (model === undefined ? undefined : [model]);
+    return entries && [...new Set(entries)].map((entry) => (typeof entry === "string" ? { model: entry } : entry));
+  };
+  const { model: _, models: __, ...flags } = given;
+  const ofFile = (listOf(inFile) ?? [{}]).map((entry) => overriding(inFile, entry));
+  return (
+    listOf(given)?.flatMap((entry) => {
+      const known = ofFile.filter(({ model }) => model !== undefined && model === entry.model);
+      return (known.length > 0 ? known : [inFile]).map((base) => overriding(overriding(base, flags), entry));
+    }) ?? ofFile.map((base) => overriding(base, flags))
+  );
+}
+
+async function studyModel(choice: JobOptions): Promise<StudyModel> {
+  const { dataset, level, vulnIds, year, since, cweTypes, includeFixed, excludeFlagged, ...options } = choice;
+  const { name, model, agent, keyVariable, cutoff } = choice;
+  // The value is not shown: it may be the key itself.
+  if (keyVariable !== undefined && !/^[A-Z_][A-Z0-9_]*$/.test(keyVariable)) {
+    throw new InputError("The key variable is the name of an environment variable, such as LAB_API_KEY, and never the key.");
+  }
+  const scaffold = typeof agent === "string" ? parse(agent).name : agent && (agent.name || "agent");
+  const parts = [model, scaffold === "react" ? undefined : scaffold].filter(Boolean);
+  const setup = await setupOf({ ...options, reporter: silentReporter });
+  return { name: folderNameFor(name ?? (parts.join("+") || "baseline")), keyVariable, cutoff, options, setup };
+}
+
+async function defaultOut(studyFile: string | undefined): Promise<string> {
+  const isInJob = studyFile !== undefined && (await exists(join(dirname(studyFile), JOB_FILE)));
+  return isInJob ? dirname(studyFile) : "mizan-results";
+}
+
+async function underStoredName(out: string, plan: VariantPlan): Promise<VariantPlan> {
+  const isFormer = plan.tag === undefined && (await exists(variantFolder(out, plan.formerFolderName)));
+  return isFormer ? { ...plan, folderName: plan.formerFolderName } : plan;
+}
+
+function overriding(base: JobOptions, changes: JobOptions): JobOptions {
+  const given = defined(changes);
+  const replaced = GROUPS.filter((group) => group.some((name) => name in given)).flat();
+  return { ...Object.fromEntries(Object.entries(base).filter(([name]) => !replaced.includes(name))), ...given };
+}
+
+function defined(options: JobOptions): JobOptions {
+  return Object.fromEntries(Object.entries(options).filter(([, value]) => value !== undefined));
+}
