@@ -9,14 +9,14 @@ import * as checkouts from "./mutate/checkout/mutate-checkout.ts";
 import * as crates from "./mutate/crates/mutate-crates.ts";
 import * as answers from "./results/answers-file.ts";
 import * as comparing from "./results/compare/compare.ts";
+import * as studyComparing from "./results/compare/compare-study.ts";
+import * as studyScoring from "./results/compare/score-study.ts";
 import * as exporting from "./results/inspect/export/export-log.ts";
 import * as importing from "./results/inspect/import/import-log.ts";
 import * as scanning from "./results/scan/scan.ts";
 import * as scoring from "./results/score/score.ts";
 import * as reporting from "./site/write-report.ts";
 import * as planning from "./study/plan-job.ts";
-import * as studyScoring from "./results/compare/score-study.ts";
-import * as studyComparing from "./results/compare/compare-study.ts";
 import * as job from "./study/run-job.ts";
 import * as verifying from "./verify/verify-dataset.ts";
 

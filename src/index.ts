@@ -5,26 +5,26 @@ export {
   checkout,
   compareRuns,
   compareStudy,
-  planJob,
-  scoreStudy,
   evaluate,
   exportInspectLog,
   importInspectLog,
   mutateCheckout,
   mutateCrates,
   openAnswers,
+  planJob,
   prepareDataset,
   runJob,
   scanRun,
   scoreRun,
+  scoreStudy,
   verifyDataset,
   writeReport,
 } from "./api.ts";
 export { InputError, WorkError } from "./base/errors.ts";
+export type { EvaluationSnapshot, Reporter, RunSnapshot } from "./base/reporter.ts";
 export type { AddAdvisoryOptions } from "./curation/advisories/add-advisory.ts";
 export type { FreshOptions, FreshResult } from "./curation/advisories/fresh-set.ts";
 export type { AddCommitOptions } from "./curation/repository/add-commit.ts";
-export type { EvaluationSnapshot, Reporter, RunSnapshot } from "./base/reporter.ts";
 export type { CheckoutOptions } from "./dataset/checkout/checkout.ts";
 export type { PrepareDatasetOptions } from "./dataset/parquet/prepare-dataset.ts";
 export type { Agent, AgentContext, Chat, ChatOptions, Reply, Tool } from "./evaluate/agents/agent.ts";
@@ -36,6 +36,9 @@ export type { CrateReport, MutateCratesOptions } from "./mutate/crates/mutate-cr
 export type { Category, Compiler, Diagnostic, Mutation, MutationContext, Site } from "./mutate/mutations/mutation.ts";
 export type { AnswersOptions } from "./results/answers-file.ts";
 export type { Comparison } from "./results/compare/compare.ts";
+export { type Effect, type EffectRow, effectRows, type StudyComparison } from "./results/compare/compare-study.ts";
+export type { StudyScore } from "./results/compare/score-study.ts";
+export { openRuns } from "./results/find-runs.ts";
 export { formatScores } from "./results/format/format-score.ts";
 export type { ExportOptions } from "./results/inspect/export/export-log.ts";
 export type { ImportOptions } from "./results/inspect/import/import-log.ts";
@@ -56,12 +59,9 @@ export type {
 } from "./results/store/record.ts";
 export type { CommandResult } from "./sandbox/sandbox.ts";
 export type { ReportOptions } from "./site/write-report.ts";
+export type { JobOptions, ModelOptions } from "./study/job-options.ts";
+export type { JobPlan } from "./study/plan-job.ts";
+export type { JobResult } from "./study/run-job.ts";
 export type { Outcome } from "./verify/outcome.ts";
 export type { SampleVerdict } from "./verify/verdict.ts";
 export type { VerifyOptions, VerifyReport } from "./verify/verify-dataset.ts";
-export type { JobResult } from "./study/run-job.ts";
-export type { JobOptions, ModelOptions } from "./study/job-options.ts";
-export type { JobPlan } from "./study/plan-job.ts";
-export { type Effect, type EffectRow, effectRows, type StudyComparison } from "./results/compare/compare-study.ts";
-export type { StudyScore } from "./results/compare/score-study.ts";
-export { openRuns } from "./results/find-runs.ts";

@@ -8,12 +8,12 @@ import { RunWriter } from "../results/store/write-run.ts";
 import { openModel } from "./attempt/setup.ts";
 import { type EvaluationOptions, type Setup, setupOf } from "./options.ts";
 import { readEarlierWork } from "./schedule/earlier-work.ts";
-import { newSchedule, type Schedule, warnOfLimit } from "./schedule/schedule.ts";
-import { haveSameTask } from "./task/tasks.ts";
 import type { Executor } from "./schedule/executor.ts";
 import { RunProgress } from "./schedule/run-progress.ts";
+import { newSchedule, type Schedule, warnOfLimit } from "./schedule/schedule.ts";
 import { type Selection, select } from "./selection.ts";
 import type { Spec } from "./settings.ts";
+import { haveSameTask } from "./task/tasks.ts";
 
 export interface EvaluateOptions extends EvaluationOptions, Selection {
   /** A parquet file. */

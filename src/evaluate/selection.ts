@@ -31,7 +31,10 @@ const selectionSchema = z.object({
 });
 
 /** The samples, and the filters in the one spelling in which a run records them. */
-export function select({ file, samples: all }: Pick<Pack, "file" | "samples">, given: Selection): { samples: Sample[]; filters: Selection } {
+export function select(
+  { file, samples: all }: Pick<Pack, "file" | "samples">,
+  given: Selection,
+): { samples: Sample[]; filters: Selection } {
   const filters = parseOptions(selectionSchema, given);
   const { sampleIds, level, vulnIds, year, since = -Infinity, cweTypes, limit } = filters;
   const unknown =

@@ -37,15 +37,24 @@ export function rangeFromAttempts(coming: readonly Coming[], paid: readonly Paid
     const variance = sumOf(costs, (usd) => (usd - mean) ** 2) / Math.max(1, costs.length - 1);
     // The coming attempts vary, and so does the mean that the paid ones gave.
     const margin = STANDARD_ERRORS * Math.sqrt(variance * (count + count ** 2 / costs.length));
-    const factors = alike.length === 0 ? OTHER_LEVEL : alike.length < ENOUGH_ATTEMPTS ? FEW_ATTEMPTS : { low: 1, high: 1 };
+    const factors =
+      alike.length === 0 ? OTHER_LEVEL : alike.length < ENOUGH_ATTEMPTS ? FEW_ATTEMPTS : { low: 1, high: 1 };
     const total = mean * count;
-    return { low: Math.max(0, Math.min(total - margin, total * factors.low)), high: Math.max(total + margin, total * factors.high) };
+    return {
+      low: Math.max(0, Math.min(total - margin, total * factors.low)),
+      high: Math.max(total + margin, total * factors.high),
+    };
   };
   return sumRanges([...groupBy(coming, ({ level }) => level)].map(ofLevel));
 }
 
 /** By `ASSUMPTIONS`. Each request sends the whole conversation again, and no cache is counted on. */
-export function rangeFromSizes(coming: readonly Coming[], prompt: string, settings: Settings, prices: Prices): CostRange {
+export function rangeFromSizes(
+  coming: readonly Coming[],
+  prompt: string,
+  settings: Settings,
+  prices: Prices,
+): CostRange {
   const costOf = (codeBytes: number, attempt: typeof SHORT_ATTEMPT): number => {
     const replies = Math.min(attempt.replies, Math.floor((settings.messageLimit - 1) / 2));
     const output = Math.min(attempt.outputTokens, settings.maxOutputTokens ?? Infinity);

@@ -51,7 +51,8 @@ export async function evaluateRuns(study: Study, schedule: Schedule): Promise<vo
     } catch (error) {
       if (failures.has(model)) return;
       failures.set(model, error);
-      if (study.models.length > 1 && !signal?.aborted) reporter?.warn(`${model.name} cannot go on: ${messageOf(error)}`);
+      if (study.models.length > 1 && !signal?.aborted)
+        reporter?.warn(`${model.name} cannot go on: ${messageOf(error)}`);
     }
   }
 

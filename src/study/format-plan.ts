@@ -15,7 +15,8 @@ export function formatPlan(plan: JobPlan): string {
     2,
   );
   const models = plan.models.map(({ name, server, key_variable, basis }) => {
-    const place = server === null ? "" : `, at ${server}${key_variable === null ? "" : ` with the key in ${key_variable}`}`;
+    const place =
+      server === null ? "" : `, at ${server}${key_variable === null ? "" : ` with the key in ${key_variable}`}`;
     return `${name}${place}. Basis of its cost: ${basis}.`;
   });
   const notes = [
@@ -30,6 +31,7 @@ export function formatPlan(plan: JobPlan): string {
 function describeLimit({ cost_limit: limit, billed_usd: billed, cost_usd: cost }: JobPlan): string[] {
   if (limit === null || billed === null || cost === null) return [];
   const left = Math.max(0, limit - billed);
-  const verdict = left >= cost.high ? "should be enough" : left >= cost.low ? "may not be enough" : "is likely too little";
+  const verdict =
+    left >= cost.high ? "should be enough" : left >= cost.low ? "may not be enough" : "is likely too little";
   return [`Of the limit of ${dollars(limit)}, ${dollars(left)} is left, which ${verdict}.`];
 }

@@ -49,7 +49,8 @@ export async function checkJobFolder(folder: string): Promise<void> {
     if (codeOf(cause) === "ENOENT") return [] as string[];
     throw unusable(folder, cause);
   });
-  const isOurs = (name: string): boolean => name === LOCK_FOLDER || name === STUDY_FILE || name.startsWith(`.${JOB_FILE}.`);
+  const isOurs = (name: string): boolean =>
+    name === LOCK_FOLDER || name === STUDY_FILE || name.startsWith(`.${JOB_FILE}.`);
   const other = names.includes(JOB_FILE) ? undefined : names.find((name) => !isOurs(name));
   if (other !== undefined) {
     throw new InputError(`${folder} holds "${other}", and was not made by "mizan run". Choose a new or empty --out.`);
@@ -59,7 +60,9 @@ export async function checkJobFolder(folder: string): Promise<void> {
 
 /** Takes a new folder or an earlier job's. Any other is refused untouched. */
 export async function lockJobFolder(folder: string): Promise<Lock> {
-  const created = await mkdir(folder, { recursive: true }).catch((cause: unknown) => Promise.reject(unusable(folder, cause)));
+  const created = await mkdir(folder, { recursive: true }).catch((cause: unknown) =>
+    Promise.reject(unusable(folder, cause)),
+  );
   await checkJobFolder(folder);
   const lock = await acquireLock(join(folder, LOCK_FOLDER), `The folder ${folder}`);
   return {
@@ -86,5 +89,7 @@ export async function changeJobFile(folder: string, changes: Partial<JobFile>): 
 
 function unusable(folder: string, cause: unknown): InputError {
   const isFile = codeOf(cause) === "EEXIST" || codeOf(cause) === "ENOTDIR";
-  return new InputError(`Cannot use ${folder}: ${isFile ? "it is a file, or lies below one" : causeOf(cause)}.`, { cause });
+  return new InputError(`Cannot use ${folder}: ${isFile ? "it is a file, or lies below one" : causeOf(cause)}.`, {
+    cause,
+  });
 }

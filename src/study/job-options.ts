@@ -19,7 +19,11 @@ export interface ModelOptions extends Omit<EvaluationOptions, SharedOption> {
 }
 
 /** Unlike `checkout`, a job takes the fixed samples too, unless `includeFixed` is false. */
-export interface JobOptions extends SourceChoice, VariantChoice, ModelOptions, Omit<EvaluateOptions, "dataset" | "out"> {
+export interface JobOptions
+  extends SourceChoice,
+    VariantChoice,
+    ModelOptions,
+    Omit<EvaluateOptions, "dataset" | "out"> {
   /** A study file. The other options override what it says. */
   readonly study?: string;
   /** A new or empty folder, or an earlier job's. By default the job that holds the study file, else `mizan-results`. */
@@ -29,4 +33,3 @@ export interface JobOptions extends SourceChoice, VariantChoice, ModelOptions, O
   /** How many compilers run at once while mutating. */
   readonly jobs?: number;
 }
-

@@ -64,12 +64,20 @@ async function bindToSamples(out: string, { digest, samples }: Source): Promise<
   const job = await readJobFile(out);
   if (job?.samples_digest === digest) return;
   for (const folder of await variantFolders(out)) {
-    await rm(join(folder, (await exists(join(folder, DATASET_FILE))) ? GROWING_FOLDER : "checkout"), { recursive: true, force: true });
+    await rm(join(folder, (await exists(join(folder, DATASET_FILE))) ? GROWING_FOLDER : "checkout"), {
+      recursive: true,
+      force: true,
+    });
   }
   await changeJobFile(out, { samples_digest: digest, sample_ids: samples.map(({ id }) => id) });
 }
 
-async function makeVariant(source: Source, out: string, plan: VariantPlan, options: MutateOptions): Promise<PackedVariant> {
+async function makeVariant(
+  source: Source,
+  out: string,
+  plan: VariantPlan,
+  options: MutateOptions,
+): Promise<PackedVariant> {
   const { folderName, tag, mutations, seed, placement } = plan;
   const { reporter, signal } = options;
   const places = placesOf(out, plan);

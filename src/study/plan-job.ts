@@ -4,7 +4,15 @@ import { readEarlierWork } from "../evaluate/schedule/earlier-work.ts";
 import { counted } from "../results/format/wording.ts";
 import { slotName } from "../results/store/layout.ts";
 import type { Prices } from "../results/store/record.ts";
-import { ASSUMPTIONS, type Coming, type CostRange, type Paid, rangeFromAttempts, rangeFromSizes, sumRanges } from "./cost-range.ts";
+import {
+  ASSUMPTIONS,
+  type Coming,
+  type CostRange,
+  type Paid,
+  rangeFromAttempts,
+  rangeFromSizes,
+  sumRanges,
+} from "./cost-range.ts";
 import { endpointOf } from "./evaluate-runs.ts";
 import { checkJobFolder } from "./job-folder.ts";
 import type { JobOptions } from "./job-options.ts";
@@ -56,7 +64,8 @@ export async function planJob(options: JobOptions): Promise<JobPlan> {
   return withSource(study, async (source) => {
     const packed = [];
     for (const plan of study.variants) {
-      if ((await storedPack(study.out, plan))?.samples.length === source.samples.length) packed.push(placesOf(study.out, plan));
+      if ((await storedPack(study.out, plan))?.samples.length === source.samples.length)
+        packed.push(placesOf(study.out, plan));
     }
     const samples = await sizesOf(source);
     const planned = [];
@@ -87,7 +96,8 @@ async function sizesOf({ folder, selected }: Source): Promise<Map<string, Coming
 async function planModel(study: Study, model: StudyModel, samples: ReadonlyMap<string, Coming>) {
   const { spec, epochs } = model.setup;
   const works = [];
-  for (const run of study.runs.filter((run) => run.model === model)) works.push({ ...run, ...(await readEarlierWork(run.folder, model.setup)) });
+  for (const run of study.runs.filter((run) => run.model === model))
+    works.push({ ...run, ...(await readEarlierWork(run.folder, model.setup)) });
   const paid = works.flatMap(({ finished }) =>
     finished.flatMap(({ sampleId, costUsd }): Paid[] =>
       costUsd === undefined ? [] : [{ level: samples.get(sampleId)?.level ?? "", usd: costUsd }],
@@ -97,7 +107,9 @@ async function planModel(study: Study, model: StudyModel, samples: ReadonlyMap<s
   const runs = works.map(({ folder, variant, finished, bill }): PlannedRun => {
     const done = new Set(finished.map(slotName));
     const coming = [...samples].flatMap(([sampleId, sample]) =>
-      Array.from({ length: epochs }, (_, index) => (done.has(slotName({ sampleId, epoch: index + 1 })) ? [] : [sample])).flat(),
+      Array.from({ length: epochs }, (_, index) =>
+        done.has(slotName({ sampleId, epoch: index + 1 })) ? [] : [sample],
+      ).flat(),
     );
     return {
       folder,
@@ -133,7 +145,10 @@ function basisOf(paid: readonly Paid[], { setup }: StudyModel, prices?: Prices):
 }
 
 function totalOf(parts: readonly Remainder[]): Remainder {
-  const [bills, ranges] = [parts.flatMap(({ billed_usd }) => billed_usd ?? []), parts.flatMap(({ cost_usd }) => cost_usd ?? [])];
+  const [bills, ranges] = [
+    parts.flatMap(({ billed_usd }) => billed_usd ?? []),
+    parts.flatMap(({ cost_usd }) => cost_usd ?? []),
+  ];
   return {
     attempts: sumOf(parts, ({ attempts }) => attempts),
     attempts_left: sumOf(parts, ({ attempts_left }) => attempts_left),

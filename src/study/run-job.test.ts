@@ -108,11 +108,9 @@ test("without a sandbox program it says what to install, and runs nothing", asyn
 
 test("variants with different code never share a folder", async () => {
   const names = async (choice) => (await planVariants(choice)).map(({ folderName }) => folderName);
-  expect(await names({ variants: ["vanilla", "neutral", "Benign", "benign"], seed: 7, placement: "targeted" })).toEqual([
-    "vanilla",
-    "neutral-seed-7",
-    "benign-targeted-seed-7",
-  ]);
+  expect(await names({ variants: ["vanilla", "neutral", "Benign", "benign"], seed: 7, placement: "targeted" })).toEqual(
+    ["vanilla", "neutral-seed-7", "benign-targeted-seed-7"],
+  );
   expect(await names({ mutations: ["for-to-while", "use-reorder"] })).not.toEqual(
     await names({ mutations: ["use-reorder", "for-to-while"] }),
   );

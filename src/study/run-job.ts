@@ -67,12 +67,17 @@ async function checkCanEvaluate({ models, options }: Study): Promise<Facts> {
   return sandboxes.environment;
 }
 
-async function scoreRuns({ models, runs: planned, options }: Study): Promise<Pick<JobResult, "runs" | "pooled" | "effects">> {
+async function scoreRuns({
+  models,
+  runs: planned,
+  options,
+}: Study): Promise<Pick<JobResult, "runs" | "pooled" | "effects">> {
   const folders = models.flatMap((model) => planned.filter((run) => run.model === model).map(({ folder }) => folder));
   const work = { reporter: options.reporter, signal: options.signal };
   const { runs: scored, pooled } = await scoreStudy(openRuns(folders, work), work);
   const runs = [];
-  for (const run of scored) runs.push({ ...run, unmutated: (await readHeader(run.folder)).info.dataset.unmutated ?? [] });
+  for (const run of scored)
+    runs.push({ ...run, unmutated: (await readHeader(run.folder)).info.dataset.unmutated ?? [] });
   if (!options.ablate?.length) return { runs, pooled };
   const effects = await compareStudy(openRuns(folders, work), work).catch((error: unknown) =>
     error instanceof NotComparable ? undefined : Promise.reject(error),

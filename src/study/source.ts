@@ -47,7 +47,8 @@ async function checkSamples(out: string, { folder, samples, digest }: Source, si
   const earlier = job.sample_ids ?? (await openPack(parquet)).samples.map(({ id }) => id);
   const ids = new Set(samples.map(({ id }) => id));
   const dropped = earlier.filter((id) => !ids.has(id));
-  if (dropped.length === 0 && job.samples_digest === (await samplesDigest(folder, { signal }, new Set(earlier)))) return;
+  if (dropped.length === 0 && job.samples_digest === (await samplesDigest(folder, { signal }, new Set(earlier))))
+    return;
   const cause =
     dropped.length > 0
       ? `${dropped.length} of its samples are left out, such as "${dropped[0]}". The filters may only widen`

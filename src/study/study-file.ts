@@ -3,7 +3,7 @@ import { parse, stringify, TomlDate, TomlError } from "smol-toml";
 import { z } from "zod";
 import { InputError } from "../base/errors.ts";
 import { checkShape, readUserText } from "../base/user-files.ts";
-import { isGitUrl } from "../dataset/dataset-location.ts";
+import { GIT_URL } from "../dataset/dataset-location.ts";
 import { scheduleSchema } from "../evaluate/options.ts";
 import { connectionSchema, settingsSchema } from "../evaluate/settings.ts";
 import { isMutationFile } from "../mutate/mutations/mutation-files.ts";
@@ -22,7 +22,8 @@ type Table = Record<string, unknown>;
 type Shape = Readonly<Record<string, z.ZodType>>;
 
 const text = z.string().min(1);
-const listOf = <T>(item: z.ZodType<T>) => z.preprocess((value) => (Array.isArray(value) ? value : [value]), z.array(item));
+const listOf = <T>(item: z.ZodType<T>) =>
+  z.preprocess((value) => (Array.isArray(value) ? value : [value]), z.array(item));
 const seed = z.int().nonnegative();
 const { epochs, concurrency, runTokenLimit, costLimit } = scheduleSchema.shape;
 
@@ -30,7 +31,10 @@ const MODEL_OPTIONS = {
   name: text,
   model: text,
   keyVariable: text,
-  cutoff: z.preprocess((value) => (value instanceof TomlDate ? value.toISOString() : value), z.iso.date("expected a date such as 2025-03-31")),
+  cutoff: z.preprocess(
+    (value) => (value instanceof TomlDate ? value.toISOString() : value),
+    z.iso.date("expected a date such as 2025-03-31"),
+  ),
   agent: text,
   prompt: text,
   promptText: text,
@@ -67,10 +71,17 @@ const STUDY_OPTIONS = {
   costLimit,
   runTokenLimit,
   out: text,
-  models: listOf(z.preprocess((entry) => (typeof entry === "string" ? { model: entry } : entry), tableOf(MODEL_OPTIONS))),
+  models: listOf(
+    z.preprocess((entry) => (typeof entry === "string" ? { model: entry } : entry), tableOf(MODEL_OPTIONS)),
+  ),
 } satisfies Record<Exclude<keyof JobOptions, keyof ModelOptions | NotInFile>, z.ZodType>;
 
-const fileSchema = tableOf({ ...STUDY_OPTIONS, ...MODEL_OPTIONS, version: z.int(), recorded: z.record(z.string(), z.string()) });
+const fileSchema = tableOf({
+  ...STUDY_OPTIONS,
+  ...MODEL_OPTIONS,
+  version: z.int(),
+  recorded: z.record(z.string(), z.string()),
+});
 
 export async function readStudyFile(path: string): Promise<StudyFile> {
   const table = parseToml(await readUserText(path, MAX_BYTES), path);
@@ -79,11 +90,17 @@ export async function readStudyFile(path: string): Promise<StudyFile> {
   }
   const holdsKey = (entry: unknown) => Object.keys(entry ?? {}).some((key) => /^(api[-_]?)?(key|token)$/i.test(key));
   if ([table, table.models].flat().some(holdsKey)) {
-    throw new InputError(`${path} must hold no key. Put it in an environment variable, and give that one's name as key-variable.`);
+    throw new InputError(
+      `${path} must hold no key. Put it in an environment variable, and give that one's name as key-variable.`,
+    );
   }
   const { version: _, recorded, ...options } = checkShape(table, fileSchema, path);
   if (Object.keys(options).length === 0) throw new InputError(`${path} is no study: it sets nothing.`);
-  return { path, options: withPaths(options, (given) => resolve(dirname(path), given)), recorded: recorded as Facts | undefined };
+  return {
+    path,
+    options: withPaths(options, (given) => resolve(dirname(path), given)),
+    recorded: recorded as Facts | undefined,
+  };
 }
 
 /** The text of a file at `path`. Of `options` it takes what a file can hold. */
@@ -94,8 +111,16 @@ export function formatStudyFile({ path, options, recorded }: StudyFile): string 
   };
   const { models = [], ...study } = withPaths(options, near);
   const modelTable = (model: ModelOptions): Table =>
-    pick({ ...model, prices: renamed(model.prices, kebabCase), providerOptions: JSON.stringify(model.providerOptions) }, MODEL_OPTIONS);
-  const table = { version: FORMAT_VERSION, ...pick(study, STUDY_OPTIONS), models: (models as ModelOptions[]).map(modelTable), recorded };
+    pick(
+      { ...model, prices: renamed(model.prices, kebabCase), providerOptions: JSON.stringify(model.providerOptions) },
+      MODEL_OPTIONS,
+    );
+  const table = {
+    version: FORMAT_VERSION,
+    ...pick(study, STUDY_OPTIONS),
+    models: (models as ModelOptions[]).map(modelTable),
+    recorded,
+  };
   return `# To repeat this study: mizan run study.toml\n${stringify(table).trimEnd()}\n`;
 }
 
@@ -117,7 +142,8 @@ function camelCase(name: string): string {
 
 /** A table whose keys are the options' flags. It gives only those that are set, under their names in the API. */
 function tableOf(shape: Shape): z.ZodType<Table> {
-  const optional = (schema: z.ZodType) => (schema instanceof z.ZodDefault ? (schema.unwrap() as z.ZodType) : schema).optional();
+  const optional = (schema: z.ZodType) =>
+    (schema instanceof z.ZodDefault ? (schema.unwrap() as z.ZodType) : schema).optional();
   const flags = Object.entries(shape).map(([name, schema]) => [kebabCase(name), optional(schema)] as const);
   return z
     .preprocess((value) => renamed(value, kebabCase), z.strictObject(Object.fromEntries(flags)))
@@ -131,7 +157,9 @@ function pick(options: object, shape: Shape): Table {
 
 function renamed(value: unknown, rename: (key: string) => string): unknown {
   if (typeof value !== "object" || value === null || Array.isArray(value)) return value;
-  return Object.fromEntries(Object.entries(value).flatMap(([key, inner]) => (inner === undefined ? [] : [[rename(key), inner]])));
+  return Object.fromEntries(
+    Object.entries(value).flatMap(([key, inner]) => (inner === undefined ? [] : [[rename(key), inner]])),
+  );
 }
 
 function fromJson(value: unknown): unknown {
@@ -163,10 +191,12 @@ function withPaths(options: JobOptions, change: (path: string) => string): JobOp
   const { dataset, out, mutations, variants, models } = options;
   return {
     ...ofModel(options),
-    ...(dataset !== undefined && !isGitUrl(dataset) && { dataset: change(dataset) }),
+    ...(dataset !== undefined && !GIT_URL.test(dataset) && { dataset: change(dataset) }),
     ...(out !== undefined && { out: change(out) }),
     ...(mutations && { mutations: mutations.map(file) }),
-    ...(variants && { variants: variants.map((own) => (typeof own === "string" ? own : { ...own, mutations: own.mutations.map(file) })) }),
+    ...(variants && {
+      variants: variants.map((own) => (typeof own === "string" ? own : { ...own, mutations: own.mutations.map(file) })),
+    }),
     ...(models && { models: models.map((model) => (typeof model === "string" ? model : ofModel(model))) }),
   };
 }

@@ -5,11 +5,11 @@ import { distinct } from "../base/collections.ts";
 import { exists, writeAtomic } from "../base/files.ts";
 import { digestOf } from "../base/hash.ts";
 import { VERSION } from "../base/version.ts";
-import { isGitUrl, withoutCredentials } from "../dataset/dataset-location.ts";
+import { GIT_URL, withoutCredentials } from "../dataset/dataset-location.ts";
 import { MIZAN_JSON } from "../dataset/mizan-json.ts";
 import { openPack } from "../dataset/parquet/open-pack.ts";
 import { DEFAULT_PROMPT } from "../evaluate/task/prompt.ts";
-import { changeJobFile, readJobFile, RECORDED_STUDY_FILE, STUDY_FILE } from "./job-folder.ts";
+import { changeJobFile, RECORDED_STUDY_FILE, readJobFile, STUDY_FILE } from "./job-folder.ts";
 import type { JobOptions, ModelOptions } from "./job-options.ts";
 import type { Source } from "./source.ts";
 import type { Study, StudyModel } from "./study.ts";
@@ -42,7 +42,9 @@ export async function differencesFromFile(study: Study, facts: Facts): Promise<s
   const [was, is] = [settingsByKey(file.options), settingsByKey(await describe(study))];
   const flags = file.overridden.map(kebabCase);
   // What the file leaves out has its default, unless an option sets it.
-  const keys = distinct([...was.keys(), ...is.keys()]).filter((key) => was.has(key) || flags.includes(key.replace(/.*: /, "")));
+  const keys = distinct([...was.keys(), ...is.keys()]).filter(
+    (key) => was.has(key) || flags.includes(key.replace(/.*: /, "")),
+  );
   const isOfOtherModel = (key: string): boolean => key.includes(": ") && !is.has(key.replace(/: .*/, ": name"));
   const shown = (value: unknown): string => JSON.stringify(value)?.slice(0, 100) ?? "not set";
   return [
@@ -53,7 +55,9 @@ export async function differencesFromFile(study: Study, facts: Facts): Promise<s
       .filter((key) => key.endsWith(": name") && isOfOtherModel(key) && was.get(key) !== undefined)
       .map((key) => `${was.get(key)} is left out`),
     ...keys
-      .filter((key) => key !== "out" && !isOfOtherModel(key) && JSON.stringify(was.get(key)) !== JSON.stringify(is.get(key)))
+      .filter(
+        (key) => key !== "out" && !isOfOtherModel(key) && JSON.stringify(was.get(key)) !== JSON.stringify(is.get(key)),
+      )
       .map((key) => `${key} was ${shown(was.get(key))}, and is now ${shown(is.get(key))}`),
   ];
 }
@@ -63,12 +67,17 @@ export async function writeStudyFile(study: Study, recorded: Facts): Promise<str
   const { out } = study;
   const earlier = (await readJobFile(out))?.study_file;
   const textAt = async (path: string) => ((await exists(path)) ? readFile(path, "utf8") : undefined);
-  const isOurs = (text: string | undefined): boolean => text === undefined || (earlier?.digests.includes(digestOf(text)) ?? false);
+  const isOurs = (text: string | undefined): boolean =>
+    text === undefined || (earlier?.digests.includes(digestOf(text)) ?? false);
   const path = join(out, isOurs(await textAt(join(out, STUDY_FILE))) ? STUDY_FILE : RECORDED_STUDY_FILE);
   const [before, text] = [await textAt(path), formatStudyFile({ path, options: await describe(study), recorded })];
   const runs = study.runs.map(({ folder }) => relative(out, folder));
   // The file of an earlier command stays too, if that made runs which this one does not.
-  if (before !== undefined && before !== text && (!isOurs(before) || earlier?.runs.some((run) => !runs.includes(run)))) {
+  if (
+    before !== undefined &&
+    before !== text &&
+    (!isOurs(before) || earlier?.runs.some((run) => !runs.includes(run)))
+  ) {
     await writeAtomic(join(out, `study.${digestOf(before).slice(0, 8)}.toml`), before);
   }
   // With the old digest too, so that a kill between the two writes does not make our file pass for the user's.
@@ -88,12 +97,17 @@ async function describe({ options, source, selection, models }: Study): Promise<
     ...source,
     ...selection,
     ...choice,
-    dataset: dataset && (isGitUrl(dataset) ? withoutCredentials(dataset) : resolve(dataset)),
-    variants: variants.map((own) => (typeof own === "string" ? own : { name: own.name, mutations: own.mutations.map(entryOf) })),
+    dataset: dataset && (GIT_URL.test(dataset) ? withoutCredentials(dataset) : resolve(dataset)),
+    variants: variants.map((own) =>
+      typeof own === "string" ? own : { name: own.name, mutations: own.mutations.map(entryOf) },
+    ),
     ablate: ablate.length > 0 ? ablate : undefined,
     costLimit: options.costLimit,
     runTokenLimit: options.runTokenLimit,
-    models: models.map((model) => ({ ...describeModel(model), agent: model.options.agent && entryOf(model.options.agent) })),
+    models: models.map((model) => ({
+      ...describeModel(model),
+      agent: model.options.agent && entryOf(model.options.agent),
+    })),
   };
 }
 
@@ -109,7 +123,9 @@ async function codeDigest(parquet: string): Promise<string> {
   const hash = createHash("sha256");
   for (const { id, labels } of pack.samples) {
     const { files, support } = await pack.readSource(id);
-    hash.update(digestOf(id, JSON.stringify(labels), ...[...files, ...support].flatMap(({ path, content }) => [path, content])));
+    hash.update(
+      digestOf(id, JSON.stringify(labels), ...[...files, ...support].flatMap(({ path, content }) => [path, content])),
+    );
   }
   return hash.digest("hex").slice(0, SHOWN_DIGITS);
 }

@@ -45,14 +45,29 @@ const GROUPS: readonly (readonly string[])[] = [
 export async function resolveStudy(given: JobOptions): Promise<Study> {
   const file = given.study === undefined ? undefined : await readStudyFile(given.study);
   const options = overriding(file?.options ?? {}, given);
-  const { dataset, level, vulnIds, year, since, cweTypes, includeFixed = true, excludeFlagged, sampleIds, limit } = options;
+  const {
+    dataset,
+    level,
+    vulnIds,
+    year,
+    since,
+    cweTypes,
+    includeFixed = true,
+    excludeFlagged,
+    sampleIds,
+    limit,
+  } = options;
   const out = resolve(options.out ?? (await defaultOut(given.study)));
   const variants = await Promise.all((await planVariants(options)).map((plan) => underStoredName(out, plan)));
   const models: StudyModel[] = [];
   for (const choice of modelChoices(file?.options ?? {}, given)) models.push(await studyModel(choice));
-  const twice = models.find(({ name }, index) => models.findIndex((other) => other.name.toLowerCase() === name.toLowerCase()) < index);
+  const twice = models.find(
+    ({ name }, index) => models.findIndex((other) => other.name.toLowerCase() === name.toLowerCase()) < index,
+  );
   if (twice !== undefined) {
-    throw new InputError(`Two models would share the folder runs/${twice.name}. Give each its own name in a study file.`);
+    throw new InputError(
+      `Two models would share the folder runs/${twice.name}. Give each its own name in a study file.`,
+    );
   }
   return {
     out,
@@ -98,7 +113,9 @@ async function studyModel(choice: JobOptions): Promise<StudyModel> {
   const { name, model, agent, keyVariable, cutoff } = choice;
   // The value is not shown: it may be the key itself.
   if (keyVariable !== undefined && !/^[A-Z_][A-Z0-9_]*$/.test(keyVariable)) {
-    throw new InputError("The key variable is the name of an environment variable, such as LAB_API_KEY, and never the key.");
+    throw new InputError(
+      "The key variable is the name of an environment variable, such as LAB_API_KEY, and never the key.",
+    );
   }
   const scaffold = typeof agent === "string" ? parse(agent).name : agent && (agent.name || "agent");
   const parts = [model, scaffold === "react" ? undefined : scaffold].filter(Boolean);

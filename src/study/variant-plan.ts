@@ -42,11 +42,14 @@ export interface VariantPlan {
 type Variant = Pick<VariantPlan, "tag" | "mutations">;
 
 /** The choice in one spelling, with its defaults filled in. */
-export function spelledOut(choice: VariantChoice): Required<Pick<VariantChoice, "variants" | "ablate" | "seeds" | "placement">> {
+export function spelledOut(
+  choice: VariantChoice,
+): Required<Pick<VariantChoice, "variants" | "ablate" | "seeds" | "placement">> {
   const { mutations = [], variantName: name, ablate = [], seed, seeds, placement = "blind" } = choice;
   if (seed !== undefined && seeds !== undefined) throw new InputError("Give either seed or seeds.");
   if (seeds?.length === 0) throw new InputError("Name at least one seed.");
-  if (name !== undefined && mutations.length === 0) throw new InputError("--variant-name names the variant that -m makes.");
+  if (name !== undefined && mutations.length === 0)
+    throw new InputError("--variant-name names the variant that -m makes.");
   const named = choice.variants ?? (mutations.length + ablate.length > 0 ? [] : DEFAULT_VARIANTS);
   const variants = [...named, ...(mutations.length > 0 ? [{ name, mutations }] : [])];
   return { variants, ablate, seeds: [...new Set(seeds ?? [seed ?? DEFAULT_SEED])], placement };
@@ -56,9 +59,13 @@ export function spelledOut(choice: VariantChoice): Required<Pick<VariantChoice, 
 export async function planVariants(choice: VariantChoice): Promise<VariantPlan[]> {
   const { variants: wanted, ablate, seeds, placement } = spelledOut(choice);
   const listed: Variant[] = [];
-  for (const entry of wanted) listed.push(typeof entry === "string" ? { mutations: variantMutations(entry) } : await ownVariant(entry));
-  const ablated = ablate.map((name) => listed.find((variant) => nameOf(variant) === name) ?? { mutations: variantMutations(name) });
-  if (ablated.some(({ mutations }) => mutations.length === 0)) throw new InputError("Vanilla has no mutation to ablate.");
+  for (const entry of wanted)
+    listed.push(typeof entry === "string" ? { mutations: variantMutations(entry) } : await ownVariant(entry));
+  const ablated = ablate.map(
+    (name) => listed.find((variant) => nameOf(variant) === name) ?? { mutations: variantMutations(name) },
+  );
+  if (ablated.some(({ mutations }) => mutations.length === 0))
+    throw new InputError("Vanilla has no mutation to ablate.");
   const variants = [...listed, ...ablated.flatMap(ablationOf)];
   if (variants.length === 0) throw new InputError("Name at least one variant.");
 
@@ -66,7 +73,8 @@ export async function planVariants(choice: VariantChoice): Promise<VariantPlan[]
   for (const plan of seeds.flatMap((seed) => variants.map((variant) => planOf(variant, seed, placement)))) {
     const namesake = plans.get(plan.folderName.toLowerCase());
     if (namesake === undefined) plans.set(plan.folderName.toLowerCase(), plan);
-    else if (`${namesOf(namesake)}` !== `${namesOf(plan)}`) throw new InputError(`Two variants are called ${plan.folderName}.`);
+    else if (`${namesOf(namesake)}` !== `${namesOf(plan)}`)
+      throw new InputError(`Two variants are called ${plan.folderName}.`);
   }
   return [...plans.values()];
 }

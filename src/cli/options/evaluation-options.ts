@@ -13,7 +13,10 @@ export function sandboxOption(description = "where the agent's commands run"): O
 
 /** Adds the options that say who answers, and under what limits. Their defaults are filled in by `evaluate`. */
 export function addEvaluationOptions(command: Command, { manyModels = false } = {}): Command {
-  const model = new Option("--model <model>", `anthropic/NAME, openai/NAME, google/NAME or openai-compatible/NAME${manyModels ? "; may be repeated" : ""}`);
+  const model = new Option(
+    "--model <model>",
+    `anthropic/NAME, openai/NAME, google/NAME or openai-compatible/NAME${manyModels ? "; may be repeated" : ""}`,
+  );
   return command
     .addOption(manyModels ? model.argParser(list) : model)
     .option("--base-url <url>", "the model's server, such as http://127.0.0.1:8080/v1")
@@ -26,7 +29,11 @@ export function addEvaluationOptions(command: Command, { manyModels = false } = 
     .option("--command-time-limit <seconds>", "for each command (default: 300)", decimal)
     .option("--token-limit <n>", "tokens for an attempt, input and output together", wholeNumber(1))
     .option("--run-token-limit <n>", "start no attempt once the command has used this many tokens", wholeNumber(1))
-    .option("--cost-limit <dollars>", "send no request once the command has been billed this much, across resumes", dollarAmount)
+    .option(
+      "--cost-limit <dollars>",
+      "send no request once the command has been billed this much, across resumes",
+      dollarAmount,
+    )
     .option("--temperature <t>", "the sampling temperature", decimal)
     .option("--reasoning-effort <effort>", "none, minimal, low, medium, high, xhigh or max")
     .option("--max-output-tokens <n>", "for each reply", wholeNumber(1))

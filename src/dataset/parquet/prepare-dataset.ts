@@ -50,7 +50,11 @@ export async function prepareDataset(options: PrepareDatasetOptions): Promise<Pa
  * Changes whenever a checkout's sources or labels do. Job folders store it, so it leaves out `pack_info`, which only
  * repeats the metadata: it is the digest of the pack without that column. With `only`, it is that of a checkout of those samples.
  */
-export async function samplesDigest(checkout: string, options: WorkOptions, only?: ReadonlySet<string>): Promise<string> {
+export async function samplesDigest(
+  checkout: string,
+  options: WorkOptions,
+  only?: ReadonlySet<string>,
+): Promise<string> {
   const hash = createHash("sha256");
   const columns = COLUMNS.filter((name) => name !== "pack_info");
   for await (const bytes of await packedBytes(resolve(checkout), columns, options, only)) hash.update(bytes);

@@ -1,12 +1,12 @@
+import { digestOf } from "../../base/hash.ts";
 import type { Message, ToolCall } from "../../results/store/record.ts";
+import { usageOf } from "../../results/store/usage.ts";
 import type { Chat, ChatOptions, Reply } from "../agents/agent.ts";
 import { BASH_USAGE, BUILT_IN_TOOLS, CUT_NOTICE, commandOf, describeResult } from "../agents/tools.ts";
 import { Conversation } from "../models/conversation.ts";
 import type { Model, Turn } from "../models/model.ts";
-import type { Session } from "./session.ts";
-import { digestOf } from "../../base/hash.ts";
-import { usageOf } from "../../results/store/usage.ts";
 import { type AttemptParts, runCommand } from "./run-command.ts";
+import type { Session } from "./session.ts";
 
 type ToolResult = Readonly<{ text: string; isError?: true; submitted?: true }>;
 
@@ -93,7 +93,13 @@ async function replayOrAsk(model: Model, conversation: Conversation, session: Se
   journal.commands.forgetEarlier();
   if (turn.ending === undefined && conversation.lastReply !== undefined) {
     const usedMs = clock.elapsedMs - before;
-    journal.replies.add({ key, reply: turn.reply, message: conversation.lastReply, usedMs, usageUnknown: session.usageUnknown });
+    journal.replies.add({
+      key,
+      reply: turn.reply,
+      message: conversation.lastReply,
+      usedMs,
+      usageUnknown: session.usageUnknown,
+    });
   }
   return turn;
 }

@@ -20,7 +20,8 @@ export interface EarlierWork {
 
 /** Changes nothing. Under a cost limit it refuses a run whose cost so far cannot be known. */
 export async function readEarlierWork(folder: string, { spec, costLimit }: Setup): Promise<EarlierWork> {
-  if (!(await exists(join(folder, RUN_FILE)))) return { finished: [], bill: new RunningBill(), prices: spec.settings.prices };
+  if (!(await exists(join(folder, RUN_FILE))))
+    return { finished: [], bill: new RunningBill(), prices: spec.settings.prices };
   const header = await readHeader(folder);
   const prices = spec.settings.prices ?? pricesOf(header);
   const stored = await readAttempts(folder, header);

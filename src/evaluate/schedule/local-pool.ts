@@ -53,7 +53,10 @@ export async function openLocalPool(setup: Setup, { apiKey, reporter, signal }: 
       // No attempt rejects, so all are awaited, and no sandbox outlives the run.
       const attemptUnlessStopped = async (slot: Slot): Promise<void> => {
         while (progress.mayStartMore && !progress.hasRoom) await progress.budget.nextRelease(progress.signal);
-        if (progress.mayStartMore) await attempt(slot, tasks, progress).catch(stop).finally(() => progress.end(slot));
+        if (progress.mayStartMore)
+          await attempt(slot, tasks, progress)
+            .catch(stop)
+            .finally(() => progress.end(slot));
       };
       await (progress.lane ?? pLimit(localConcurrency(setup))).map(progress.pending, attemptUnlessStopped);
     },

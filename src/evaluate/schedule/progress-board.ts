@@ -48,7 +48,10 @@ export class ProgressBoard {
 }
 
 function detailOf({ runs, tokens, usd, costLimit }: EvaluationSnapshot): string {
-  const byEnding = groupBy(runs.flatMap(({ endings }) => Object.entries(endings)), ([ending]) => ending);
+  const byEnding = groupBy(
+    runs.flatMap(({ endings }) => Object.entries(endings)),
+    ([ending]) => ending,
+  );
   const counted = (ending: string): string => `${sumOf(byEnding.get(ending) ?? [], ([, count]) => count)} ${ending}`;
   return [
     ...[...byEnding.keys()].filter((ending) => ending !== "submitted" && ending !== "errored").map(counted),

@@ -21,12 +21,12 @@ import { mutatePackage } from "../engine/mutate-package.ts";
 import { type MutationChoice, type Recipe, recipeOf } from "../engine/recipe.ts";
 import { sharedWithOthers } from "../engine/restrictions.ts";
 import { folderWith } from "../folder-with.ts";
+import { loadMutationFiles } from "../mutations/mutation-files.ts";
 import { orderWarnings } from "../order-warnings.ts";
 import { type Batch, batchesOf } from "./batches.ts";
 import { CheckoutWriter } from "./checkout-writer.ts";
 import { groupDuplicates, inImportOrder, type SampleGroup } from "./duplicates.ts";
 import { labelledLines } from "./labels/move-labels.ts";
-import { loadMutationFiles } from "../mutations/mutation-files.ts";
 import { type Placement, type Request, type RunLog, startingPoint } from "./log.ts";
 import { finishReplacing } from "./replace-together.ts";
 import { outcomeOf } from "./sample-outcome.ts";
@@ -63,7 +63,10 @@ type Resuming = Readonly<{ retriesFailed: boolean }>;
 async function mutateSamples(options: MutateCheckoutOptions, resuming: Resuming): Promise<MutateSummary> {
   const { placement = "blind", jobs = availableParallelism() } = options;
   const hasChoice = options.mutations !== undefined || options.variant !== undefined;
-  const recipe = recipeOf({ ...options, mutations: await loadMutationFiles(hasChoice ? (options.mutations ?? []) : ["all"]) });
+  const recipe = recipeOf({
+    ...options,
+    mutations: await loadMutationFiles(hasChoice ? (options.mutations ?? []) : ["all"]),
+  });
   if (!["blind", "targeted"].includes(placement)) throw new InputError('The placement is "blind" or "targeted".');
   if (!Number.isInteger(jobs) || jobs < 1) throw new InputError(`The number of jobs must be at least 1, not ${jobs}.`);
   const root = await folderWith(MIZAN_JSON, options.checkout, 'Mutate the folder that "mizan checkout" made.');
@@ -80,7 +83,13 @@ async function mutateSamples(options: MutateCheckoutOptions, resuming: Resuming)
   }
 }
 
-async function runRequest(root: string, recipe: Recipe, request: Request, buildContext: BuildContext, { retriesFailed }: Resuming): Promise<RunLog> {
+async function runRequest(
+  root: string,
+  recipe: Recipe,
+  request: Request,
+  buildContext: BuildContext,
+  { retriesFailed }: Resuming,
+): Promise<RunLog> {
   const { reporter, tools } = buildContext;
   const manifest = await readMizanJson(root);
   const { earlier, resumed } = await startingPoint(root, request);
@@ -95,7 +104,8 @@ async function runRequest(root: string, recipe: Recipe, request: Request, buildC
   const toolchain = { rustc: tools.description, unmet_pin: tools.unmetPin };
   const failed = retriesFailed ? {} : (resumed?.failed ?? {});
   const run: RunLog = { ...request, rustmizan: VERSION, toolchain, samples: resumed?.samples ?? {}, failed };
-  const isWaiting = ({ path_to_crate }: CodeSample): boolean => !Object.hasOwn(run.samples, path_to_crate) && !Object.hasOwn(failed, path_to_crate);
+  const isWaiting = ({ path_to_crate }: CodeSample): boolean =>
+    !Object.hasOwn(run.samples, path_to_crate) && !Object.hasOwn(failed, path_to_crate);
   const workspace = await readWorkspace(root);
   const crates = await groupDuplicates(workspace, codeSamplesOf(manifest), request.placement, isWaiting);
   const rounds = await Promise.all(inImportOrder(crates).map((round) => batchesOf(workspace, round, buildContext)));

@@ -27,7 +27,9 @@ async function loadMutationFile(path: string): Promise<Mutation> {
   const { value, digest } = await importUserModule(path, "mutation");
   const { name, sites } = (value ?? {}) as Partial<Mutation>;
   if (typeof name !== "string" || name.trim() === "" || typeof sites !== "function") {
-    throw new InputError(`${path} is not a mutation: its default export must be an object with a "name" and a "sites" function.`);
+    throw new InputError(
+      `${path} is not a mutation: its default export must be an object with a "name" and a "sites" function.`,
+    );
   }
   // The log and the variant's name would pass it off as ours.
   if (MUTATIONS.some((known) => bareName(known.name) === bareName(name))) {

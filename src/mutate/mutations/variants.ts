@@ -51,6 +51,7 @@ export function variantNameOf(mutations: readonly string[]): string {
     const lacking = names.find((_, index) => isSame(names.toSpliced(index, 1), mutations));
     if (lacking !== undefined) return `${variant}-without-${bareName(lacking)}`;
   }
-  const [base, names = []] = variants.find(([, names]) => names.length > 0 && isSame(names, mutations.slice(0, names.length))) ?? [];
+  const [base, names = []] =
+    variants.find(([, names]) => names.length > 0 && isSame(names, mutations.slice(0, names.length))) ?? [];
   return [...(base === undefined ? [] : [base]), nameOfList(mutations.slice(names.length))].join("+");
 }

@@ -56,18 +56,28 @@ export async function compareStudy(runs: RunList, options: ScoreOptions = {}): P
     const cause = notes[0]?.caveats[0] ?? "It takes two variants of one model, or two models on one variant.";
     throw new NotComparable(`There is nothing to compare. ${cause}`);
   }
-  const ofRuns = members.map(({ folder, run }) => ({ label: folder, caveats: caveatsOf(identityOf(run), coverageOfRun(run)) }));
+  const ofRuns = members.map(({ folder, run }) => ({
+    label: folder,
+    caveats: caveatsOf(identityOf(run), coverageOfRun(run)),
+  }));
   const fewestClusters = Math.min(...effects.map(({ clusters }) => clusters));
   const warnings = [...gatherCaveats(notes), ...gatherCaveats(ofRuns), ...fewClustersWarning(fewestClusters)];
   return { version: 1, variants, mutations, models, warnings };
 }
 
-export type EffectRow = Omit<Effect, "figures" | "a" | "b"> & EffectFigure & Readonly<{ name_a: string; name_b: string }>;
+export type EffectRow = Omit<Effect, "figures" | "a" | "b"> &
+  EffectFigure &
+  Readonly<{ name_a: string; name_b: string }>;
 
 /** One metric of a table as flat rows, as a forest plot or a CSV file takes them. */
 export function effectRows(effects: readonly Effect[], metricKey: string): EffectRow[] {
   const metric = metricNamed(metricKey);
-  return effects.map(({ figures, a, b, ...names }) => ({ ...names, name_a: a, name_b: b, ...figureAt(figures, metric) }));
+  return effects.map(({ figures, a, b, ...names }) => ({
+    ...names,
+    name_a: a,
+    name_b: b,
+    ...figureAt(figures, metric),
+  }));
 }
 
 async function tableOf(contrasts: readonly Contrast[], notes: Caveats[], options: ScoreOptions): Promise<Effect[]> {
@@ -80,10 +90,15 @@ async function tableOf(contrasts: readonly Contrast[], notes: Caveats[], options
     notes.push({ label: `${contrast.subject}, ${contrast.b} against ${contrast.a}`, caveats });
     if (pairings.length > 0) effects.push(effectOf(contrast, pairings, options.seed ?? DEFAULT_SEED, resamples));
   }
-  const adjusted = new Map(METRICS.map((metric) => [metric.key, holm(effects.map(({ figures }) => figureAt(figures, metric).p))]));
+  const adjusted = new Map(
+    METRICS.map((metric) => [metric.key, holm(effects.map(({ figures }) => figureAt(figures, metric).p))]),
+  );
   return effects.map((effect, row) => ({
     ...effect,
-    figures: mapMetrics((metric) => ({ ...figureAt(effect.figures, metric), p_holm: adjusted.get(metric.key)?.[row] ?? 1 })),
+    figures: mapMetrics((metric) => ({
+      ...figureAt(effect.figures, metric),
+      p_holm: adjusted.get(metric.key)?.[row] ?? 1,
+    })),
   }));
 }
 
@@ -117,7 +132,9 @@ function effectOf(
   const figures = mapMetrics((metric): EffectFigure => {
     const difference = differenceOf(a, b, metric, seed);
     const p =
-      difference.p > SMALL_P ? difference.p : finerPValue(a.clusters.map(metric.ratio), b.clusters.map(metric.ratio), seed, resamples);
+      difference.p > SMALL_P
+        ? difference.p
+        : finerPValue(a.clusters.map(metric.ratio), b.clusters.map(metric.ratio), seed, resamples);
     return { a: figureOf(a, metric), b: figureOf(b, metric), ...difference, p, p_holm: p };
   });
   const seeds = distinct(pairings.flatMap((pairing) => pairing.seeds)).sort((x, y) => x - y);

@@ -31,7 +31,13 @@ export function contrastsOf(all: readonly Series<Member>[]): Record<"variants" |
 
 /** `main` leaves out the variants that are there only to show one mutation's effect. */
 function contrastsWithin({ label: subject, variants }: Series<Member>) {
-  const between = (a: Variant, b: Variant): Contrast => ({ subject, a: a.label, b: b.label, runsOfA: a.runs, runsOfB: b.runs });
+  const between = (a: Variant, b: Variant): Contrast => ({
+    subject,
+    a: a.label,
+    b: b.label,
+    runsOfA: a.runs,
+    runsOfB: b.runs,
+  });
   const ofAblation = new Set<Variant>();
   const mutations = variants.flatMap((b) =>
     variants.flatMap((a): Contrast[] => {
@@ -47,14 +53,18 @@ function contrastsWithin({ label: subject, variants }: Series<Member>) {
   return {
     main: ofAblation.size > 1 ? main : variants,
     mutations: mutations.sort((x, y) => Number(x.kind !== "alone") - Number(y.kind !== "alone")),
-    variants: main.flatMap((variant) => (reference === undefined || variant === reference ? [] : between(reference, variant))),
+    variants: main.flatMap((variant) =>
+      reference === undefined || variant === reference ? [] : between(reference, variant),
+    ),
   };
 }
 
 function betweenModels(a: Series<Member>, b: Series<Member>): Contrast[] {
   return a.variants.flatMap((ofA) => {
     const ofB = b.variants.find(({ dataset }) => variantKey(dataset) === variantKey(ofA.dataset));
-    return ofB === undefined ? [] : { subject: ofA.label, a: a.label, b: b.label, runsOfA: ofA.runs, runsOfB: ofB.runs };
+    return ofB === undefined
+      ? []
+      : { subject: ofA.label, a: a.label, b: b.label, runsOfA: ofA.runs, runsOfB: ofB.runs };
   });
 }
 

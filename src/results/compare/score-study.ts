@@ -12,7 +12,13 @@ import { poolSeeds, type RunList, seedsOf, seriesOf } from "./series.ts";
 export interface StudyScore {
   readonly version: 1;
   /** In the order given. `label` names who answered. `seed` is that of the mutations, and null if there are none. */
-  readonly runs: readonly Readonly<{ folder: string; label: string; variant: string; seed: number | null; score: Score }>[];
+  readonly runs: readonly Readonly<{
+    folder: string;
+    label: string;
+    variant: string;
+    seed: number | null;
+    score: Score;
+  }>[];
   /** Each model on each variant that was run with several seeds. A sample counts once, with the mean of its attempts. */
   readonly pooled: readonly Readonly<{ label: string; variant: string; seeds: readonly number[]; summary: Summary }>[];
 }
@@ -39,7 +45,9 @@ export async function scoreStudy(runs: RunList, options: ScoreOptions = {}): Pro
   const cells = seriesOf(scored).flatMap(({ label, variants }) =>
     variants.map(({ label: variant, runs: members }) => ({ label, variant, members, seeds: seedsOf(members) })),
   );
-  const names = new Map(cells.flatMap(({ label, variant, members }) => members.map((run) => [run, { label, variant }])));
+  const names = new Map(
+    cells.flatMap(({ label, variant, members }) => members.map((run) => [run, { label, variant }])),
+  );
   return {
     version: 1,
     runs: scored.map((run) => {
@@ -48,6 +56,9 @@ export async function scoreStudy(runs: RunList, options: ScoreOptions = {}): Pro
     }),
     pooled: cells
       .filter(({ seeds }) => seeds.length > 1)
-      .map(({ members, ...cell }) => ({ ...cell, summary: summarize(poolSeeds(members.flatMap(({ results }) => results)), seed) })),
+      .map(({ members, ...cell }) => ({
+        ...cell,
+        summary: summarize(poolSeeds(members.flatMap(({ results }) => results)), seed),
+      })),
   };
 }

@@ -73,7 +73,14 @@ function variantsOf<T extends Described>(members: readonly T[]): SeededRuns<T>[]
 }
 
 function setupKey({ subject, agent, prompt, settings, dataset }: RunInfo): string {
-  return JSON.stringify([subject, agent, prompt, answeringSettings(settings), dataset.benchmarkName, dataset.datasetVersion]);
+  return JSON.stringify([
+    subject,
+    agent,
+    prompt,
+    answeringSettings(settings),
+    dataset.benchmarkName,
+    dataset.datasetVersion,
+  ]);
 }
 
 function hasRepeats(runs: readonly Described[]): boolean {

@@ -5,7 +5,16 @@ import { figureAt, METRICS, type Metric, metricNamed } from "../score/metrics.ts
 import type { Score, Summary } from "../score/score.ts";
 import { endingsTable } from "./format-endings.ts";
 import { spendingLines } from "./format-spending.ts";
-import { counted, dollars, gatherCaveats, percent, percentRange, runLabel, subjectLabel, variantLabel } from "./wording.ts";
+import {
+  counted,
+  dollars,
+  gatherCaveats,
+  percent,
+  percentRange,
+  runLabel,
+  subjectLabel,
+  variantLabel,
+} from "./wording.ts";
 
 const HEADLINES = [
   ["CVC accuracy", "cvc_accuracy"],
@@ -29,7 +38,11 @@ export function formatScores(scores: readonly Score[]): string {
 
 /** The headline figures of each run, above those of the baselines. */
 export function formatOverview(scores: readonly Score[]): string {
-  const runs = scores.map((score) => ({ names: [subjectLabel(score), variantLabel(score)], summary: score, billedUsd: score.subject.kind === "model" ? score.spending.billed_usd : undefined }));
+  const runs = scores.map((score) => ({
+    names: [subjectLabel(score), variantLabel(score)],
+    summary: score,
+    billedUsd: score.subject.kind === "model" ? score.spending.billed_usd : undefined,
+  }));
   const baselines = scores.flatMap((score) =>
     baselineRows(score).map(({ names, summary }) => ({ names: [...names, variantLabel(score)], summary })),
   );

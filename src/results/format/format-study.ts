@@ -18,7 +18,10 @@ export function formatStudyScore({ runs, pooled }: Pick<StudyScore, "runs" | "po
     }),
   );
   if (pooled.length === 0) return formatOverview(relabelled);
-  const rows = pooled.map(({ label, variant, seeds, summary }) => ({ names: [label, variant, seeds.join(", ")], summary }));
+  const rows = pooled.map(({ label, variant, seeds, summary }) => ({
+    names: [label, variant, seeds.join(", ")],
+    summary,
+  }));
   return [
     formatOverview(relabelled),
     headlineTable(["Seeds pooled", "Variant", "Seeds"], rows),
@@ -29,7 +32,12 @@ export function formatStudyScore({ runs, pooled }: Pick<StudyScore, "runs" | "po
 /** The tables that have rows, for one metric. */
 export function formatStudyComparison(comparison: StudyComparison, metricKey = "cvc_accuracy"): string {
   const { variants, mutations, models, warnings } = comparison;
-  const table = (title: string, effects: readonly Effect[], columns: string[], namesOf: (row: EffectRow) => string[]) =>
+  const table = (
+    title: string,
+    effects: readonly Effect[],
+    columns: string[],
+    namesOf: (row: EffectRow) => string[],
+  ) =>
     effects.length === 0
       ? []
       : formatTable(
@@ -60,5 +68,14 @@ function figureCells(row: EffectRow): string[] {
   const { samples, seeds, a, b, difference, p, p_holm } = row;
   const signed = `${difference > 0 ? "+" : ""}${percent(difference)}`;
   const shown = (value: number): string => (value < 0.001 ? "<0.001" : value.toFixed(3));
-  return [String(samples), String(seeds.length || "-"), percent(a), percent(b), signed, percentRange(row), shown(p), shown(p_holm)];
+  return [
+    String(samples),
+    String(seeds.length || "-"),
+    percent(a),
+    percent(b),
+    signed,
+    percentRange(row),
+    shown(p),
+    shown(p_holm),
+  ];
 }

@@ -7,7 +7,14 @@ import { exists, writeJsonAtomic } from "../../base/files.ts";
 import { parseUserJson } from "../../base/user-files.ts";
 import type { Sample } from "../../dataset/sample.ts";
 import { differences, grown, obstaclesToGrowth, type TaskCheck } from "./growth.ts";
-import { ATTEMPTS_FOLDER, DATASET_FILE, PAUSED_FOLDER, RETRIED_FOLDER, RUN_FILE, TRANSCRIPTS_FOLDER } from "./layout.ts";
+import {
+  ATTEMPTS_FOLDER,
+  DATASET_FILE,
+  PAUSED_FOLDER,
+  RETRIED_FOLDER,
+  RUN_FILE,
+  TRANSCRIPTS_FOLDER,
+} from "./layout.ts";
 import type { RunInfo } from "./record.ts";
 import { headerSchema, RUN_FORMAT, RUN_VERSION, type RunHeader } from "./schema.ts";
 import { listFiles, readAttempts, readHeader, readMessages } from "./stored-files.ts";
@@ -33,7 +40,8 @@ export async function claimFolder(folder: string, plan: RunPlan): Promise<RunHea
   const header = await headerFor(folder, stored, plan);
   // The partial copy is made before the header names its dataset, and so marks a change that a kill has cut short.
   const [copy, partial] = [join(folder, DATASET_FILE), join(folder, PARTIAL_COPY)];
-  const isStale = stored?.info.dataset.digest !== header.info.dataset.digest || !(await exists(copy)) || (await exists(partial));
+  const isStale =
+    stored?.info.dataset.digest !== header.info.dataset.digest || !(await exists(copy)) || (await exists(partial));
   const source = isStale ? plan.parquet : undefined;
   if (source !== undefined) await copyFile(source, partial, constants.COPYFILE_FICLONE);
   if (!isDeepStrictEqual(header, stored)) await writeJsonAtomic(path, header);
@@ -43,19 +51,33 @@ export async function claimFolder(folder: string, plan: RunPlan): Promise<RunHea
 }
 
 /** Refuses what `claimFolder` would refuse of these settings and samples, before their dataset is packed. Changes nothing. */
-export async function checkClaim(folder: string, info: Omit<RunInfo, "dataset">, sampleIds: ReadonlySet<string>): Promise<void> {
+export async function checkClaim(
+  folder: string,
+  info: Omit<RunInfo, "dataset">,
+  sampleIds: ReadonlySet<string>,
+): Promise<void> {
   if (!(await exists(join(folder, RUN_FILE)))) return;
   const stored = await readHeader(folder);
   const samples = stored.samples.filter(({ id }) => sampleIds.has(id));
-  await headerFor(folder, stored, { info: { ...info, dataset: stored.info.dataset }, samples, hasSameTask: async () => true });
+  await headerFor(folder, stored, {
+    info: { ...info, dataset: stored.info.dataset },
+    samples,
+    hasSameTask: async () => true,
+  });
 }
 
-async function headerFor(folder: string, stored: RunHeader | undefined, { info, samples, hasSameTask }: RunPlan): Promise<RunHeader> {
+async function headerFor(
+  folder: string,
+  stored: RunHeader | undefined,
+  { info, samples, hasSameTask }: RunPlan,
+): Promise<RunHeader> {
   // Through JSON, so that it compares with a stored header, and so that we never write what we could not read.
   const text = JSON.stringify({ format: RUN_FORMAT, version: RUN_VERSION, id: randomUUID(), info, samples });
   const planned = parseUserJson(text, headerSchema, `The run planned for ${folder}`);
   if (stored === undefined) return planned;
-  const changes = hasSameTask ? await obstaclesToGrowth(folder, stored, planned, hasSameTask) : differences(stored, planned);
+  const changes = hasSameTask
+    ? await obstaclesToGrowth(folder, stored, planned, hasSameTask)
+    : differences(stored, planned);
   // Version 2 only adds to version 1. The number is raised so that an older mizan does not resume what it would misread.
   if (changes.length === 0) return { ...(hasSameTask ? grown(stored, planned) : stored), version: RUN_VERSION };
   if (await isFalseStart(folder, stored, planned)) return planned;

@@ -20,12 +20,16 @@ export async function obstaclesToGrowth(
   const [before, now] = [stored.info, planned.info];
   const plannedSamples = new Map(planned.samples.map((sample) => [sample.id, sample]));
   const dropped = stored.samples.filter(({ id }) => !plannedSamples.has(id));
-  const relabelled = stored.samples.find(({ id, labels }) => !isDeepStrictEqual(labels, plannedSamples.get(id)?.labels ?? labels));
+  const relabelled = stored.samples.find(
+    ({ id, labels }) => !isDeepStrictEqual(labels, plannedSamples.get(id)?.labels ?? labels),
+  );
   const obstacles = [
     ...differencesInAnswering(before, now),
     ...differencesInVariant(before.dataset, now.dataset),
     ...(now.epochs < before.epochs ? changed("epochs", before.epochs, now.epochs) : []),
-    ...(dropped.length > 0 ? [`the samples differ: ${dropped.length} would be dropped, such as "${dropped[0]?.id}"`] : []),
+    ...(dropped.length > 0
+      ? [`the samples differ: ${dropped.length} would be dropped, such as "${dropped[0]?.id}"`]
+      : []),
     ...(relabelled ? [`the dataset differs in the labels of "${relabelled.id}"`] : []),
   ];
   if (obstacles.length > 0 || before.dataset.digest === now.dataset.digest) return obstacles;

@@ -18,13 +18,21 @@ export function atPrices<T extends Priced>(item: T, prices: Prices | undefined):
 }
 
 /** Brings the records and the bill to the header's prices. It writes only what differs, so a killed one is finished by the next. */
-export async function reprice(folder: string, header: RunHeader, attempts: readonly StoredAttempt[]): Promise<StoredAttempt[]> {
+export async function reprice(
+  folder: string,
+  header: RunHeader,
+  attempts: readonly StoredAttempt[],
+): Promise<StoredAttempt[]> {
   const prices = pricesOf(header);
   const isStale = (item: Priced): boolean => atPrices(item, prices).costUsd !== item.costUsd;
   for (const attempt of attempts.filter(isStale)) {
     await writeJsonAtomic(join(folder, attemptFile(attempt)), atPrices(attempt, prices));
   }
   const charges = (await exists(join(folder, BILL_FILE))) ? await readCharges(folder, header, []) : [];
-  if (charges.some(isStale)) await writeBill(folder, charges.map((charge) => atPrices(charge, prices)));
+  if (charges.some(isStale))
+    await writeBill(
+      folder,
+      charges.map((charge) => atPrices(charge, prices)),
+    );
   return attempts.map((attempt) => atPrices(attempt, prices));
 }

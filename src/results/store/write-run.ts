@@ -4,8 +4,8 @@ import type { z } from "zod";
 import { causeOf, codeOf, InputError, WorkError } from "../../base/errors.ts";
 import { exists, writeAtomic, writeJsonAtomic } from "../../base/files.ts";
 import { acquireLock, type Lock } from "../../base/lock.ts";
-import { keepTrying, type Patience } from "../../base/waiting.ts";
 import { readUserJson } from "../../base/user-files.ts";
+import { keepTrying, type Patience } from "../../base/waiting.ts";
 import { AppendLog } from "./append-log.ts";
 import { chargesOfBill, readCharges, writeBill } from "./bill.ts";
 import { claimFolder, LOCK_FOLDER, type RunPlan } from "./claim-folder.ts";
@@ -21,11 +21,11 @@ import {
   TRANSCRIPTS_FOLDER,
   transcriptFile,
 } from "./layout.ts";
+import { atPrices, pricesOf, reprice } from "./prices.ts";
 import type { Attempt, Message, Run, RunInfo, StopReason } from "./record.ts";
+import { RunningBill } from "./running-bill.ts";
 import { type Charge, type RunHeader, type StoredAttempt, storedAttemptSchema } from "./schema.ts";
 import { ownFile, readAttempts } from "./stored-files.ts";
-import { atPrices, pricesOf, reprice } from "./prices.ts";
-import { RunningBill } from "./running-bill.ts";
 
 export type Outcome = Omit<Attempt, keyof Slot | "tryNumber">;
 
@@ -76,7 +76,13 @@ export class RunWriter {
       const header = await claimFolder(folder, plan);
       await mkdir(join(folder, TRANSCRIPTS_FOLDER), { recursive: true });
       const attempts = await readAttempts(folder, header);
-      return new RunWriter(folder, header, plan.hasSameTask ? await reprice(folder, header, attempts) : attempts, lock, patience);
+      return new RunWriter(
+        folder,
+        header,
+        plan.hasSameTask ? await reprice(folder, header, attempts) : attempts,
+        lock,
+        patience,
+      );
     } catch (error) {
       await lock.release();
       throw error;
@@ -109,7 +115,8 @@ export class RunWriter {
   }
 
   async forgetPause(slot: Slot): Promise<void> {
-    for (const name of [pausedFile(slot), pausedTranscriptFile(slot)]) await rm(join(this.folder, name), { force: true });
+    for (const name of [pausedFile(slot), pausedTranscriptFile(slot)])
+      await rm(join(this.folder, name), { force: true });
   }
 
   /** The number of the try whose record stands, or 0 if there is none. */

@@ -19,7 +19,11 @@ export function addScoreCommand(parent: Command): void {
   addScoreOptions(command)
     .addHelpText(
       "after",
-      example("mizan score runs/vanilla", "mizan score mizan-results", "mizan score --dataset dataset.parquet --answers answers.jsonl"),
+      example(
+        "mizan score runs/vanilla",
+        "mizan score mizan-results",
+        "mizan score --dataset dataset.parquet --answers answers.jsonl",
+      ),
     )
     .action(async (paths: string[], flags: Flags) => {
       const { namesSingleRuns } = await import("../../../results/find-runs.ts");

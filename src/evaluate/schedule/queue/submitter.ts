@@ -9,7 +9,6 @@ import { unlessAborted } from "../../../base/waiting.ts";
 import { type Slot, slotName } from "../../../results/store/layout.ts";
 import { chargeSchema } from "../../../results/store/schema.ts";
 import { stepsSchema } from "../../attempt/journal.ts";
-import { publishBudget } from "./shared-budget.ts";
 import { erroredOutcome } from "../../attempt/run-try.ts";
 import { serverFor } from "../../models/access.ts";
 import type { Setup } from "../../options.ts";
@@ -29,6 +28,7 @@ import {
   type Report,
   reportSchema,
 } from "./protocol.ts";
+import { publishBudget } from "./shared-budget.ts";
 
 /** Jobs on the server at once. Each holds a crate, so this bounds the server's memory. */
 const DEFAULT_WINDOW = 256;

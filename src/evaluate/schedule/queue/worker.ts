@@ -11,7 +11,6 @@ import type { SandboxChoice } from "../../../sandbox/sandbox.ts";
 import type { Agent } from "../../agents/agent.ts";
 import { Attempter, MachineDown, type TryLog } from "../../attempt/attempter.ts";
 import { CostLimitReached } from "../../attempt/journal.ts";
-import { hasMoney } from "./shared-budget.ts";
 import { erroredOutcome } from "../../attempt/run-try.ts";
 import { openModel } from "../../attempt/setup.ts";
 import { parseOptions } from "../../options.ts";
@@ -34,6 +33,7 @@ import {
   type ReportedTry,
   reportSchema,
 } from "./protocol.ts";
+import { hasMoney } from "./shared-budget.ts";
 
 export interface WorkerOptions extends Allowances, WorkOptions {
   /** The URL of the Redis or Valkey server. */

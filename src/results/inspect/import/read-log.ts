@@ -1,8 +1,8 @@
-import { nameOfList } from "../../../dataset/checkout/variant-name.ts";
 import { isDeepStrictEqual } from "node:util";
 import { InputError } from "../../../base/errors.ts";
 import { digestOf } from "../../../base/hash.ts";
 import { checkShape } from "../../../base/user-files.ts";
+import { nameOfList } from "../../../dataset/checkout/variant-name.ts";
 import type { PackInfo, Sample } from "../../../dataset/sample.ts";
 import { slotName } from "../../store/layout.ts";
 import type { Attempt, Bill, Run, RunInfo } from "../../store/record.ts";
