@@ -3,16 +3,18 @@ import { basename, join } from "node:path";
 import { messageOf, WorkError } from "../base/errors.ts";
 import { removeTree } from "../base/temporary-folder.ts";
 import { type Backend, DEPENDENCIES, HOME, type Mount, WORKSPACE } from "./backends/backend.ts";
+import { type Bridge, type BridgePlan, openBridge } from "./bridge/bridge.ts";
 import { CommandOutput } from "./command-output.ts";
 import { DiskHealth } from "./health/disk-health.ts";
 import { type KernelCounts, kernelCounts } from "./health/kernel-counts.ts";
 import { MachineFault } from "./health/machine-fault.ts";
-import { usageOfTree } from "./health/process-usage.ts";
+import { killLargest, usageOfTree } from "./health/process-usage.ts";
 import { diskWatch, processExcess, WATCH_INTERVAL_MS } from "./health/watchdog.ts";
 import { checkParts, type HostPart, hostPart } from "./host-parts.ts";
 import { DEFAULT_LIMITS, type Limits } from "./limits.ts";
 import { Runner } from "./runner.ts";
 import type { CommandOptions, CommandResult, FileResult, Sandbox } from "./sandbox.ts";
+import { mountsShowing, type ShownPath } from "./shown-folders.ts";
 import { readUntrustedFile } from "./untrusted-file.ts";
 import { FILE_TIME, type FileEntry, writeTree } from "./write-tree.ts";
 
@@ -23,6 +25,8 @@ export interface SandboxPlan {
   readonly home?: readonly FileEntry[];
   /** A host folder to show read-only as `/deps`. */
   readonly dependencies?: string;
+  readonly shown?: readonly ShownPath[];
+  readonly bridge?: BridgePlan;
   readonly limits?: Partial<Limits>;
 }
 
@@ -43,12 +47,17 @@ export function workspaceOf(folder: string): string {
 
 export async function openSandbox(backend: Backend, plan: SandboxPlan): Promise<Sandbox> {
   const limits = { ...DEFAULT_LIMITS, ...plan.limits };
+  let bridge: Bridge | undefined;
   try {
     const mounts = layOut(backend, plan);
+    bridge = plan.bridge && (await openBridge(join(plan.folder, "bridge"), plan.bridge, backend.owner));
+    mounts.push(...(plan.shown ?? []).flatMap((path) => mountsShowing(path, backend.owner)), ...(bridge?.mounts ?? []));
     const parts = [...backend.parts(), ...ownParts(plan)];
     checkParts(parts);
-    return new LiveSandbox(backend, plan.folder, mounts, parts, limits, await Runner.start(backend, mounts, limits));
+    const runner = await Runner.start(backend, mounts, limits);
+    return new LiveSandbox(backend, plan.folder, mounts, parts, limits, runner, bridge);
   } catch (error) {
+    bridge?.close();
     await removeTree(plan.folder);
     throw error;
   }
@@ -73,7 +82,7 @@ function layOut({ owner }: Backend, { folder, workspace, home = [], dependencies
   return [...[...places, sharedMemory].map(({ source, target }) => ({ source, target, writable: true })), ...shared];
 }
 
-function ownParts({ folder, dependencies }: SandboxPlan): HostPart[] {
+function ownParts({ folder, dependencies, shown = [], bridge }: SandboxPlan): HostPart[] {
   // The agent cannot reach this file, and whatever cleans old files out of the workspace takes it too.
   const witness = join(folder, "witness");
   writeFileSync(witness, "");
@@ -85,6 +94,9 @@ function ownParts({ folder, dependencies }: SandboxPlan): HostPart[] {
     hostPart("the sandbox's /tmp", join(folder, "tmp"), true),
     hostPart("files from the workspace", witness),
     ...(dependencies === undefined ? [] : [hostPart("the dependencies from the cache", dependencies)]),
+    // The user may go on working in these.
+    ...shown.map(({ source }) => hostPart("a folder that the sandbox shows", source, true)),
+    ...(bridge === undefined ? [] : [hostPart("the gateway's socket", join(folder, "bridge"))]),
   ];
 }
 
@@ -102,6 +114,7 @@ class LiveSandbox implements Sandbox {
     private readonly parts: readonly HostPart[],
     private readonly limits: Limits,
     private runner: Runner,
+    private readonly bridge: Bridge | undefined,
   ) {
     this.#diskExcess = diskWatch(folder, limits);
     this.#disk = new DiskHealth(folder, limits.diskBytes, () => usageOfTree(this.runner.pid ?? 0)?.writtenBytes ?? 0);
@@ -111,7 +124,8 @@ class LiveSandbox implements Sandbox {
     return this.#inTurn(async () => {
       if (command.includes("\0")) return { ending: "exited", exitCode: 2, output: "A command cannot hold a NUL byte." };
       options.signal?.throwIfAborted();
-      const result = await this.#guarded(() => this.#disk.during(command, () => this.#execute(command, options)));
+      const execute = () => this.#execute(command, options);
+      const result = await this.#guarded(() => this.#disk.during(command, execute, options.innerOutput));
       options.signal?.throwIfAborted();
       return { ...result, output: this.backend.redact?.(result.output, command) ?? result.output };
     });
@@ -132,6 +146,7 @@ class LiveSandbox implements Sandbox {
   }
 
   async close(): Promise<void> {
+    if (!this.#closed) this.bridge?.close();
     this.#closed = true;
     this.runner.cancel();
     await this.#queue;
@@ -170,7 +185,7 @@ class LiveSandbox implements Sandbox {
     if (outsideEnd !== undefined) {
       throw new MachineFault(`The ${this.backend.kind} sandbox was ended from outside (${outsideEnd}).`);
     }
-    await this.#checkHostLimits(result, before);
+    await this.#checkHostLimits({ ...result, output: result.output + (options.innerOutput?.() ?? "") }, before);
     // An engine that has gone away may look like a killed shell, but starts no new one.
     if (!alive && !this.#closed) await this.#revive();
     return result;
@@ -194,7 +209,7 @@ class LiveSandbox implements Sandbox {
     }
   }
 
-  async #supervise(command: string, { timeoutMs, signal }: CommandOptions): Promise<CommandResult> {
+  async #supervise(command: string, { timeoutMs, signal, innerOutput }: CommandOptions): Promise<CommandResult> {
     if (this.#closed || signal?.aborted) return { ending: "killed", exitCode: null, output: "" };
     const output = new CommandOutput(this.limits.shownBytes);
     let stopped: Stop | undefined;
@@ -206,11 +221,11 @@ class LiveSandbox implements Sandbox {
     };
     const abort = (): void => stop("killed");
     const timer = setTimeout(stop, Math.min(timeoutMs, MAX_TIMEOUT_MS), "timed-out");
-    const endWatch = this.#watch((why) => stop("killed", why));
+    const endWatch = this.#watch((why) => stop("killed", why), innerOutput !== undefined);
     signal?.addEventListener("abort", abort);
     const exitCode = await this.runner.execute(command, (chunk) => {
       output.add(chunk);
-      if (output.bytes > this.limits.outputBytes) stop("output-limit");
+      if (output.bytes > this.limits.outputBytes && innerOutput === undefined) stop("output-limit");
     });
     running = false;
     clearTimeout(timer);
@@ -227,12 +242,13 @@ class LiveSandbox implements Sandbox {
   }
 
   /** Watches the totals until the returned function is called. */
-  #watch(onExcess: (why: string) => void): () => void {
+  #watch(onExcess: (why: string) => void, isLongRunning: boolean): () => void {
     const pid = this.backend.capsTotals ? undefined : this.runner.pid;
     let measuring = false;
     const timer = setInterval(async () => {
       const excess = pid === undefined ? undefined : processExcess(pid, this.limits);
-      if (excess !== undefined) onExcess(excess);
+      if (pid !== undefined && isLongRunning && excess?.endsWith("memory")) killLargest(pid);
+      else if (excess !== undefined) onExcess(excess);
       if (measuring) return;
       measuring = true;
       // A measurement that fails is taken again at the next tick.

@@ -5,6 +5,12 @@ export interface CommandOptions {
   readonly timeoutMs: number;
   /** Ends the command and its children; `run` then rejects with the signal's reason. */
   readonly signal?: AbortSignal;
+  /**
+   * Marks a long-running program that runs commands of its own, such as a coding agent. It gives what those have
+   * printed, where faults of the machine show. Such a program may print any amount, and a command of its that takes
+   * too much memory is ended alone.
+   */
+  innerOutput?(): string;
 }
 
 export interface CommandResult {

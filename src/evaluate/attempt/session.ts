@@ -34,6 +34,7 @@ export class Session {
   usage = NO_USAGE;
   usageUnknown = false;
   cutReplies = 0;
+  deniedRequests = 0;
   messageCount = 0;
   /** Whether there has been a reply or a command. Until then nothing depends on the sample, or on the model's work. */
   hasBegun = false;
@@ -88,6 +89,11 @@ export class Session {
     this.messageCount++;
     this.hasBegun ||= message.role === "assistant";
     if (message.role === "assistant" && message.cut) this.cutReplies++;
+    this.log.append(message);
+  }
+
+  /** Logs what the model is never shown, and so takes no place in the limit. */
+  note(message: Message): void {
     this.log.append(message);
   }
 

@@ -5,14 +5,25 @@ import type { Charge } from "../../results/store/schema.ts";
 import { costOf, NO_USAGE } from "../../results/store/usage.ts";
 import type { Reply } from "../agents/agent.ts";
 import type { Ending, Session } from "../attempt/session.ts";
-import { Conversation } from "./conversation.ts";
-import type { Failure } from "./failures/failures.ts";
+import { type AssistantMessage, Conversation } from "./conversation.ts";
+import type { Failure, FailureKind } from "./failures/failures.ts";
 import { type Delivery, deliver, type Sent } from "./gate/deliver.ts";
 import { Gate } from "./gate/gate.ts";
-import { Client, type ClientOptions, type Exchange } from "./request.ts";
+import { Client, type ClientOptions, type Exchange, type RequestOptions } from "./request.ts";
 
 /** With an `ending`, the attempt is over once the reply, if any, is logged. */
-export type Turn = Readonly<{ reply: Reply; ending?: undefined } | { reply?: Reply; ending: Ending }>;
+export type Turn = Readonly<{ reply: Reply; ending?: undefined } | { reply?: Reply; ending: Ending }> &
+  /** What led to the ending. */
+  Readonly<{ failure?: FailureKind }>;
+
+/** What the model is asked: the next turn of a conversation of ours, or a request that a program has written. */
+export interface Question {
+  request(options: RequestOptions): Promise<Exchange>;
+  onReply(message: AssistantMessage): void;
+  onRetry?(): void;
+  /** Ends the wait between two sendings. */
+  readonly signal?: AbortSignal;
+}
 
 type ModelOptions = ClientOptions & Readonly<{ needsUsage?: boolean }>;
 /** A reply, with its charge and the moment from which it counts as the model's time. */
@@ -33,7 +44,7 @@ export class Model {
 
   private constructor(
     id: string,
-    private readonly client: Client,
+    readonly client: Client,
     private readonly options: ModelOptions,
   ) {
     this.server = client.server;
@@ -51,50 +62,66 @@ export class Model {
     return new Model(id, await Client.open(id, { ...options, connection }), options);
   }
 
-  /** Gets the next reply and adds it to the conversation. Only the request that gave it takes the attempt's time. */
+  /** Gets the next reply and adds it to the conversation. */
   ask(conversation: Conversation, session: Session): Promise<Turn> {
+    return this.obtain(this.nextTurnOf(conversation), session);
+  }
+
+  /** Only the request that gave the reply takes the attempt's time. */
+  obtain(question: Question, session: Session): Promise<Turn> {
     return session.clock.pauseFor(async () => {
-      const delivery = await this.deliver(conversation, session).catch((error: unknown) => {
+      const delivery = await this.deliver(question, session).catch((error: unknown) => {
         if (error instanceof WorkError) throw session.end({ kind: "blocked", blocker: "work", problem: error.message });
         throw error;
       });
-      if (delivery.kind === "failed") return { ending: this.endingOf(delivery) };
+      if (delivery.kind === "failed") return { ending: this.endingOf(delivery), failure: delivery.failure.kind };
       if (delivery.reply !== undefined) {
         session.use(delivery.reply.charge);
         session.clock.charge(delivery.reply.begunAt);
         session.signal.throwIfAborted();
       }
       if (delivery.kind === "ended") {
-        return { reply: delivery.reply?.reply, ending: { kind: "stopped", stopReason: delivery.stopReason } };
+        const { stopReason } = delivery;
+        return { reply: delivery.reply?.reply, ending: { kind: "stopped", stopReason }, failure: stopReason };
       }
       const { reply, message, charge } = delivery.reply;
-      conversation.addReply(message);
+      question.onReply(message);
       if (charge.gap === undefined || !this.options.needsUsage) return { reply };
       const problem = `${this.name} reports no usage, so a limit on tokens or cost cannot hold. Make it report usage, or drop the limit.`;
       return { ending: { kind: "blocked", blocker: "input", problem } };
     });
   }
 
-  private deliver(conversation: Conversation, session: Session): Promise<Delivery<Received>> {
+  private nextTurnOf(conversation: Conversation): Question {
+    return {
+      request: (options) => this.client.request(conversation, options),
+      onReply: (message) => conversation.addReply(message),
+    };
+  }
+
+  private deliver(question: Question, session: Session): Promise<Delivery<Received>> {
     const { connection, reporter } = this.options;
     return deliver(this.gate, {
-      signal: session.signal,
+      signal: question.signal ? AbortSignal.any([session.signal, question.signal]) : session.signal,
       waitLimitMs: connection.waitLimit * 1000,
       retries: connection.retries,
       isFirst: !session.hasBegun,
       notify: (text) => reporter.warn(text),
-      onRetry: ({ description }) => reporter.debug(`A request failed, and is sent again: ${description}`),
-      send: () => this.send(conversation, session, true),
+      onRetry({ description }) {
+        reporter.debug(`A request failed, and is sent again: ${description}`);
+        question.onRetry?.();
+      },
+      send: () => this.send(question, session, true),
       probe: async () => {
-        const question = new Conversation([]);
-        question.add({ role: "user", text: HARMLESS_QUESTION });
-        return (await this.send(question, session, false)).failure;
+        const harmless = new Conversation([]);
+        harmless.add({ role: "user", text: HARMLESS_QUESTION });
+        return (await this.send(this.nextTurnOf(harmless), session, false)).failure;
       },
     });
   }
 
   /** One request. Whatever comes of it goes onto the bill. */
-  private async send(conversation: Conversation, session: Session, isOnTheClock: boolean): Promise<Sent<Received>> {
+  private async send(question: Question, session: Session, isOnTheClock: boolean): Promise<Sent<Received>> {
     const { signal, clock, log } = session;
     await log.stored().catch((error: unknown) => Promise.reject(session.end({ kind: "abandoned", error })));
     const sentAt = performance.now();
@@ -119,7 +146,7 @@ export class Model {
       return charge;
     };
 
-    const exchange = await this.client.request(conversation, { signal, onTokens, onUsage }).catch((error: unknown) => {
+    const exchange = await question.request({ signal, onTokens, onUsage }).catch((error: unknown) => {
       if (seen.timeIsUp) session.use(bill(seen.usage, { gap: "unreported" }));
       else bill(seen.usage, { gap: seen.tokens && "broken" });
       throw error;

@@ -19,6 +19,8 @@ export interface Provider {
   /** The name under which its SDK looks for `options`. */
   readonly optionsKey: string;
   readonly protocol: Protocol;
+  /** What the API's paths are added to, if that is not the base URL as it was given. */
+  rootOf?(baseUrl: string): string;
   load(name: string, access: Access): Promise<Codec>;
   options(name: string, effort: ReasoningEffort | undefined): JSONObject;
   beforeSending?(messages: readonly LanguageModelV3Message[]): LanguageModelV3Message[];
@@ -41,11 +43,11 @@ const anthropic: Provider = {
   defaultUrl: "https://api.anthropic.com/v1",
   optionsKey: "anthropic",
   protocol: anthropicMessages,
-  async load(name, { baseURL: given, apiKey }) {
+  // Anthropic's own clients take the URL without the version, and so does the manual of many a gateway.
+  rootOf: (given) => (/\/v\d\w*$/.test(new URL(given).pathname) ? given : `${given}/v1`),
+  async load(name, access) {
     const { createAnthropic } = await import("@ai-sdk/anthropic");
-    // Anthropic's own clients take the URL without the version, and so does the manual of many a gateway.
-    const baseURL = /\/v\d\w*$/.test(new URL(given).pathname) ? given : `${given}/v1`;
-    return sdkCodec((fetch) => createAnthropic({ baseURL, apiKey, fetch })(name), messageForSdk);
+    return sdkCodec((fetch) => createAnthropic({ ...access, fetch })(name), messageForSdk);
   },
   options(name, effort) {
     if (effort === undefined) return {};

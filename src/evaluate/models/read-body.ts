@@ -3,6 +3,7 @@ import type { JSONObject } from "@ai-sdk/provider";
 import { createParser } from "eventsource-parser";
 import { isObject, parseJson } from "./protocols/json.ts";
 import type { Protocol } from "./protocols/protocol.ts";
+import { endsSomething, eventText, type Relay, takeOutput } from "./relay.ts";
 
 /** About a million tokens, which is more than any model may write in one reply. */
 const MOST_OUTPUT = 4 * 2 ** 20;
@@ -16,6 +17,8 @@ export interface Listeners {
   onTokens(): void;
   /** Gets the response so far. */
   onUsage(body: JSONObject): void;
+  /** With one, a stream is read on past the most output that is kept. */
+  readonly relay?: Pick<Relay, "onEvent" | "flush">;
 }
 
 export type Body =
@@ -26,18 +29,23 @@ export type Body =
 /** Reads a stream of events or a plain body, by what it begins with: servers do not always send what was asked for. */
 export function readBody(source: Readable, protocol: Protocol, listeners: Listeners): Promise<Body> {
   const assembler = protocol.assembler();
+  const { relay } = listeners;
   let [text, length, lengthAtTokens, outputLength] = ["", 0, 0, 0];
   let format: "whole" | "streamed" | undefined;
   let isOver = false;
 
-  const onData = (data: string): void => {
-    if (data.trim() === "[DONE]") isOver = true;
+  const onData = (data: string, name?: string): void => {
+    if (isOver) return;
+    isOver = data.trim() === "[DONE]";
+    if (isOver) relay?.onEvent({ text: eventText(name, data), isMidReply: false });
     // What is not an object is a sign of life, such as "ping".
-    if (isOver || !data.trimStart().startsWith("{")) return;
+    if (!data.trimStart().startsWith("{")) return;
     const event = parseJson(data);
     if (!isObject(event)) throw new Error("The stream holds an event that is not JSON.");
-    const output = assembler.add(event);
+    const isEnd = relay !== undefined && endsSomething(protocol, event);
+    const output = (outputLength > MOST_OUTPUT && !isEnd ? takeOutput(event) : "") + assembler.add(event);
     outputLength += output.length;
+    relay?.onEvent({ text: eventText(name, data), json: event, isMidReply: output !== "" && !isEnd });
     if (/\S/.test(output)) {
       lengthAtTokens = length;
       listeners.onTokens();
@@ -47,7 +55,7 @@ export function readBody(source: Readable, protocol: Protocol, listeners: Listen
       Boolean(event.error) || event.type === "error" || Boolean(protocol.lastEvents?.includes(String(event.type)));
   };
   const parser = createParser({
-    onEvent: ({ data }) => onData(data),
+    onEvent: ({ data, event }) => onData(data, event),
     // llama.cpp has sent its errors in a field of their own.
     onError: ({ field, value }) => field === "error" && onData(`{"error":${value}}`),
   });
@@ -67,11 +75,15 @@ export function readBody(source: Readable, protocol: Protocol, listeners: Listen
         finish();
         const timer = setTimeout(() => source.destroy(), LINGER_MS).unref();
         source.once("close", () => clearTimeout(timer));
-      } else if (outputLength > MOST_OUTPUT || length > LONGEST_STREAM) {
+      } else if ((outputLength > MOST_OUTPUT && relay === undefined) || length > LONGEST_STREAM) {
         if (lengthAtTokens === 0) throw new Error("The stream holds nothing but white space.");
         isOver = true;
         finish(true);
         source.destroy();
+      } else {
+        const room = relay?.flush();
+        if (room !== undefined) source.pause();
+        void room?.then(() => source.resume());
       }
     };
     const onEnd = (): void => {

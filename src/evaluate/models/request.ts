@@ -1,3 +1,4 @@
+import { text as textOf } from "node:stream/consumers";
 import type { JSONObject, LanguageModelV3CallOptions, SharedV3Warning } from "@ai-sdk/provider";
 import type { Reporter } from "../../base/reporter.ts";
 import type { Usage } from "../../results/store/record.ts";
@@ -13,6 +14,7 @@ import type { Protocol } from "./protocols/protocol.ts";
 import { checkOptions, describeSdkError, flattenOptions } from "./provider-options.ts";
 import { findProvider, type Provider } from "./providers.ts";
 import { readBody } from "./read-body.ts";
+import type { Forwarded, Relay } from "./relay.ts";
 import { type HttpRequest, type HttpResponse, openTransport, type Transport } from "./transport.ts";
 
 export type { Exchange };
@@ -23,6 +25,7 @@ export interface RequestOptions {
   onTokens?(): void;
   /** Called with the request's usage so far, whenever a stream reports some. */
   onUsage?(usage: Usage): void;
+  readonly relay?: Relay;
 }
 
 export interface ClientOptions {
@@ -37,6 +40,7 @@ export interface ClientOptions {
 const SHORTEST_KEY_HIDDEN_IN_REPLIES = 12;
 const SHORTEST_KEY_HIDDEN_IN_ERRORS = 3;
 const LONGEST_DESCRIPTION = 4000;
+const TOKEN_COUNT_TIMEOUT_MS = 10_000;
 /** With one of these options, the user has asked the server to shorten the history. */
 const SHORTENING_OPTIONS = ["contextManagement", "truncation", "transforms"];
 
@@ -45,6 +49,7 @@ type Answered = Received & Readonly<{ kind: "answered"; body: JSONObject }>;
 
 interface Parts {
   readonly provider: Provider;
+  readonly root: string;
   readonly codec: Codec;
   readonly transport: Transport;
   readonly providerOptions: JSONObject;
@@ -78,18 +83,47 @@ export class Client {
     const apiKey = options.apiKey?.trim() || keyFor(provider);
     checkKey(id, apiKey);
     const own = flattenOptions(options.settings.providerOptions ?? {}, provider);
-    const [codec, transport] = await Promise.all([provider.load(name, { baseURL, apiKey }), openTransport(baseURL)]);
+    const root = provider.rootOf?.(baseURL) ?? baseURL;
+    const [codec, transport] = await Promise.all([provider.load(name, { baseURL: root, apiKey }), openTransport(baseURL)]);
     if (Object.keys(own).length > 0) await checkOptions(own, provider, codec);
     const providerOptions = { ...provider.options(name, options.settings.reasoningEffort), ...own };
-    return new Client(id, baseURL, { provider, codec, transport, providerOptions, apiKey }, options);
+    return new Client(id, baseURL, { provider, root, codec, transport, providerOptions, apiKey }, options);
   }
 
   /** One HTTP request. It leaves the conversation as it is, and rejects only if `signal` aborts. */
   async request(conversation: Conversation, options: RequestOptions): Promise<Exchange> {
     options.signal.throwIfAborted();
-    const exchange = await this.exchange(conversation, options);
+    return this.tidy(await this.exchange(conversation, options), options.signal);
+  }
+
+  /** `request`, for one that a program has written. With its `conversation`, a server that drops messages is noticed. */
+  async forward(request: Forwarded, conversation: Conversation | undefined, options: RequestOptions): Promise<Exchange> {
+    const { protocol, contentOf } = request;
+    const result = await this.send(this.addressed(request), protocol, options);
+    if (result.kind === "failure") return this.tidy(result, options.signal);
+    const decoded = { content: contentOf(result.body), warnings: [] };
+    return this.tidy(this.judge(result, decoded, protocol, conversation), options.signal);
+  }
+
+  /** Sends a program's request for a count of tokens, which is free and gives no reply. */
+  async countTokens(request: Forwarded, signal: AbortSignal): Promise<Readonly<{ status: number; text: string }>> {
+    const limited = AbortSignal.any([signal, AbortSignal.timeout(TOKEN_COUNT_TIMEOUT_MS)]);
+    const { status, body } = await this.parts.transport(this.addressed(request), limited);
+    return { status, text: this.redactFor(status)(await textOf(body)) };
+  }
+
+  private addressed({ path, headers, body, keyHeader }: Forwarded): HttpRequest {
+    const { root, apiKey } = this.parts;
+    return { url: root + path, headers: { ...(apiKey !== undefined && keyHeader(apiKey)), ...headers }, body };
+  }
+
+  private redactFor(status: number): (text: string) => string {
+    return status >= 300 ? this.redact : this.redactReply;
+  }
+
+  private tidy(exchange: Exchange, signal: AbortSignal): Exchange {
     if (exchange.kind === "reply") return exchange;
-    options.signal.throwIfAborted();
+    signal.throwIfAborted();
     const description = this.redact(exchange.failure.description).slice(0, LONGEST_DESCRIPTION);
     return { ...exchange, failure: { ...exchange.failure, description } };
   }
@@ -100,7 +134,9 @@ export class Client {
     let decoded: Decoded;
     try {
       decoded = await codec(this.callFor(conversation), async (request) => {
-        result = await this.send(request, options);
+        const { protocol } = provider;
+        const asked = this.options.connection.stream ? protocol.askForStream(request) : request;
+        result = await this.send(asked, protocol, options);
         if (result.kind === "failure") throw new Error(result.failure.description);
         return result.body;
       });
@@ -114,16 +150,19 @@ export class Client {
       if (!this.warnings.has(text)) this.options.reporter.warn(`${this.id}: ${text}`);
       this.warnings.add(text);
     }
-    const answered = result as Answered;
-    const exchange = judge(answered, decoded, provider.protocol);
-    if (exchange.kind === "failure") return exchange;
+    return this.judge(result as Answered, decoded, provider.protocol, conversation);
+  }
+
+  private judge(answered: Answered, decoded: Decoded, protocol: Protocol, conversation?: Conversation): Exchange {
+    const exchange = judge(answered, decoded, protocol);
+    if (exchange.kind === "failure" || conversation === undefined) return exchange;
     const description = this.watchOf(conversation)?.check(conversation.messages, exchange.reply, answered.body);
     return description ? failed({ kind: "history-dropped", description }, answered.usage) : exchange;
   }
 
-  private async send(request: HttpRequest, { signal, onTokens, onUsage }: RequestOptions): Promise<Answered | Failed> {
-    const { stream, requestTimeLimit } = this.options.connection;
-    const { protocol } = this.parts.provider;
+  private async send(request: HttpRequest, protocol: Protocol, options: RequestOptions): Promise<Answered | Failed> {
+    const { signal, onTokens, onUsage, relay } = options;
+    const { requestTimeLimit } = this.options.connection;
     const controller = new AbortController();
     // undici does not heed a signal while it connects, or waits for a proxy's tunnel.
     let abort = () => {};
@@ -138,8 +177,13 @@ export class Client {
     let usage: Usage | undefined;
     const receive = async () => {
       signal.throwIfAborted();
-      const response = await this.parts.transport(stream ? protocol.askForStream(request) : request, controller.signal);
+      const response = await this.parts.transport(request, controller.signal);
+      const redact = this.redactFor(response.status);
       const body = await readBody(response.body, protocol, {
+        relay: relay && {
+          onEvent: (event) => relay.onEvent({ ...event, text: redact(event.text) }),
+          flush: () => relay.flush(),
+        },
         onTokens() {
           idleTimer.refresh();
           onTokens?.();
@@ -149,9 +193,12 @@ export class Client {
           if (usage !== undefined) onUsage?.(usage);
         },
       });
-      if (body.kind === "whole") return this.readWhole(response, body.text);
-      if (response.status >= 300) return this.readWhole(response, JSON.stringify(body.json));
-      const result = this.read(response, body.json, usage);
+      if (body.kind === "whole" || response.status >= 300) {
+        const text = body.kind === "whole" ? body.text : JSON.stringify(body.json);
+        relay?.onWhole(response.status, redact(text));
+        return this.readWhole(response, protocol, text);
+      }
+      const result = this.read(response, protocol, body.json, usage);
       // What a stream has reported before its end is not its bill, and goes to `onUsage` alone.
       if (result.kind === "failure") return protocol.outcomeOf(body.json).reason ? result : failed(result.failure);
       // The usage so far would be far too low.
@@ -170,7 +217,7 @@ export class Client {
     }
   }
 
-  private readWhole(response: HttpResponse, text: string): Answered | Failed {
+  private readWhole(response: HttpResponse, protocol: Protocol, text: string): Answered | Failed {
     const { status, headers } = response;
     if (status >= 300) {
       const verdict = classifyResponse(status, headers, this.redactReply(text));
@@ -178,17 +225,16 @@ export class Client {
       return { kind: "answered", body: {}, outcome: {}, malformed: verdict, unbilled: true };
     }
     const json = parseJson(text);
-    if (isObject(json)) return this.read(response, json);
+    if (isObject(json)) return this.read(response, protocol, json);
     if (!Array.isArray(json)) return failed({ kind: "transient", description: `HTTP ${status}, but no JSON: ${text}` });
     // Google streams a list, if a gateway drops the query that asks for events.
-    const assembler = this.parts.provider.protocol.assembler();
+    const assembler = protocol.assembler();
     for (const event of asObjects(json)) assembler.add(event);
-    return this.read(response, assembler.body());
+    return this.read(response, protocol, assembler.body());
   }
 
   /** The key is hidden only now, since a stream may bring it in pieces. */
-  private read({ headers }: HttpResponse, json: JSONObject, streamedUsage?: Usage): Answered | Failed {
-    const { protocol } = this.parts.provider;
+  private read({ headers }: HttpResponse, protocol: Protocol, json: JSONObject, streamedUsage?: Usage): Answered | Failed {
     const body = this.parts.apiKey === undefined ? json : redactJson(json, this.redactReply);
     const answered = {
       kind: "answered",

@@ -31,9 +31,9 @@ export class DiskHealth {
   ) {}
 
   /** Throws if the disk is full before, while or after `execute` runs `command`, unless the agent filled it. */
-  async during<T extends { output: string }>(command: string, execute: () => Promise<T>): Promise<T> {
+  async during<T extends { output: string }>(command: string, execute: () => Promise<T>, innerOutput?: () => string): Promise<T> {
     this.#mayFeign ||= NO_ROOM.test(command) || /\/dev\/full|ENOSPC/.test(command);
-    this.#hasCompiled ||= /\b(cargo|rustc)\b/.test(command);
+    this.#hasCompiled ||= innerOutput !== undefined || /\b(cargo|rustc)\b/.test(command);
     let least = roomOf(statfsSync(this.folder));
     await this.#blame(shortage(least, FULL));
     const note = (stats: StatsFs): void => {
@@ -44,7 +44,7 @@ export class DiskHealth {
     const timer = setInterval(look, LOOK_INTERVAL_MS);
     const result = await execute().finally(() => clearInterval(timer));
     note(statfsSync(this.folder));
-    const hasComplained = !this.#mayFeign && NO_ROOM.test(result.output);
+    const hasComplained = !this.#mayFeign && NO_ROOM.test(result.output + (innerOutput?.() ?? ""));
     await this.#blame(shortage(least, hasComplained ? NEARLY_FULL : FULL) ?? refusalToWrite(this.folder, PROBE));
     return result;
   }

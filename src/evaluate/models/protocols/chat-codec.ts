@@ -35,7 +35,7 @@ export function chatCodec(model: string, { baseURL, apiKey }: Access): Codec {
     "user-agent": "rustmizan",
     ...(apiKey && { authorization: `Bearer ${apiKey}` }),
   };
-  return async (call, send) => decode(await send({ url, headers, body: JSON.stringify(encode(model, call)) }));
+  return async (call, send) => decodeCompletion(await send({ url, headers, body: JSON.stringify(encode(model, call)) }));
 }
 
 function encode(
@@ -84,7 +84,7 @@ function encodeMessage(message: LanguageModelV3Message): JSONObject[] {
   return [{ role, ...body, ...message.providerOptions?.openaiCompatible }];
 }
 
-function decode(body: JSONObject): Decoded {
+export function decodeCompletion(body: JSONObject): Decoded {
   const message = asObject(asObjects(body.choices)[0]?.message);
   const { text, thinking } = readContent(message.content);
   const details = asObjects(message.reasoning_details).map((detail) => asText(detail.text ?? detail.summary));
