@@ -49,3 +49,8 @@ export function list(text: string, earlier: readonly string[] = []): string[] {
 export function example(...commands: string[]): string {
   return `\nExample:\n${commands.map((command) => `  ${command}`).join("\n")}`;
 }
+
+/** For an option that may be given several times. */
+export function repeated(value: string, earlier: readonly string[] = []): string[] {
+  return [...earlier, value];
+}

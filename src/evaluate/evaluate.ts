@@ -37,6 +37,8 @@ export async function evaluate(options: EvaluateOptions): Promise<Run> {
 export async function evaluateWithin(schedule: Schedule, options: EvaluateOptions): Promise<Run> {
   const { out, reporter = silentReporter, signal } = options;
   const setup = await setupOf(options);
+  const { mounts } = setup.spec.agent;
+  if (mounts !== undefined) (await import("./programs/mounts.ts")).checkHidden(mounts, [options.dataset, out]);
   const pack = await openPack(options.dataset);
   const { samples, filters } = select(pack, options);
   const info = { ...describeRun(setup, filters), dataset: pack.info };
@@ -87,18 +89,21 @@ async function openExecutor(setup: Setup, options: EvaluationOptions): Promise<E
 
 export function describeRun({ spec, epochs }: Setup, filters: Selection): Omit<RunInfo, "dataset"> {
   const { agent, prompt, settings } = spec;
+  const { digest: agentDigest, version: agentVersion, command: agentCommand, mounts: mount } = agent;
   return {
     subject: subjectOf(spec),
     agent: agent.name,
     epochs,
     prompt,
-    settings: { ...settings, ...filters, agentDigest: agent.digest },
+    settings: { ...settings, ...filters, agentDigest, agentVersion, agentCommand, mount },
     environment: {},
     createdAt: new Date().toISOString(),
   };
 }
 
 function subjectOf({ model, agent }: Spec): RunInfo["subject"] {
-  if (model !== undefined) return { kind: "model", name: model };
-  return agent.name === "baseline" ? { kind: "baseline", name: "grep" } : { kind: "agent", name: agent.name };
+  const tools = agent.command === undefined ? {} : { tools: "other" as const };
+  const program = (agent.version ?? agent.command) === undefined ? {} : { program: agent.name };
+  if (model !== undefined) return { kind: "model", name: model, ...program, ...tools };
+  return agent.name === "baseline" ? { kind: "baseline", name: "grep" } : { kind: "agent", name: agent.name, ...tools };
 }

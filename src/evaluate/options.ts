@@ -6,10 +6,11 @@ import type { Prices } from "../results/store/record.ts";
 import { MAX_EPOCHS } from "../results/store/schema.ts";
 import type { SandboxChoice } from "../sandbox/sandbox.ts";
 import type { Agent } from "./agents/agent.ts";
-import { type LoadedAgent, loadAgent } from "./agents/load-agent.ts";
+import { loadAgent } from "./agents/load-agent.ts";
+import { CODING_AGENT_NAMES } from "./agents/program.ts";
 import { cleanBaseUrl } from "./models/access.ts";
 import { findProvider } from "./models/providers.ts";
-import { connectionSchema, type ReasoningEffort, type Spec, settingsSchema } from "./settings.ts";
+import { connectionSchema, flagOf, type ReasoningEffort, type Spec, settingsSchema } from "./settings.ts";
 import { ANSWER_FILE, DEFAULT_PROMPT } from "./task/prompt.ts";
 
 /** Who answers, and under what limits. Times are in seconds. */
@@ -19,8 +20,16 @@ export interface EvaluationOptions extends WorkOptions {
   readonly baseUrl?: string;
   /** Taken from the provider's environment variable if left out. It is never recorded, nor sent to a queue. */
   readonly apiKey?: string;
-  /** "react", "baseline", the path of a module whose default export is an agent, or an agent. */
+  /** "react", "baseline", "claude-code", "codex", "gemini-cli", the path of a module that exports an agent, or an agent. */
   readonly agent?: string | Agent;
+  /** Of a coding agent, in place of the one that we pin. */
+  readonly agentVersion?: string;
+  /** A shell command that competes in place of an agent. It runs in the sandbox, and leaves `results.json`. */
+  readonly agentCommand?: string;
+  /** What scores call that command. By default, the name of its program. */
+  readonly agentName?: string;
+  /** Folders that the command sees, read-only, at their own paths. */
+  readonly mount?: readonly string[];
   /** A file that holds the prompt. */
   readonly prompt?: string;
   /** The prompt itself. */
@@ -64,8 +73,8 @@ export const scheduleSchema = z.object({
   concurrency: z.int().positive().optional(),
 });
 
-/** Options that have been checked, with their defaults filled in. */
-export type Setup = z.infer<typeof scheduleSchema> & Readonly<{ spec: Spec; agent: LoadedAgent }>;
+/** Options that have been checked, with their defaults filled in. A program has no `scaffold`. */
+export type Setup = z.infer<typeof scheduleSchema> & Readonly<{ spec: Spec; scaffold: Agent | undefined }>;
 
 const NEED_A_MODEL = ["baseUrl", "temperature", "reasoningEffort", "maxOutputTokens", "providerOptions"] as const;
 const MAX_PROMPT_BYTES = 2 ** 20;
@@ -75,7 +84,10 @@ export async function setupOf(options: EvaluationOptions): Promise<Setup> {
   const schedule = parseOptions(scheduleSchema, options);
   const settings = parseOptions(settingsSchema, options);
   const connection = parseOptions(connectionSchema, { ...options, baseUrl: baseUrl && cleanBaseUrl(baseUrl) });
-  const choice = options.agent ?? (model === undefined ? "baseline" : "react");
+  const program = namesProgram(options)
+    ? (await import("./programs/choose-program.ts")).chooseProgram(options)
+    : undefined;
+  const choice = program?.name ?? options.agent ?? (model === undefined ? "baseline" : "react");
   if (model !== undefined) findProvider(model);
   if (model !== undefined && choice === "baseline")
     throw new InputError("The baseline uses no model. Drop one of the two.");
@@ -89,10 +101,16 @@ export async function setupOf(options: EvaluationOptions): Promise<Setup> {
   if (model !== undefined && schedule.costLimit !== undefined && settings.prices === undefined) {
     throw new InputError(`--cost-limit needs the prices of ${model}. Give --prices, such as input=3,output=15.`);
   }
-  const [agent, prompt] = await Promise.all([loadAgent(choice), promptOf(options)]);
+  const [loaded, prompt] = await Promise.all([program ? undefined : loadAgent(choice), promptOf(options)]);
+  const agent = program ?? { name: loaded?.name ?? "", digest: loaded?.digest };
   const needsUsage = (settings.tokenLimit ?? schedule.runTokenLimit ?? schedule.costLimit) !== undefined;
-  const spec = { model, agent: { name: agent.name, digest: agent.digest }, prompt, settings, connection, needsUsage };
-  return { ...schedule, spec, agent };
+  const spec = { model, agent, prompt, settings, connection, needsUsage };
+  return { ...schedule, spec, scaffold: loaded?.run };
+}
+
+function namesProgram({ agent, agentVersion, agentCommand, agentName, mount }: EvaluationOptions): boolean {
+  const isCodingAgent = typeof agent === "string" && CODING_AGENT_NAMES.includes(agent);
+  return isCodingAgent || (agentVersion ?? agentCommand ?? agentName ?? mount?.[0]) !== undefined;
 }
 
 export function parseOptions<T>(schema: z.ZodType<T>, options: object): T {
@@ -102,10 +120,6 @@ export function parseOptions<T>(schema: z.ZodType<T>, options: object): T {
     [`Bad ${flagOf(String(name))}`, ...rest.map(String), message].join(": "),
   );
   throw new InputError(`${faults.join("; ")}.`);
-}
-
-function flagOf(option: string): string {
-  return `--${option.replace(/[A-Z]/g, (letter) => `-${letter.toLowerCase()}`)}`;
 }
 
 async function promptOf({ prompt: file, promptText, reporter }: EvaluationOptions): Promise<string> {

@@ -3,6 +3,8 @@ import { z } from "zod";
 const REASONING_EFFORTS = ["none", "minimal", "low", "medium", "high", "xhigh", "max"] as const;
 export type ReasoningEffort = (typeof REASONING_EFFORTS)[number];
 
+export const EXACT_VERSION = /^\d+\.\d+\.\d+(-[\w.-]+)?$/;
+
 // Node's timers overflow at about 24 days.
 const seconds = z.number().positive().max(2_000_000);
 const price = z.number().nonnegative();
@@ -34,8 +36,16 @@ export const connectionSchema = z.object({
 /** All that is needed to make attempts, on this machine or another. It holds no key and no label. */
 export const specSchema = z.object({
   model: z.string().optional(),
-  /** `digest` identifies the code of an agent that is not built in. */
-  agent: z.object({ name: z.string(), digest: z.string().optional() }),
+  agent: z.object({
+    name: z.string(),
+    /** Identifies the code of a scaffold that is not built in. */
+    digest: z.string().optional(),
+    /** Of a coding agent. npm would take a URL or another package in the place of a version. */
+    version: z.string().regex(EXACT_VERSION).optional(),
+    /** The user's own program, and the folders that it is shown. */
+    command: z.string().optional(),
+    mounts: z.array(z.string()).optional(),
+  }),
   prompt: z.string(),
   settings: settingsSchema,
   connection: connectionSchema,
@@ -46,3 +56,7 @@ export const specSchema = z.object({
 export type Settings = z.infer<typeof settingsSchema>;
 export type Connection = z.infer<typeof connectionSchema>;
 export type Spec = z.infer<typeof specSchema>;
+
+export function flagOf(option: string): string {
+  return `--${option.replace(/[A-Z]/g, (letter) => `-${letter.toLowerCase()}`)}`;
+}

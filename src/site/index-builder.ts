@@ -101,7 +101,7 @@ export class IndexBuilder {
       Math.round(durationMs),
       usageUnknown,
     ] as const;
-    const ended = [stopReason, cutReplies, tryNumber] as const;
+    const ended = [stopReason, cutReplies, tryNumber, attempt.deniedRequests ?? 0] as const;
     return [epoch, outcome ? this.tallyIndex(outcome.tally) : null, outcome?.verdict ?? null, spent, recalled, ended];
   }
 

@@ -31,7 +31,7 @@ export type PackedAttempt = readonly [
     usageUnknown: boolean,
   ],
   recalled?: boolean | null,
-  ended?: readonly [stopReason: StopReason, cutReplies: number, tryNumber: number],
+  ended?: readonly [stopReason: StopReason, cutReplies: number, tryNumber: number, deniedRequests: number],
 ];
 
 /** `sample` is an index into the site's samples. */

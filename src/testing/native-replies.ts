@@ -10,7 +10,9 @@ export function nativeReply(request, reply) {
   const calls = (reply.calls ?? []).map((call) => ({ id: `call_${++serial}`, ...call }));
   const { whole, events } = write({ inputTokens: 100, ...reply, calls }, body.model);
   if (!body.stream && !path.includes(":stream")) return { body: whole };
-  return { events: events.map((event) => `${event.type ? `event: ${event.type}\n` : ""}data: ${JSON.stringify(event)}\n\n`) };
+  return {
+    events: events.map((event) => `${event.type ? `event: ${event.type}\n` : ""}data: ${JSON.stringify(event)}\n\n`),
+  };
 }
 
 let serial = 0;

@@ -28,8 +28,8 @@ export function addEvaluateRunCommand(parent: Command): void {
 }
 
 async function run(dataset: string, flags: Flags): Promise<void> {
-  if (flags.model === undefined && flags.agent === undefined) {
-    throw new InputError("Say who answers: --model PROVIDER/NAME, or --agent baseline.");
+  if ((flags.model ?? flags.agent ?? flags.agentCommand) === undefined) {
+    throw new InputError("Say who answers: --model PROVIDER/NAME, --agent-command CMD, or --agent baseline.");
   }
   const [{ evaluate }, { scoreRun }, { formatScores }] = await Promise.all([
     import("../../evaluate/evaluate.ts"),

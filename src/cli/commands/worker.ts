@@ -1,6 +1,6 @@
 import type { Command } from "commander";
 import type { SandboxChoice } from "../../sandbox/sandbox.ts";
-import { example, wholeNumber } from "../arguments.ts";
+import { example, repeated, wholeNumber } from "../arguments.ts";
 import { sandboxOption } from "../options/evaluation-options.ts";
 import { withProgress } from "../work.ts";
 
@@ -10,9 +10,8 @@ type Flags = Readonly<{
   concurrency?: number;
   allowBaseUrl?: string[];
   allowAgent?: string[];
+  allowMount?: string[];
 }>;
-
-const repeated = (value: string, earlier: readonly string[] = []): string[] => [...earlier, value];
 
 export function addWorkerCommand(parent: Command): void {
   parent
@@ -23,11 +22,12 @@ export function addWorkerCommand(parent: Command): void {
     .option("--concurrency <n>", "attempts at once (default: 8)", wholeNumber(1))
     .option("--allow-base-url <url>", "a server that may be sent this worker's key; may be repeated", repeated)
     .option("--allow-agent <file>", "an agent file that runs may ask for; may be repeated", repeated)
+    .option("--allow-mount <folder>", "a folder that runs may give to --mount; may be repeated", repeated)
     .addHelpText("after", example("mizan worker --queue redis://127.0.0.1:6379"))
-    .action(async ({ allowBaseUrl, allowAgent, ...flags }: Flags) => {
+    .action(async ({ allowBaseUrl, allowAgent, allowMount, ...flags }: Flags) => {
       const { runWorker } = await import("../../evaluate/schedule/queue/worker.ts");
       await withProgress((work) =>
-        runWorker({ ...flags, allowBaseUrls: allowBaseUrl, allowAgents: allowAgent, ...work }),
+        runWorker({ ...flags, allowBaseUrls: allowBaseUrl, allowAgents: allowAgent, allowMounts: allowMount, ...work }),
       );
     });
 }

@@ -1,7 +1,7 @@
 import { type Command, InvalidArgumentError, Option } from "commander";
 import type { EvaluationOptions } from "../../evaluate/options.ts";
 import type { Prices } from "../../results/store/record.ts";
-import { list, wholeNumber } from "../arguments.ts";
+import { list, repeated, wholeNumber } from "../arguments.ts";
 
 /** What commander makes of the options below. They pass to `evaluate` as they are. */
 export type EvaluationFlags = Omit<EvaluationOptions, "apiKey" | "promptText" | "reporter" | "signal">;
@@ -20,7 +20,11 @@ export function addEvaluationOptions(command: Command, { manyModels = false } = 
   return command
     .addOption(manyModels ? model.argParser(list) : model)
     .option("--base-url <url>", "the model's server, such as http://127.0.0.1:8080/v1")
-    .option("--agent <agent>", "react (the default with a model), baseline, or a .ts or .js file")
+    .option("--agent <agent>", "react (the default), claude-code, codex, gemini-cli, baseline, or a .ts or .js file")
+    .option("--agent-version <version>", "of claude-code, codex or gemini-cli, in place of the pinned one")
+    .option("--agent-command <command>", "any program competes: it runs in /workspace and leaves results.json")
+    .option("--agent-name <name>", "what scores call that command (default: its program's name)")
+    .option("--mount <folder>", "show that command a folder, read-only, at its own path; may be repeated", repeated)
     .option("--prompt <file>", "a file that replaces the prompt")
     .addOption(sandboxOption())
     .option("--epochs <n>", "attempts at each sample (default: 1)", wholeNumber(1))

@@ -5,6 +5,7 @@ import { digestOf } from "../../base/hash.ts";
 import { importUserModule } from "../../base/user-modules.ts";
 import type { Agent } from "./agent.ts";
 import { baseline } from "./baseline.ts";
+import { CODING_AGENT_NAMES } from "./program.ts";
 import { react } from "./react.ts";
 
 export interface LoadedAgent {
@@ -27,7 +28,8 @@ export async function loadAgent(choice: string | Agent): Promise<LoadedAgent> {
 
 export async function loadAgentFile(path: string): Promise<LoadedAgent> {
   if (!(await exists(path))) {
-    throw new InputError(`Unknown agent "${path}". Give "react", "baseline", or the path of a .ts or .js file.`);
+    const names = ["react", "baseline", ...CODING_AGENT_NAMES].map((name) => `"${name}"`);
+    throw new InputError(`Unknown agent "${path}". Give ${names.join(", ")}, or the path of a .ts or .js file.`);
   }
   const { value: run, digest } = await importUserModule(path, "agent");
   if (typeof run !== "function") {
@@ -37,6 +39,6 @@ export async function loadAgentFile(path: string): Promise<LoadedAgent> {
 }
 
 /** A user's scaffold is never recorded under the name of one of ours. */
-function ownName(name: string): string {
-  return builtInAgent(name) ? `custom-${name}` : name;
+export function ownName(name: string): string {
+  return builtInAgent(name) || CODING_AGENT_NAMES.includes(name) ? `custom-${name}` : name;
 }

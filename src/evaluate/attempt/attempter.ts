@@ -3,6 +3,7 @@ import type { Reporter } from "../../base/reporter.ts";
 import { VERSION } from "../../base/version.ts";
 import { keepTrying } from "../../base/waiting.ts";
 import type { Agent } from "../agents/agent.ts";
+import type { Program } from "../agents/program.ts";
 import type { Model } from "../models/model.ts";
 import type { Spec } from "../settings.ts";
 import type { AnonymisedTask } from "../task/anonymise/anonymised-task.ts";
@@ -27,7 +28,7 @@ export interface TryLog extends AttemptLog {
 
 interface Parts {
   readonly spec: Spec;
-  readonly agent: Agent;
+  readonly agent: Agent | Program;
   readonly model: Model | undefined;
   readonly sandboxes: SandboxFactory;
   readonly reporter: Reporter;
@@ -68,13 +69,16 @@ export class Attempter {
   }
 
   private async tryOnce({ name, signal, loadTask, beginTry }: Assignment): Promise<TryResult> {
-    const { spec, agent, model, sandboxes } = this.parts;
+    const { spec, model, sandboxes } = this.parts;
+    const agent = typeof this.parts.agent === "function" ? this.parts.agent : this.parts.agent.begin();
+    const program = typeof agent === "function" ? undefined : agent;
     let isUnbuildable = false;
     const onUnbuildable = (): void => {
       isUnbuildable = true;
     };
-    const opening = { name, signal, onUnbuildable, checksFirst: model === undefined };
-    const openSandbox = async () => sandboxes.open(await loadTask(), opening);
+    // A program's failures of cargo are not seen as they happen.
+    const opening = { name, signal, onUnbuildable, checksFirst: model === undefined || program !== undefined };
+    const openSandbox = async () => sandboxes.open(await loadTask(), { ...opening, ...(await program?.additions()) });
     const log = await beginTry();
     try {
       const result = { ...(await runTry({ ...spec, agent, model, signal, log, openSandbox })), isUnbuildable };

@@ -3,6 +3,7 @@ import { costOf, NO_USAGE } from "../../results/store/usage.ts";
 import type { Outcome } from "../../results/store/write-run.ts";
 import type { FileResult, Sandbox } from "../../sandbox/sandbox.ts";
 import type { Agent } from "../agents/agent.ts";
+import type { ProgramTry } from "../agents/program.ts";
 import type { Model } from "../models/model.ts";
 import type { Settings } from "../settings.ts";
 import { ANSWER_FILE } from "../task/prompt.ts";
@@ -11,7 +12,7 @@ import { CostLimitReached, type Steps } from "./journal.ts";
 import { type AttemptLog, type Blocker, Session } from "./session.ts";
 
 interface TryOptions {
-  readonly agent: Agent;
+  readonly agent: Agent | ProgramTry;
   readonly model: Model | undefined;
   readonly prompt: string;
   readonly settings: Settings;
@@ -62,8 +63,11 @@ async function runInSandbox(sandbox: Sandbox, options: TryOptions): Promise<TryR
   const session = new Session(settings, log);
   const abandon = () => session.end({ kind: "abandoned", error: signal.reason });
   signal.addEventListener("abort", abandon);
+  const parts = { session, sandbox, model };
+  const act = async () =>
+    typeof agent === "function" ? agent(createContext(prompt, parts)) : session.step(() => agent.run(parts));
   // Not awaited: a limit must end the attempt even if the agent never returns.
-  void (async () => agent(createContext(prompt, { session, sandbox, model })))().then(
+  void act().then(
     (ending) => session.stop(ending === "no-tool-call" ? ending : "submitted"),
     (error: unknown) => session.stop("errored", `The agent threw an error: ${messageOf(error)}`),
   );
@@ -77,7 +81,7 @@ async function runInSandbox(sandbox: Sandbox, options: TryOptions): Promise<TryR
 
   const file = await readAnswer(sandbox);
   const problem = ("reason" in file && (file.kind === "failed" || !ending.problem) && file.reason) || ending.problem;
-  const { usage, usageUnknown, cutReplies, messageCount } = session;
+  const { usage, usageUnknown, cutReplies, deniedRequests, messageCount } = session;
   const outcome: Outcome = {
     stopReason: file.kind === "failed" || ending.kind !== "stopped" ? "errored" : ending.stopReason,
     answer: file.kind === "text" ? file.text : null,
@@ -86,6 +90,7 @@ async function runInSandbox(sandbox: Sandbox, options: TryOptions): Promise<TryR
     usageUnknown: usageUnknown || undefined,
     costUsd: settings.prices && !usageUnknown ? costOf(usage, settings.prices) : undefined,
     cutReplies: cutReplies || undefined,
+    deniedRequests: deniedRequests || undefined,
     messageCount,
     startedAt,
     durationMs,

@@ -1,8 +1,8 @@
 import { createServer, type IncomingMessage, type ServerResponse } from "node:http";
 import type { Socket } from "node:net";
+import { GATEWAY_THREAD } from "../../results/store/record.ts";
 import type { Session } from "../attempt/session.ts";
 import type { Model } from "../models/model.ts";
-import { GATEWAY_THREAD } from "../../results/store/record.ts";
 import { type Admission, admitBody, admitHeaders, Denial, quoted } from "./admission.ts";
 import type { Traffic } from "./traffic.ts";
 
@@ -27,7 +27,9 @@ interface GatewayParts {
 export class Gateway {
   /** The last thing that was denied. */
   lastDenial: string | undefined;
-  private readonly server = createServer({ keepAliveTimeout: 0 }, (request, response) => this.answer(request, response));
+  private readonly server = createServer({ keepAliveTimeout: 0 }, (request, response) =>
+    this.answer(request, response),
+  );
   private bytesUnderWay = 0;
   private tokenCounts = 0;
 
@@ -58,7 +60,11 @@ export class Gateway {
       }
       const text = Buffer.concat(chunks.splice(0));
       if (text.length < bytes) throw new Denial(413, "the request is too large");
-      const admitted = { route, body: admitBody(route, text.toString()), headers: admitHeaders(route, request.headers) };
+      const admitted = {
+        route,
+        body: admitBody(route, text.toString()),
+        headers: admitHeaders(route, request.headers),
+      };
       if (!route.countsTokens) return await traffic.relay(admitted, request.headers, response);
       if (++this.tokenCounts > MOST_TOKEN_COUNTS) throw new Denial(400, "tokens were counted too often");
       const forwarded = { ...route, ...route.dialect, headers: admitted.headers, body: JSON.stringify(admitted.body) };

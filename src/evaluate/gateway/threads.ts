@@ -54,7 +54,9 @@ export class Threads {
     const after = history.slice((anchor?.index ?? -1) + 1);
     const mayShowResults = anchor === undefined || anchor.given.thread === owner;
     const fresh = this.unlogged(withCallIds(after, anchor), anchor?.given.number, thread, owner).filter((message) =>
-      message.role === "assistant" ? thread.replies === 0 || message.calls.length > 0 : mayShowResults || message.role !== "tool",
+      message.role === "assistant"
+        ? thread.replies === 0 || message.calls.length > 0
+        : mayShowResults || message.role !== "tool",
     );
     // After a compaction, the summary stands before the replies that were kept.
     const rewritten = anchor === undefined ? [] : start.filter(({ text }) => this.isNew(text));
@@ -89,7 +91,8 @@ export class Threads {
     }
     const { subagentId = "", isCompaction } = purpose;
     const aside = (kind: string): Thread =>
-      this.threads.findLast(({ name, replies }) => name?.startsWith(kind) && replies === 0) ?? this.begin(kind, opening);
+      this.threads.findLast(({ name, replies }) => name?.startsWith(kind) && replies === 0) ??
+      this.begin(kind, opening);
     if (toolNames.length === 0 && !isCompaction) {
       const thread = sameStart?.name?.startsWith("side request") ? sameStart : this.begin("side request", opening);
       return { thread, owner: thread };
@@ -125,7 +128,10 @@ export class Threads {
     return messages.filter((message) => {
       if (message.role === "assistant") depth++;
       const [{ name }, what] = message.role === "tool" ? [owner, message.callId] : [thread, message.text];
-      return (message.role === "assistant" || message.role === "tool" || what !== "") && this.isNew(name, after, depth, message.role, what);
+      return (
+        (message.role === "assistant" || message.role === "tool" || what !== "") &&
+        this.isNew(name, after, depth, message.role, what)
+      );
     });
   }
 
@@ -175,7 +181,9 @@ function joined(messages: readonly Message[], mayJoin: (message: Message) => boo
     }
     const text = [last.text, message.text].filter(Boolean).join("\n\n");
     const bothReplies = last.role === "assistant" && message.role === "assistant";
-    kept[kept.length - 1] = bothReplies ? { ...last, text, calls: [...last.calls, ...message.calls] } : { ...last, text };
+    kept[kept.length - 1] = bothReplies
+      ? { ...last, text, calls: [...last.calls, ...message.calls] }
+      : { ...last, text };
   }
   return kept;
 }

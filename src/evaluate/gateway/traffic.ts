@@ -93,10 +93,12 @@ export class Traffic {
     this.pending.add(request);
     this.isCalling = false;
     const question = this.questionFor(request, { ...admitted, text: body }, placed);
-    request.done = session.step(() => this.ask(question, request, placed)).catch((error: unknown) => {
-      outlet.cut();
-      if (!request.giveUp.signal.aborted) session.stop("errored", `The gateway failed: ${messageOf(error)}`);
-    });
+    request.done = session
+      .step(() => this.ask(question, request, placed))
+      .catch((error: unknown) => {
+        outlet.cut();
+        if (!request.giveUp.signal.aborted) session.stop("errored", `The gateway failed: ${messageOf(error)}`);
+      });
     await request.done;
     this.forgetIfServed(request);
   }
@@ -131,7 +133,10 @@ export class Traffic {
       request: (options) => {
         request.isDelayed = sendings++ > 0 || !outlet.isAttached;
         outlet.reset();
-        return this.parts.model.client.forward(forwarded, isWatched ? conversation : undefined, { ...options, relay: outlet });
+        return this.parts.model.client.forward(forwarded, isWatched ? conversation : undefined, {
+          ...options,
+          relay: outlet,
+        });
       },
       onReply: (message) => conversation.addReply(message),
       onRetry: () => {

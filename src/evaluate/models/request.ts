@@ -84,7 +84,10 @@ export class Client {
     checkKey(id, apiKey);
     const own = flattenOptions(options.settings.providerOptions ?? {}, provider);
     const root = provider.rootOf?.(baseURL) ?? baseURL;
-    const [codec, transport] = await Promise.all([provider.load(name, { baseURL: root, apiKey }), openTransport(baseURL)]);
+    const [codec, transport] = await Promise.all([
+      provider.load(name, { baseURL: root, apiKey }),
+      openTransport(baseURL),
+    ]);
     if (Object.keys(own).length > 0) await checkOptions(own, provider, codec);
     const providerOptions = { ...provider.options(name, options.settings.reasoningEffort), ...own };
     return new Client(id, baseURL, { provider, root, codec, transport, providerOptions, apiKey }, options);
@@ -97,7 +100,11 @@ export class Client {
   }
 
   /** `request`, for one that a program has written. With its `conversation`, a server that drops messages is noticed. */
-  async forward(request: Forwarded, conversation: Conversation | undefined, options: RequestOptions): Promise<Exchange> {
+  async forward(
+    request: Forwarded,
+    conversation: Conversation | undefined,
+    options: RequestOptions,
+  ): Promise<Exchange> {
     const { protocol, contentOf } = request;
     const result = await this.send(this.addressed(request), protocol, options);
     if (result.kind === "failure") return this.tidy(result, options.signal);
@@ -234,7 +241,12 @@ export class Client {
   }
 
   /** The key is hidden only now, since a stream may bring it in pieces. */
-  private read({ headers }: HttpResponse, protocol: Protocol, json: JSONObject, streamedUsage?: Usage): Answered | Failed {
+  private read(
+    { headers }: HttpResponse,
+    protocol: Protocol,
+    json: JSONObject,
+    streamedUsage?: Usage,
+  ): Answered | Failed {
     const body = this.parts.apiKey === undefined ? json : redactJson(json, this.redactReply);
     const answered = {
       kind: "answered",

@@ -4,7 +4,7 @@ import { WorkError } from "../../base/errors.ts";
 import type { Reporter } from "../../base/reporter.ts";
 import type { Slot } from "../../results/store/layout.ts";
 import { Attempter, MachineDown } from "../attempt/attempter.ts";
-import { openModel } from "../attempt/setup.ts";
+import { loadProgram, openModel } from "../attempt/setup.ts";
 import type { Setup } from "../options.ts";
 import { openSandboxFactory } from "../task/sandbox-factory.ts";
 import { Tasks } from "../task/tasks.ts";
@@ -22,8 +22,9 @@ export function localConcurrency({ concurrency, spec }: Setup): number {
 
 /** Makes attempts in this process. */
 export async function openLocalPool(setup: Setup, { apiKey, reporter, signal }: PoolOptions): Promise<Executor> {
-  const { spec, agent } = setup;
+  const { spec, scaffold } = setup;
   const model = await openModel(spec, reporter, apiKey);
+  const agent = scaffold ?? (await loadProgram(spec, model, { reporter, signal }));
   const sandboxes = await openSandboxFactory({
     sandbox: setup.sandbox,
     needsLinker: model !== undefined,
@@ -31,7 +32,7 @@ export async function openLocalPool(setup: Setup, { apiKey, reporter, signal }: 
     signal,
   });
 
-  const attempter = new Attempter({ spec, agent: agent.run, model, sandboxes, reporter });
+  const attempter = new Attempter({ spec, agent, model, sandboxes, reporter });
 
   async function attempt(slot: Slot, tasks: Tasks, progress: RunProgress): Promise<void> {
     progress.start(slot);

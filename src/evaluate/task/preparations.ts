@@ -7,6 +7,7 @@ import { cachePath } from "../../base/paths.ts";
 import type { Reporter } from "../../base/reporter.ts";
 import { keepTrying } from "../../base/waiting.ts";
 import { machineFaultIn } from "../../cargo/cargo-failures.ts";
+import { buildForwarder } from "../../sandbox/bridge/forwarder.ts";
 import { isListed, isWhole } from "../../sandbox/cached-folder.ts";
 import { MachineFault } from "../../sandbox/health/machine-fault.ts";
 import { MIB } from "../../sandbox/limits.ts";
@@ -35,6 +36,7 @@ export class Preparations {
   readonly #stages = new Map<string, Promise<boolean>>();
   /** The folders in the cache that were handed out, and how to forget each. */
   readonly #inUse = new Map<string, () => void>();
+  #forwarder: Promise<string> | undefined;
   readonly #losses: string[] = [];
   readonly #verdicts = new Map<string, Promise<string | undefined>>();
   /** Until the registry has been of use, its failure is taken for a machine without a network. */
@@ -45,6 +47,13 @@ export class Preparations {
     private readonly builder: Builder,
     private readonly reporter: Reporter,
   ) {}
+
+  /** The folder of the program that opens a bridge. It is looked for in the cache each time. */
+  forwarder(): Promise<string> {
+    const { backend, scratch, key } = this.builder;
+    this.#forwarder ??= buildForwarder(backend, scratch, key).finally(() => (this.#forwarder = undefined));
+    return this.#forwarder;
+  }
 
   /** Undefined if the task has none. */
   async dependencies(task: AnonymisedTask): Promise<Dependencies | undefined> {

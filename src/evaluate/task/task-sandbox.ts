@@ -1,9 +1,12 @@
+import type { Socket } from "node:net";
 import { messageOf } from "../../base/errors.ts";
 import { type Reporter, warnOnce } from "../../base/reporter.ts";
 import { unlessAborted } from "../../base/waiting.ts";
 import { isListed } from "../../sandbox/cached-folder.ts";
 import { openSandbox } from "../../sandbox/open-sandbox.ts";
 import type { CommandResult, Sandbox } from "../../sandbox/sandbox.ts";
+import type { ShownPath } from "../../sandbox/shown-folders.ts";
+import type { FileEntry } from "../../sandbox/write-tree.ts";
 import type { AnonymisedTask } from "./anonymise/anonymised-task.ts";
 import {
   BUILD_TIMEOUT_MS,
@@ -16,7 +19,15 @@ import {
 } from "./compiled.ts";
 import type { Preparations } from "./preparations.ts";
 
-export interface OpenOptions {
+/** What a program needs in its sandbox, beside the task. */
+export interface SandboxAdditions {
+  readonly home?: readonly FileEntry[];
+  readonly shown?: readonly ShownPath[];
+  /** Gives the sandbox a bridge. */
+  onConnection?(connection: Socket): void;
+}
+
+export interface OpenOptions extends SandboxAdditions {
   readonly signal?: AbortSignal;
   readonly name?: string;
   /**
@@ -49,7 +60,7 @@ const UNLOCKED =
 /** One attempt's sandbox, with the task and its dependencies in it. */
 export async function openTaskSandbox(task: AnonymisedTask, shared: Shared, options: OpenOptions): Promise<Sandbox> {
   const { backend, scratch, preparations, reporter, live, publishable } = shared;
-  const { signal, name = "A sample", checksFirst, onUnbuildable } = options;
+  const { signal, name = "A sample", checksFirst, onUnbuildable, home = [], shown, onConnection } = options;
   const warn = (message: string): void => warnOnce(reporter, message, shared);
   const dependencies = await unlessAborted(preparations.dependencies(task), signal);
   if (dependencies !== undefined && !isListed(dependencies.folder)) preparations.watch(dependencies)();
@@ -72,13 +83,21 @@ export async function openTaskSandbox(task: AnonymisedTask, shared: Shared, opti
     shared.lateChecks = shared.lateChecks.then(() => check);
   };
 
-  const opened = await openSandbox(backend, planFor(scratch.newPath(), task.files, dependencies));
+  const bridge = onConnection && { onConnection, forwarder: await unlessAborted(preparations.forwarder(), signal) };
+  const plan = planFor(scratch.newPath(), task.files, dependencies);
+  const opened = await openSandbox(backend, { ...plan, home: [...(plan.home ?? []), ...home], shown, bridge });
   live.add(opened);
   let checkWhole: (() => void) | undefined;
   const guard = failForGood();
-  const checkHealth = () => guard(() => opened.checkHealth());
+  let hasRunProgram = false;
+  const checkHealth = () =>
+    guard(async () => {
+      await opened.checkHealth();
+      if (hasRunProgram) checkWhole?.();
+    });
   const run: Sandbox["run"] = async (command, commandOptions) => {
     await guard(async () => {});
+    hasRunProgram ||= commandOptions.innerOutput !== undefined;
     const result = await opened.run(command, commandOptions);
     // Looking at every file of the dependencies is slow, so it waits for a command that may have missed one.
     if (mayMissDependency(command, result)) await guard(async () => (checkWhole ?? preparations.watch(dependencies))());

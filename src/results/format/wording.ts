@@ -23,7 +23,9 @@ export function dollars(amount: number): string {
 
 /** Only a model goes by its bare name. */
 export function subjectLabel({ subject }: Pick<RunIdentity, "subject">): string {
-  return subject.kind === "model" ? subject.name : `${subject.name} (${subject.kind})`;
+  const { kind, name, program, tools } = subject;
+  const marks = [kind !== "model" && kind, program, tools && "other tools"].filter(Boolean);
+  return marks.length === 0 ? name : `${name} (${marks.join(", ")})`;
 }
 
 export function variantLabel({ variant, placement, draft_labels }: RunIdentity): string {
@@ -40,6 +42,8 @@ export function caveatsOf(run: RunIdentity, coverage: Pick<Coverage, "errored" |
   const missing = describeMissing(coverage);
   return [
     missing !== "" && `Attempts left out of every figure: ${missing}. Resume the run to fill them in.`,
+    run.subject.tools === "other" &&
+      "Other tools: a command of the user's answered, and may have had analysers or data that others lack.",
     run.placement === "targeted" &&
       "Cues have targeted placement: they stand near the labelled lines, which gives those away.",
     run.draft_labels > 0 &&

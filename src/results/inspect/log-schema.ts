@@ -25,7 +25,12 @@ const contentSchema = z.object({
   redacted: z.boolean().nullish(),
 });
 
-const replyExtrasSchema = z.object({ finish_reason: text, cut: z.boolean().nullish(), usage: usageSchema.nullish() });
+const replyExtrasSchema = z.object({
+  finish_reason: text,
+  cut: z.boolean().nullish(),
+  usage: usageSchema.nullish(),
+  thread: text,
+});
 
 export const messageSchema = z.object({
   id: text,
@@ -75,6 +80,7 @@ const attemptExtrasSchema = z.object({
   problem: text,
   usage_unknown: z.boolean().nullish(),
   cut_replies: z.int().nonnegative().nullish(),
+  denied_requests: z.int().nonnegative().nullish(),
   try_number: z.int().positive().nullish(),
   message_count: z.int().nonnegative().nullish(),
 });

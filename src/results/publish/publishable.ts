@@ -11,13 +11,14 @@ const SERVERS_WORDS = new RegExp(`(?<=${UNREADABLE_CALL}): .*`);
 
 const VERSIONS = ["mizan", "rustc", "sandbox", "inspect_ai"];
 const FILTERS = ["sampleIds", "level", "vulnIds", "cweTypes"];
-const TEXT_SETTINGS = [...FILTERS, "reasoningEffort", "prices", "agentDigest"];
+const TEXT_SETTINGS = [...FILTERS, "reasoningEffort", "prices", "agentDigest", "agentVersion"];
 /** Provider options that shape a reply. Others can name a user, a project or a server. */
 const SAMPLING_OPTION = /reasoning|thinking|thoughts|effort|budget|verbosity|penalty|^(top|min)_?[pk]$|^(seed|type)$/i;
 /** Why `results.json` could not be read, in our own words. */
 const UNREADABLE_ANSWER = /^it (is not an ordinary file|has \d+ bytes, and the limit is \d+)$/;
 const ERROR_KINDS = [
   [/^The agent threw an error/, "The agent threw an error."],
+  [/^The program /, "The program failed."],
   [/^The sandbox /, "The sandbox failed."],
   [/^(The|A) worker /, "A worker failed."],
   [/^It was invalidated in Inspect/, "It was invalidated in Inspect."],
@@ -32,7 +33,7 @@ export function publishableInfo(info: RunInfo): RunInfo {
   const origin = { benchmarkName, datasetVersion, rustVersion, tag, digest };
   const servedModel = environment.servedModel?.split(" | ").map(publishableName).join(" | ");
   return {
-    subject: { kind: subject.kind, name: publishableName(subject.name) },
+    subject: { ...subject, name: publishableName(subject.name) },
     agent: publishableName(agent),
     dataset: { ...origin, variant, mutations, seed, placement, unmutated },
     epochs,
@@ -53,11 +54,20 @@ export function publishableAttempt(
   transcript: readonly Message[],
 ): Readonly<{ attempt: Attempt; messages: readonly Message[] }> {
   const { sampleId, epoch, stopReason, usage, usageUnknown, costUsd, cutReplies, tryNumber } = attempt;
-  const { messageCount, startedAt, durationMs, originalNames } = attempt;
+  const { messageCount, startedAt, durationMs, originalNames, deniedRequests } = attempt;
   const { messages, answer } = withoutHostPaths({ messages: transcript, answer: attempt.answer });
   const spent = { usage, usageUnknown, costUsd, cutReplies, tryNumber, messageCount, startedAt, durationMs };
   return {
-    attempt: { sampleId, epoch, stopReason, answer, originalNames, problem: publishableProblem(attempt), ...spent },
+    attempt: {
+      sampleId,
+      epoch,
+      stopReason,
+      answer,
+      originalNames,
+      deniedRequests,
+      problem: publishableProblem(attempt),
+      ...spent,
+    },
     messages: messages.map(publishableMessage),
   };
 }

@@ -1,7 +1,10 @@
 import { hitAt, type Scanner } from "./scanner.ts";
 
+/** Before a quote that holds a command: `bash -c`, or the JavaScript in which Codex calls its tools. */
+const SCRIPT_FOLLOWS = String.raw`\s-l?c |\bcmd["']?: ?`;
+const QUOTE_OR_COMMENT = new RegExp(String.raw`(${SCRIPT_FOLLOWS})?(?:'[^']*'|"[^"]*")|(?<=^|\s)#.*`, "g");
 /** Where a shell command starts, with the words that may stand before its program. */
-const COMMAND_START = String.raw`(?<=(?:^|[;&|({\n]|\s-l?c ["'])[ \t]{0,40}(?:(?:\w{1,60}=\S{0,200}|timeout(?: +-\S{1,20}){0,3} +\S{1,20}|if|then|else|do|time|env|exec|nice|!) +){0,6})`;
+const COMMAND_START = String.raw`(?<=(?:^|[;&|({\n]|(?:${SCRIPT_FOLLOWS})["'\x60])[ \t]{0,40}(?:(?:\w{1,60}=\S{0,200}|timeout(?: +-\S{1,20}){0,3} +\S{1,20}|if|then|else|do|time|env|exec|nice|!) +){0,6})`;
 const cargo = (subcommands: string): string =>
   String.raw`(?:[\w~.$/-]{0,100}/)?cargo(?: +[-+]\S+){0,4} +(?:${subcommands})(?![\w-])(?! +--help)`;
 const RUSTC = String.raw`(?:[\w~.$/-]{0,100}/)?rustc +(?!-V|-vV|--version|--help|--explain|--print)\S+`;
@@ -46,5 +49,5 @@ function withoutData(command: string): string {
       /(<<-? ?["']?(\w+)["']?[^\n]*\n)([\s\S]*?)(?=^[ \t]*\2$|$(?![\s\S]))/gm,
       (_, opening: string, _end: string, body: string) => opening + blank(body).replace(/_$/, "\n"),
     )
-    .replace(/(\s-l?c )?(?:'[^']*'|"[^"]*")|(?<=^|\s)#.*/g, (text, script?: string) => (script ? text : blank(text)));
+    .replace(QUOTE_OR_COMMENT, (text, script?: string) => (script ? text : blank(text)));
 }

@@ -14,7 +14,9 @@ function isShown({ text, part, finishReason, cut }: Passage): boolean {
 
 /** A reply's last passage says how the reply ended, even if it is empty. */
 function passagesWithEnding(given: Message, message: number): Passage[] {
-  const passages = passagesOfMessage(given, message).filter(isShown);
+  const passages = passagesOfMessage(given, message)
+    .filter(isShown)
+    .map((passage) => ({ ...passage, thread: given.thread }));
   if (given.role !== "assistant") return passages;
   const { finishReason, cut } = given;
   const last = passages.pop() ?? { message, part: "text", text: "", byAgent: true };

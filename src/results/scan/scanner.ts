@@ -12,6 +12,8 @@ export interface Passage extends Place {
   readonly text: string;
   /** Whether the agent wrote it. All else was shown to the agent. */
   readonly byAgent: boolean;
+  /** Left out in the main conversation. */
+  readonly thread?: string;
   /** For a call, the tool's name. */
   readonly tool?: string;
   /** For a reply, why it ended in the provider's word, and whether it reached the limit on output tokens. */

@@ -9,7 +9,7 @@ export const unwrittenAnswer: Scanner = {
   description: "gave an answer in text, but left no results.json",
   *scan({ attempt, passages }) {
     if (attempt.answer !== null) return;
-    const latestFirst = passages.filter(({ byAgent }) => byAgent).reverse();
+    const latestFirst = passages.filter(({ byAgent, thread }) => byAgent && thread === undefined).reverse();
     // Prose counts only as the agent's last word: earlier on it is a guess along the way.
     const closing = latestFirst.find(({ part, tool, text }) => text !== "" && (part === "text" || tool === "submit"));
     for (const passage of latestFirst) {

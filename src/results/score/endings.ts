@@ -19,13 +19,19 @@ export interface Endings {
   readonly endings: Readonly<Record<StopReason, number>>;
   /** Replies that reached the limit on output tokens. */
   readonly cut_replies: number;
+  /** Requests of a program that the gateway denied. */
+  readonly denied_requests: number;
 }
 
-export type Ended = Pick<Attempt, "stopReason" | "cutReplies">;
+export type Ended = Pick<Attempt, "stopReason" | "cutReplies" | "deniedRequests">;
 
 export function endingsOf(attempts: readonly Ended[]): Endings {
   const counts = STOP_REASONS.map((reason) => [reason, sumOf(attempts, (one) => Number(one.stopReason === reason))]);
-  return { endings: Object.fromEntries(counts), cut_replies: sumOf(attempts, ({ cutReplies = 0 }) => cutReplies) };
+  return {
+    endings: Object.fromEntries(counts),
+    cut_replies: sumOf(attempts, ({ cutReplies = 0 }) => cutReplies),
+    denied_requests: sumOf(attempts, ({ deniedRequests = 0 }) => deniedRequests),
+  };
 }
 
 /** What a table of endings shows of a run. */
@@ -42,6 +48,7 @@ export const ENDINGS_COLUMNS: readonly EndingsColumn[] = [
     }),
   ),
   { key: "cut_replies", label: "Cut replies", count: (row) => row.cut_replies },
+  { key: "denied_requests", label: "Denied requests", count: (row) => row.denied_requests },
   { key: "made_again", label: "Made again", count: (row) => row.spending.made_again },
   { key: "unbuildable", label: "Do not build", count: (row) => row.unbuildable },
   { key: "unmutated", label: "Unmutated", count: (row) => row.unmutated },

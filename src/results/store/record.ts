@@ -37,10 +37,19 @@ interface AssistantMessage {
   readonly cut?: true;
 }
 
+interface InThread {
+  /** Left out in the main conversation. A program may have others, such as "subagent 1" and "compaction 1". */
+  readonly thread?: string;
+}
+
+/** No model sees these threads. One lists the requests that the gateway denied, and one has the program's own output. */
+export const GATEWAY_THREAD = "gateway";
+export const PROGRAM_THREAD = "program";
+
 export type Message =
-  | Readonly<{ role: "system" | "user"; text: string }>
-  | AssistantMessage
-  | Readonly<{ role: "tool"; callId: string; name: string; text: string; isError?: boolean }>;
+  | (InThread & Readonly<{ role: "system" | "user"; text: string }>)
+  | (InThread & AssistantMessage)
+  | (InThread & Readonly<{ role: "tool"; callId: string; name: string; text: string; isError?: boolean }>);
 
 /** Why an attempt ended. All but "errored" are the agent's own doing, and are scored. */
 export type StopReason =
@@ -74,6 +83,8 @@ export interface Attempt {
   readonly costUsd?: number;
   /** How many replies reached the limit on output tokens. */
   readonly cutReplies?: number;
+  /** How many of a program's requests the gateway denied. */
+  readonly deniedRequests?: number;
   /** Above 1 if earlier tries errored or were interrupted. */
   readonly tryNumber?: number;
   readonly messageCount: number;
@@ -85,7 +96,13 @@ export interface Attempt {
 /** All that is needed to repeat a run. */
 export interface RunInfo {
   /** Who answered: `provider/name` for a model. A baseline is never called a model. */
-  readonly subject: Readonly<{ kind: "model" | "baseline" | "agent"; name: string }>;
+  readonly subject: Readonly<{ kind: "model" | "baseline" | "agent"; name: string }> &
+    Readonly<{
+      /** The coding agent or command through which a model answered. */
+      program?: string;
+      /** Marks the user's own command, which may bring any tool, so that its scores are not like the others. */
+      tools?: "other";
+    }>;
   /** The scaffold's name, such as "react". */
   readonly agent: string;
   readonly dataset: PackInfo;

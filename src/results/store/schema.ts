@@ -16,8 +16,10 @@ const usageSchema: z.ZodType<Usage> = z.object({
   reasoningTokens: count,
 });
 
+const thread = z.string().optional();
+
 export const messageSchema: z.ZodType<Message> = z.discriminatedUnion("role", [
-  z.object({ role: z.enum(["system", "user"]), text: z.string() }),
+  z.object({ role: z.enum(["system", "user"]), text: z.string(), thread }),
   z.object({
     role: z.literal("assistant"),
     text: z.string(),
@@ -27,6 +29,7 @@ export const messageSchema: z.ZodType<Message> = z.discriminatedUnion("role", [
     finishReason: z.string().optional(),
     servedModel: z.string().optional(),
     cut: z.literal(true).optional(),
+    thread,
   }),
   z.object({
     role: z.literal("tool"),
@@ -34,6 +37,7 @@ export const messageSchema: z.ZodType<Message> = z.discriminatedUnion("role", [
     name: z.string(),
     text: z.string(),
     isError: z.boolean().optional(),
+    thread,
   }),
 ]);
 
@@ -70,6 +74,7 @@ export const outcomeSchema = z.object({
   usageUnknown: z.literal(true).optional(),
   costUsd: z.number().nonnegative().optional(),
   cutReplies: count.optional(),
+  deniedRequests: count.optional(),
   messageCount: count,
   startedAt: z.string(),
   durationMs: z.number().nonnegative(),
@@ -116,7 +121,12 @@ const packInfoSchema: z.ZodType<PackInfo> = z.looseObject({
 });
 
 export const infoSchema: z.ZodType<RunInfo> = z.object({
-  subject: z.object({ kind: z.enum(["model", "baseline", "agent"]), name: z.string() }),
+  subject: z.object({
+    kind: z.enum(["model", "baseline", "agent"]),
+    name: z.string(),
+    program: z.string().optional(),
+    tools: z.literal("other").optional(),
+  }),
   agent: z.string(),
   dataset: packInfoSchema,
   epochs: z.int().positive().max(MAX_EPOCHS),

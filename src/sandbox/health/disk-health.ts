@@ -31,7 +31,11 @@ export class DiskHealth {
   ) {}
 
   /** Throws if the disk is full before, while or after `execute` runs `command`, unless the agent filled it. */
-  async during<T extends { output: string }>(command: string, execute: () => Promise<T>, innerOutput?: () => string): Promise<T> {
+  async during<T extends { output: string }>(
+    command: string,
+    execute: () => Promise<T>,
+    innerOutput?: () => string,
+  ): Promise<T> {
     this.#mayFeign ||= NO_ROOM.test(command) || /\/dev\/full|ENOSPC/.test(command);
     this.#hasCompiled ||= innerOutput !== undefined || /\b(cargo|rustc)\b/.test(command);
     let least = roomOf(statfsSync(this.folder));

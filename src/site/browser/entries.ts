@@ -32,7 +32,7 @@ export function unpackSite(index: SiteIndex): Site {
   const unpackResult = ([sampleIndex, packed]: PackedResult, place: number, epochs: number): EntryResult[] => {
     const attempts = packed.map(([epoch, tallyIndex, verdict, spent, recalled = false, ended]): EntryAttempt => {
       const [inputTokens = 0, outputTokens = 0, costUsd, durationMs = 0, usageUnknown] = spent ?? [];
-      const [stopReason = "submitted", cutReplies, tryNumber] = ended ?? [];
+      const [stopReason = "submitted", cutReplies, tryNumber, deniedRequests] = ended ?? [];
       const tally = tallyIndex === null ? undefined : tallies[tallyIndex];
       const usage = { ...NO_USAGE, inputTokens, outputTokens };
       return {
@@ -45,6 +45,7 @@ export function unpackSite(index: SiteIndex): Site {
         durationMs,
         stopReason,
         cutReplies,
+        deniedRequests,
         tryNumber,
       };
     });

@@ -1,11 +1,11 @@
 import type { JSONObject, LanguageModelV3Content } from "@ai-sdk/provider";
 import { z } from "zod";
 import type { Message } from "../../../results/store/record.ts";
+import { toReply } from "../../models/conversation.ts";
 import { anthropicMessages } from "../../models/protocols/anthropic-messages.ts";
 import { argumentsText } from "../../models/protocols/chat-completions.ts";
 import { asObjects, asText } from "../../models/protocols/json.ts";
 import { type Dialect, HIDDEN_REASONING } from "./dialect.ts";
-import { toReply } from "../../models/conversation.ts";
 import { data, jsonSchema, oneOf, only, requestFor, textOr, texts, typed } from "./fields.ts";
 
 /** Without their dates. */
@@ -81,7 +81,9 @@ function blocksOf(content: unknown): JSONObject[] {
 function messageOf(role: "system" | "user", part: JSONObject): Message[] {
   if (part.type === "tool_result") {
     const text = blocksOf(part.content).map(textOf).join("\n");
-    return [{ role: "tool", callId: asText(part.tool_use_id), name: "", text, isError: part.is_error ? true : undefined }];
+    return [
+      { role: "tool", callId: asText(part.tool_use_id), name: "", text, isError: part.is_error ? true : undefined },
+    ];
   }
   // Claude Code's note to the provider, which changes from one request to the next.
   const isBillingNote = role === "system" && asText(part.text).startsWith("x-anthropic-billing-header:");

@@ -1,11 +1,11 @@
 import type { JSONObject } from "@ai-sdk/provider";
 import { z } from "zod";
 import type { Message } from "../../../results/store/record.ts";
+import { toReply } from "../../models/conversation.ts";
 import { decodeCompletion } from "../../models/protocols/chat-codec.ts";
 import { chatCompletions, readContent } from "../../models/protocols/chat-completions.ts";
 import { asObject, asObjects, asText } from "../../models/protocols/json.ts";
-import { type Dialect } from "./dialect.ts";
-import { toReply } from "../../models/conversation.ts";
+import type { Dialect } from "./dialect.ts";
 import { data, dataUrl, jsonSchema, one, oneOf, only, requestFor, textOr, texts, typed } from "./fields.ts";
 
 const text = typed("text refusal", "text refusal", { cache_control: only("type ttl") });

@@ -41,4 +41,6 @@ export const dataUrl = z.string().regex(/^data:/);
 export const one = z.literal(1);
 
 /** Some servers fetch a schema that another refers to by its URL. */
-export const jsonSchema = z.unknown().refine((schema) => !/"\$(ref|dynamicRef)":"(?!#)[^"]*[:/]/.test(JSON.stringify(schema)));
+export const jsonSchema = z
+  .unknown()
+  .refine((schema) => !/"\$(ref|dynamicRef)":"(?!#)[^"]*[:/]/.test(JSON.stringify(schema)));

@@ -1,10 +1,10 @@
 import type { JSONObject, LanguageModelV3Content } from "@ai-sdk/provider";
 import { z } from "zod";
 import type { Message } from "../../../results/store/record.ts";
+import { newCallId, toReply } from "../../models/conversation.ts";
 import { googleContent } from "../../models/protocols/google-content.ts";
 import { asObject, asObjects, asText } from "../../models/protocols/json.ts";
-import { type Dialect } from "./dialect.ts";
-import { newCallId, toReply } from "../../models/conversation.ts";
+import type { Dialect } from "./dialect.ts";
 import { data, jsonSchema, one, only, texts } from "./fields.ts";
 
 // Google also takes each name in snake_case. Its own libraries send these.
@@ -25,13 +25,16 @@ const request = only("", {
   tools: z.array(only("", { functionDeclarations: z.array(declaration) })),
   toolConfig: only("", { functionCallingConfig: only("mode", { allowedFunctionNames: texts }) }),
   safetySettings: z.array(only("category threshold")),
-  generationConfig: only("temperature topP topK seed maxOutputTokens presencePenalty frequencyPenalty responseMimeType", {
-    thinkingConfig: only("includeThoughts thinkingBudget thinkingLevel"),
-    responseSchema: jsonSchema,
-    responseJsonSchema: jsonSchema,
-    stopSequences: texts,
-    candidateCount: one,
-  }),
+  generationConfig: only(
+    "temperature topP topK seed maxOutputTokens presencePenalty frequencyPenalty responseMimeType",
+    {
+      thinkingConfig: only("includeThoughts thinkingBudget thinkingLevel"),
+      responseSchema: jsonSchema,
+      responseJsonSchema: jsonSchema,
+      stopSequences: texts,
+      candidateCount: one,
+    },
+  ),
 }) as z.ZodType<JSONObject>;
 
 export const googleDialect: Dialect = {
@@ -52,7 +55,9 @@ export const googleDialect: Dialect = {
       },
     ),
   toolNamesOf: ({ tools }) =>
-    asObjects(tools).flatMap(({ functionDeclarations }) => asObjects(functionDeclarations).map(({ name }) => asText(name))),
+    asObjects(tools).flatMap(({ functionDeclarations }) =>
+      asObjects(functionDeclarations).map(({ name }) => asText(name)),
+    ),
   contentOf: ({ candidates }) => asObjects(asObject(asObjects(candidates)[0]?.content).parts).map(contentOf),
 };
 

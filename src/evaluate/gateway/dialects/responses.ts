@@ -1,16 +1,19 @@
 import type { JSONObject, LanguageModelV3Content } from "@ai-sdk/provider";
 import { z } from "zod";
 import type { Message } from "../../../results/store/record.ts";
+import { toReply } from "../../models/conversation.ts";
 import { argumentsText } from "../../models/protocols/chat-completions.ts";
 import { asObjects, asText } from "../../models/protocols/json.ts";
 import { openaiResponses } from "../../models/protocols/openai-responses.ts";
 import { type Dialect, HIDDEN_REASONING } from "./dialect.ts";
-import { toReply } from "../../models/conversation.ts";
 import { data, dataUrl, jsonSchema, oneOf, only, requestFor, textOr, typed } from "./fields.ts";
 
 const onClient = { execution: z.literal("client") };
 const callable = [
-  typed("function", "name description strict defer_loading async", { parameters: jsonSchema, output_schema: jsonSchema }),
+  typed("function", "name description strict defer_loading async", {
+    parameters: jsonSchema,
+    output_schema: jsonSchema,
+  }),
   typed("custom", "name description defer_loading async", { format: only("type syntax definition") }),
 ] as const;
 const tools = z.array(
@@ -33,7 +36,10 @@ const parts = textOr(
 );
 const ITEM = "id status call_id";
 const item = oneOf(
-  only(`${ITEM} phase end_turn`, { content: parts }).extend({ type: z.literal("message").optional(), role: z.string() }),
+  only(`${ITEM} phase end_turn`, { content: parts }).extend({
+    type: z.literal("message").optional(),
+    role: z.string(),
+  }),
   typed("agent_message", `${ITEM} author recipient`, { content: parts }),
   typed("reasoning compaction", `${ITEM} encrypted_content`, { summary: parts, content: parts }),
   typed("function_call custom_tool_call", `${ITEM} name namespace arguments input async`, {
@@ -82,11 +88,18 @@ function messagesOf(given: JSONObject): Message[] {
   const type = asText(given.type);
   if (type === "additional_tools") return [];
   if (type.endsWith("_output")) {
-    const text = textsOf(output).join("") || asObjects(given.tools).map(({ name }) => name).join("\n");
+    const text =
+      textsOf(output).join("") ||
+      asObjects(given.tools)
+        .map(({ name }) => name)
+        .join("\n");
     return [{ role: "tool", callId: asText(call_id), name: "", text }];
   }
   if (role === "assistant" || (role === undefined && type !== "agent_message")) return [toReply(contentOf(given))];
-  return textsOf(content).map((text) => ({ role: role === "system" || role === "developer" ? "system" : "user", text }));
+  return textsOf(content).map((text) => ({
+    role: role === "system" || role === "developer" ? "system" : "user",
+    text,
+  }));
 }
 
 function textsOf(content: unknown): string[] {

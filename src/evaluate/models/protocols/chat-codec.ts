@@ -35,7 +35,8 @@ export function chatCodec(model: string, { baseURL, apiKey }: Access): Codec {
     "user-agent": "rustmizan",
     ...(apiKey && { authorization: `Bearer ${apiKey}` }),
   };
-  return async (call, send) => decodeCompletion(await send({ url, headers, body: JSON.stringify(encode(model, call)) }));
+  return async (call, send) =>
+    decodeCompletion(await send({ url, headers, body: JSON.stringify(encode(model, call)) }));
 }
 
 function encode(

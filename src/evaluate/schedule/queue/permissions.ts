@@ -1,3 +1,4 @@
+import { resolve } from "node:path";
 import { InputError } from "../../../base/errors.ts";
 import type { Agent } from "../../agents/agent.ts";
 import { builtInAgent, loadAgentFile } from "../../agents/load-agent.ts";
@@ -11,18 +12,25 @@ export interface Allowances {
   readonly allowBaseUrls?: readonly string[];
   /** Agent files that a run may ask for. Code is never taken from the queue. */
   readonly allowAgents?: readonly string[];
+  /** Folders of this machine that a run's command may be shown. */
+  readonly allowMounts?: readonly string[];
 }
 
-/** Gives a function that finds a run's agent, or refuses the run. */
+/** Gives a function that finds a run's scaffold, or refuses the run. A program has none, and runs in the sandbox. */
 export async function loadPermissions({
   allowBaseUrls = [],
   allowAgents = [],
-}: Allowances): Promise<(spec: Spec) => Agent> {
+  allowMounts = [],
+}: Allowances): Promise<(spec: Spec) => Agent | undefined> {
   const servers = allowBaseUrls.map(cleanBaseUrl);
   const agents = await Promise.all(allowAgents.map(loadAgentFile));
-  return ({ model, connection, agent: { name, digest } }) => {
+  return ({ model, connection, agent: { name, digest, version, command, mounts = [] } }) => {
     if (model !== undefined && connection.baseUrl !== undefined)
       checkServer(model, cleanBaseUrl(connection.baseUrl), servers);
+    const unlisted = mounts.find((mount) => !allowMounts.some((allowed) => resolve(allowed) === mount));
+    if (unlisted !== undefined)
+      throw new InputError(`It may not show ${unlisted}. Start it with --allow-mount ${unlisted}`);
+    if ((version ?? command) !== undefined) return undefined;
     const agent = digest === undefined ? builtInAgent(name) : agents.find((allowed) => allowed.digest === digest);
     if (agent !== undefined) return agent.run;
     throw new InputError(

@@ -12,7 +12,7 @@ import type { Agent } from "../../agents/agent.ts";
 import { Attempter, MachineDown, type TryLog } from "../../attempt/attempter.ts";
 import { CostLimitReached } from "../../attempt/journal.ts";
 import { erroredOutcome } from "../../attempt/run-try.ts";
-import { openModel } from "../../attempt/setup.ts";
+import { loadProgram, openModel } from "../../attempt/setup.ts";
 import { parseOptions } from "../../options.ts";
 import type { Spec } from "../../settings.ts";
 import { openSandboxFactory, type SandboxFactory } from "../../task/sandbox-factory.ts";
@@ -105,7 +105,7 @@ export async function runWorker(options: WorkerOptions): Promise<void> {
 
 type Parts = Connection &
   Readonly<{
-    permit: (spec: Spec) => Agent;
+    permit: (spec: Spec) => Agent | undefined;
     sandboxes: SandboxFactory;
     reporter: Reporter;
     signal: AbortSignal;
@@ -117,7 +117,7 @@ class Desk {
   /** By job id. After an outage the server may hand us a job that we are still making. */
   private readonly underWay = new Map<string, Promise<void>>();
   /** The latest run's, which remembers the warnings that it has given. */
-  private latest: Readonly<{ submission: string; attempter: Attempter }> | undefined;
+  private latest: Readonly<{ submission: string; attempter: Promise<Attempter> }> | undefined;
 
   constructor(private readonly parts: Parts) {}
 
@@ -188,12 +188,17 @@ class Desk {
   }
 
   private async attempterFor(submission: string, spec: Spec): Promise<Attempter> {
-    const { permit, sandboxes, reporter } = this.parts;
-    const agent = permit(spec);
-    if (this.latest?.submission === submission) return this.latest.attempter;
-    const attempter = new Attempter({ spec, agent, model: await openModel(spec, reporter), sandboxes, reporter });
-    this.latest = { submission, attempter };
-    return attempter;
+    const scaffold = this.parts.permit(spec);
+    if (this.latest?.submission !== submission) this.latest = { submission, attempter: this.open(spec, scaffold) };
+    return this.latest.attempter;
+  }
+
+  private async open(spec: Spec, scaffold: Agent | undefined): Promise<Attempter> {
+    const { sandboxes, reporter, signal } = this.parts;
+    const model = await openModel(spec, reporter);
+    const refuse = (cause: unknown) => Promise.reject(new InputError(messageOf(cause), { cause }));
+    const agent = scaffold ?? (await loadProgram(spec, model, { reporter, signal }).catch(refuse));
+    return new Attempter({ spec, agent, model, sandboxes, reporter });
   }
 
   /** With a limit, nothing is sent without the server's word. A job from a start without one does not wait for the server. */

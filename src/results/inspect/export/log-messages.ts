@@ -14,7 +14,9 @@ const STOP_REASONS: Partial<Record<StopReason, string>> = {
 };
 
 export function logMessage(message: Message, index: number): object {
-  const common = { id: `message-${index}`, role: message.role, content: message.text };
+  const { thread } = message;
+  const metadata = thread === undefined ? undefined : { rustmizan: { thread } };
+  const common = { id: `message-${index}`, role: message.role, content: message.text, metadata };
   if (message.role === "tool") {
     return { ...common, tool_call_id: message.callId, function: message.name, error: errorOf(message) };
   }
@@ -29,7 +31,7 @@ export function logMessage(message: Message, index: number): object {
     content,
     tool_calls: calls.length > 0 ? calls.map(logCall) : undefined,
     model: servedModel,
-    metadata: { rustmizan: { finish_reason: finishReason, cut, usage: replyUsage(message) } },
+    metadata: { rustmizan: { finish_reason: finishReason, cut, usage: replyUsage(message), thread } },
   };
 }
 
@@ -48,7 +50,7 @@ export function logUsage(usage: Usage, costUsd?: number): object {
 
 /** The model's last reply, or an empty output if it gave none. */
 export function lastOutput(messages: readonly Message[], model: string, ending: StopReason): object {
-  const index = messages.findLastIndex(({ role }) => role === "assistant");
+  const index = messages.findLastIndex(({ role, thread }) => role === "assistant" && thread === undefined);
   const reply = messages[index];
   return reply?.role === "assistant"
     ? logOutput(reply, index, model, STOP_REASONS[ending])
@@ -63,9 +65,27 @@ export function conversationEvents(messages: readonly Message[], model: string, 
     if (message.role !== "assistant") return [];
     for (const call of message.calls) calls.set(call.id, call);
     // The input is a range of the sample's message pool. Written out, it would grow with the square of the turns.
-    const request = { input: [], input_refs: [[0, index]], tools: [], tool_choice: "auto", config: {} };
+    const request = {
+      input: [],
+      input_refs: threadBefore(messages, index),
+      tools: [],
+      tool_choice: "auto",
+      config: {},
+    };
     return [{ ...moment, event: "model", model, ...request, output: logOutput(message, index, model) }];
   });
+}
+
+/** The ranges of the earlier messages that are in the same thread as the one at `end`. */
+function threadBefore(messages: readonly Message[], end: number): [number, number][] {
+  const ranges: [number, number][] = [];
+  for (let index = 0; index < end; index++) {
+    if (messages[index]?.thread !== messages[end]?.thread) continue;
+    const last = ranges.at(-1);
+    if (last?.[1] === index) last[1]++;
+    else ranges.push([index, index + 1]);
+  }
+  return ranges;
 }
 
 function toolEvent(result: ToolResult, index: number, call: ToolCall | undefined, moment: Moment): object {

@@ -1,4 +1,5 @@
 import type { Sample } from "../../../dataset/sample.ts";
+import { subjectLabel } from "../../format/wording.ts";
 import type { Attempt, Message, RunInfo, StopReason } from "../../store/record.ts";
 import { totalTokens } from "../../store/usage.ts";
 import { SCORER } from "../log-schema.ts";
@@ -14,7 +15,9 @@ const LIMITS: Partial<Record<StopReason, Readonly<{ type: string; setting: strin
 
 /** The name under which a log shows who answered. Inspect calls anyone a model, so the name must tell. */
 export function modelName({ subject }: RunInfo): string {
-  return subject.kind === "model" ? subject.name : `${subject.kind}/${subject.name}`;
+  const { kind, name, program, tools } = subject;
+  const marked = subjectLabel({ subject: { kind: "model", name, program, tools } });
+  return kind === "model" ? marked : `${kind}/${marked}`;
 }
 
 /** One attempt as a member of the log, and as its row of `summaries.json`. */
@@ -53,6 +56,7 @@ export function logSample(info: RunInfo, sample: Sample, attempt: Attempt, messa
           answer_as_written: attempt.originalNames && attempt.answer,
           usage_unknown: attempt.usageUnknown,
           cut_replies: attempt.cutReplies,
+          denied_requests: attempt.deniedRequests,
           try_number: attempt.tryNumber,
           message_count: attempt.messageCount,
         },

@@ -36,6 +36,7 @@ export function attemptOf(sample: LogSample, { sampleId, messages, createdAt, pl
     ...(costs.length > 0 && { costUsd: costs.reduce((sum, cost) => sum + cost) }),
     ...(extras?.usage_unknown && { usageUnknown: true }),
     ...(cutReplies > 0 && { cutReplies }),
+    ...(extras?.denied_requests && { deniedRequests: extras.denied_requests }),
     ...(extras?.try_number && { tryNumber: extras.try_number }),
     messageCount: extras?.message_count ?? messages.length,
     startedAt: Number.isNaN(startedAt) ? createdAt : new Date(startedAt).toISOString(),

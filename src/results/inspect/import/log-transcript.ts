@@ -7,9 +7,10 @@ const ATTACHMENT = /^(?:attachment|tc):\/\/(.*)$/s;
 
 export function transcriptOf(sample: LogSample): Message[] {
   const stopReasons = stopReasonsOf(sample);
-  return withAttachments(conversationOf(sample), sample).map((message) =>
-    messageFrom(message, stopReasons.get(message.id ?? "")),
-  );
+  return withAttachments(conversationOf(sample), sample).map((message) => {
+    const thread = message.metadata?.rustmizan?.thread;
+    return { ...messageFrom(message, stopReasons.get(message.id ?? "")), ...(thread && { thread }) };
+  });
 }
 
 /** Why each reply ended, by its id. Inspect keeps that in the event of the model's call. */

@@ -32,6 +32,8 @@ function factsOf(row: Row, choices: Choices): [string, Field][] {
     served_models: run && identity.served_models.join(" | "),
     usage_unknown: run && String(run.spending.billed_usage_unknown),
     billed_usd: run?.spending.billed_usd ?? undefined,
+    program: identity.subject.program,
+    tools: identity.subject.tools,
     ...coverage,
     clusters: sums.clusters.length,
   });

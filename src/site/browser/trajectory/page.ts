@@ -92,6 +92,7 @@ function factsOf({ result: { sample, attempts }, epoch }: Subject, { attempt }: 
     ["Level", sample.level],
     ["Ended", `${attempt.stopReason}, ${counted(attempt.messageCount, "message")}`],
     (attempt.cutReplies ?? 0) > 0 && ["Cut replies", String(attempt.cutReplies)],
+    (attempt.deniedRequests ?? 0) > 0 && ["Denied requests", String(attempt.deniedRequests)],
     (attempt.tryNumber ?? 1) > 1 && ["Made again", `try ${attempt.tryNumber}`],
     inputTokens + outputTokens > 0 && [
       "Tokens",

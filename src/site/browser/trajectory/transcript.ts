@@ -1,5 +1,6 @@
 import { counted, describeFinding, describePlace } from "../../../results/format/wording.ts";
 import type { Passage } from "../../../results/scan/scanner.ts";
+import { GATEWAY_THREAD } from "../../../results/store/record.ts";
 import type { Span } from "../../../text/edit.ts";
 import type { SiteTrajectory } from "../../site-data.ts";
 import { sectionHead } from "../controls.ts";
@@ -58,12 +59,12 @@ export function transcriptSection({ passages, findings, prompt, isDamaged }: Sit
 }
 
 function passageBlock(
-  { message, part, text, byAgent, tool, isError, finishReason, cut }: Passage,
+  { message, part, text, byAgent, tool, isError, finishReason, cut, thread }: Passage,
   id: string,
   found: readonly Span[],
 ): HTMLElement {
   const isOpen = byAgent || found.length > 0 || text.length <= OPEN_CHARACTERS;
-  const title = `${tool ?? TITLES[part]}${isError ? " (error)" : ""}`;
+  const title = `${tool ?? (thread === GATEWAY_THREAD ? "Denied" : TITLES[part])}${isError ? " (error)" : ""}`;
   const remarks = [
     !isOpen && counted(text.trimEnd().split("\n").length, "line"),
     finishReason !== undefined && `finish reason: ${finishReason}`,
@@ -75,7 +76,13 @@ function passageBlock(
     h(
       "summary",
       {},
-      h("b", {}, title, cut && [" ", h("span", { class: "tag warning" }, "cut at the output limit")]),
+      h(
+        "b",
+        {},
+        title,
+        thread !== undefined && [" ", h("span", { class: "tag" }, thread)],
+        cut && [" ", h("span", { class: "tag warning" }, "cut at the output limit")],
+      ),
       h("span", {}, remarks.filter(Boolean).join(" · ")),
     ),
     text !== "" && h("pre", {}, highlighted(text, found)),
