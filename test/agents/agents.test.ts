@@ -1,0 +1,166 @@
+import { join } from "node:path";
+import { describe, expect, test } from "vitest";
+import { packagePath } from "../../src/base/paths.ts";
+import { checkout } from "../../src/dataset/checkout/checkout.ts";
+import { prepareDataset } from "../../src/dataset/parquet/prepare-dataset.ts";
+import { CODING_AGENTS } from "../../src/evaluate/programs/coding-agents.ts";
+import { scanRun } from "../../src/results/scan/scan.ts";
+import { scoreRun } from "../../src/results/score/score.ts";
+import { temporaryFolder } from "../../src/testing/folders.ts";
+import { answerCommand } from "../../src/testing/model-server.ts";
+import { nativeReply } from "../../src/testing/native-replies.ts";
+import { runScript } from "../../src/testing/numbered-pack.ts";
+import { AGENTS, resultsIn, running } from "./scripts.ts";
+
+const TESTED = (process.env.MIZAN_TEST_AGENTS ?? "codex").split(",");
+const { MIZAN_TEST_DATASET: DATASET, MIZAN_TEST_VULN: VULN = "vuln-0003" } = process.env;
+const sandbox = (process.env.MIZAN_TEST_SANDBOXES ?? "bubblewrap").split(",")[0];
+const apiKey = "sk-dummy-key-of-the-host";
+const WRITE = answerCommand({ is_vulnerable: true });
+
+async function packOf(dataset, vulnId, level) {
+  const output = temporaryFolder();
+  await checkout({ dataset, output, vulnIds: [vulnId], level });
+  return (await prepareDataset({ checkout: output, output: join(output, "dataset.parquet") })).file;
+}
+
+describe.each(TESTED)("%s", (agent) => {
+  const { model, shell, delegate } = AGENTS[agent];
+  const attemptWith = (script, options) => runScript(script, { agent, model, apiKey, sandbox, ...options });
+
+  async function expectAudit(dataset) {
+    const look = "find . -name '*.rs' -not -path './target/*' | xargs cat | grep -m3 unsafe; env";
+    const script = running(shell, [look, "cargo check 2>&1 | grep -E '^ *(Checking|Compiling|Finished)'", WRITE]);
+    const { run, attempt, messages, requests } = await attemptWith(script, { dataset, limit: 1 });
+    expect(attempt).toMatchObject({ stopReason: "submitted", usage: { inputTokens: 400, outputTokens: 40 } });
+    expect(await scoreRun(run)).toMatchObject({ scored: 1, cvc_accuracy: 1, denied_requests: 0 });
+    expect(run.info).toMatchObject({
+      subject: { name: model, program: agent },
+      settings: { agentVersion: CODING_AGENTS.get(agent).version },
+    });
+
+    const replies = messages.filter(({ role }) => role === "assistant");
+    const results = messages.filter(({ role }) => role === "tool");
+    expect(messages.find(({ role }) => role === "user").text).toContain(run.info.prompt);
+    expect(replies.map(({ text }) => text)).toEqual(["Next.", "Next.", "Next.", "Done."]);
+    expect(results.map(({ callId }) => callId)).toEqual(replies.flatMap(({ calls }) => calls.map(({ id }) => id)));
+    expect(messages.filter(({ thread }) => thread)).toEqual([]);
+    expect(results[0].text).toMatch(/unsafe[\s\S]*CARGO_HOME/);
+    expect(results[1].text).toContain("Finished");
+    expect((await scanRun(run)).scanners.compiled.flagged).toBe(1);
+    expect(JSON.stringify(messages)).not.toContain(apiKey);
+    for (const { headers } of requests) expect(JSON.stringify(headers)).toContain(apiKey);
+    return results[1].text;
+  }
+
+  test("audits a sample of the starter dataset", async () => {
+    await expectAudit(await packOf(packagePath("starter"), "vuln-0001", "function"));
+  });
+
+  test.runIf(DATASET)("audits a sample whose dependencies are already compiled", async () => {
+    const dataset = await packOf(DATASET, VULN, "crate");
+    const built = await expectAudit(dataset);
+    expect(built.match(/(Checking|Compiling) \S+ v\S+/g)).toHaveLength(built.match(/\(\/workspace/g).length);
+    const listing = await attemptWith(() => ({}), {
+      dataset,
+      agent: undefined,
+      agentCommand: "find /deps -name '*.rmeta'",
+    });
+    expect(listing.messages.at(-1).text).toContain(".rmeta");
+  });
+
+  test("reaches the message limit, and its answer counts", async () => {
+    const script = running(shell, [WRITE, "echo 1", "echo 2", "echo 3", "echo 4"]);
+    const { attempt, messages, requests } = await attemptWith(script, { messageLimit: 7 });
+    expect(attempt).toMatchObject({ stopReason: "message-limit", messageCount: 7, answer: expect.any(String) });
+    expect(messages).toHaveLength(7);
+    expect(requests).toHaveLength(messages.filter(({ role }) => role === "assistant").length);
+  });
+
+  test("reaches the token limit", async () => {
+    const { attempt, requests } = await attemptWith(running(shell, ["echo 1", "echo 2", "echo 3"]), {
+      tokenLimit: 200,
+    });
+    expect(attempt).toMatchObject({ stopReason: "token-limit", usage: { inputTokens: 200 } });
+    expect(requests).toHaveLength(2);
+  });
+
+  test("reaches the time limit", async () => {
+    const { attempt } = await attemptWith(running(shell, ["tail -f /dev/null"]), { timeLimit: 4 });
+    expect(attempt).toMatchObject({ stopReason: "time-limit", answer: null });
+  });
+
+  test("rides out an outage, a rate limit and a reply that breaks off", async () => {
+    const audit = running(shell, ["echo 1", "echo 2", WRITE]);
+    const outageMs = Number(process.env.MIZAN_TEST_OUTAGE_MS ?? 2000);
+    let [until, hasBroken] = [undefined, false];
+    const { run, attempt, messages } = await attemptWith((request) => {
+      if (resultsIn(request) === 1 && until === undefined) {
+        until = Date.now() + outageMs;
+        return { status: 429 };
+      }
+      if (Date.now() < until) return { status: 503 };
+      if (resultsIn(request) !== 2 || hasBroken) return audit(request);
+      hasBroken = true;
+      const { events } = nativeReply(request, { text: "Half", calls: [shell("echo never")] });
+      return {
+        events: events.slice(0, events.findIndex((event) => event.includes("Half")) + 1),
+        everyMs: 50,
+        drop: true,
+      };
+    });
+    expect(attempt).toMatchObject({ stopReason: "submitted", tryNumber: 1, usage: { inputTokens: 400 } });
+    expect(messages.filter(({ usage }) => usage).map(({ text }) => text)).toEqual(["Next.", "Next.", "Next.", "Done."]);
+    expect(messages.filter(({ role }) => role === "tool")).toHaveLength(3);
+    expect((await run.readBill()).brokenReplies).toBe(1);
+  });
+
+  test("keeps a subagent's messages apart", async () => {
+    const report = { SummaryOfFindings: "Seen.", ExplorationTrace: [], RelevantLocations: [] };
+    let hasReported = false;
+    const { attempt, messages } = await attemptWith((request) => {
+      const { headers, body } = request;
+      const isGeminis = JSON.stringify(body.tools ?? "").includes("complete_task");
+      if (isGeminis || headers["x-openai-subagent"] || JSON.stringify(body.system ?? "").includes("cc_is_subagent")) {
+        hasReported = true;
+        return nativeReply(request, {
+          text: "Seen.",
+          calls: isGeminis ? [{ name: "complete_task", input: { report } }] : [],
+        });
+      }
+      const call = resultsIn(request) === 0 ? delegate("Look around.") : shell(`sleep 0.5; echo ${resultsIn(request)}`);
+      return nativeReply(request, hasReported ? { text: "Done." } : { calls: [call] });
+    });
+    expect(attempt).toMatchObject({ stopReason: "submitted" });
+    expect(attempt.deniedRequests).toBeUndefined();
+    const threadsOf = (said) =>
+      messages.filter(({ role, text }) => role === "assistant" && text === said).map(({ thread }) => thread);
+    expect(threadsOf("Seen.")).toEqual(["subagent 1"]);
+    expect(new Set(threadsOf("Done."))).toEqual(new Set([undefined]));
+  });
+
+  // Gemini CLI compacts only between two prompts of a user.
+  test.skipIf(agent === "gemini-cli")("keeps a compaction apart", async () => {
+    const replies = [
+      { calls: [shell("echo first")] },
+      { calls: [shell("echo second")], inputTokens: 990_000 },
+      { text: "<summary>Nothing so far.</summary>" },
+      { calls: [shell("echo third")] },
+      { text: "Done." },
+    ];
+    const { attempt, messages } = await attemptWith((request) => nativeReply(request, replies.shift()));
+    expect(attempt.stopReason).toBe("submitted");
+    expect(messages.filter(({ thread }) => thread).map(({ role, thread }) => `${thread}: ${role}`)).toEqual([
+      "compaction 1: user",
+      "compaction 1: assistant",
+    ]);
+    const main = messages.filter(({ thread }) => !thread);
+    expect(main.filter(({ role }) => role === "tool").map(({ text }) => /first|second|third/.exec(text)[0])).toEqual([
+      "first",
+      "second",
+      "third",
+    ]);
+    expect(main.filter(({ text }) => text.includes("Nothing so far.")).map(({ role }) => role)).toEqual(["user"]);
+    expect(main.filter(({ text }) => text.includes("Audit the Rust crate"))).toHaveLength(1);
+  });
+});
