@@ -58,6 +58,7 @@ const EVALUATION = [
   ...SELECTION,
   ...(["dataset", "out", "sampleIds", "limit", "epochs", "sandbox", "concurrency", "queue"] as const),
   ...(["model", "baseUrl", "apiKey", "agent", "prompt", "promptText", "prices"] as const),
+  ...(["agentVersion", "agentCommand", "agentName", "mount"] as const),
   ...(["temperature", "reasoningEffort", "maxOutputTokens", "providerOptions"] as const),
   ...(["messageLimit", "timeLimit", "commandTimeLimit", "tokenLimit", "runTokenLimit", "costLimit"] as const),
   ...(["stream", "retries", "requestTimeLimit", "waitLimit"] as const),

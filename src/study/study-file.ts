@@ -36,6 +36,10 @@ const MODEL_OPTIONS = {
     z.iso.date("expected a date such as 2025-03-31"),
   ),
   agent: text,
+  agentVersion: text,
+  agentCommand: text,
+  agentName: text,
+  mount: listOf(text),
   prompt: text,
   promptText: text,
   epochs,
@@ -109,7 +113,7 @@ export function formatStudyFile({ path, options, recorded }: StudyFile): string 
     const route = relative(dirname(path), resolve(given));
     return isAbsolute(route) || route.startsWith("..") ? route : `./${route}`;
   };
-  const { models = [], ...study } = withPaths(options, near);
+  const { models = [], ...study } = withPaths(options, near, resolve);
   const modelTable = (model: ModelOptions): Table =>
     pick(
       { ...model, prices: renamed(model.prices, kebabCase), providerOptions: JSON.stringify(model.providerOptions) },
@@ -181,12 +185,14 @@ function parseToml(source: string, path: string): Table {
   }
 }
 
-function withPaths(options: JobOptions, change: (path: string) => string): JobOptions {
+/** A command names a mount by its absolute path, so a file that we write keeps that. */
+function withPaths(options: JobOptions, change: (path: string) => string, changeMount = change): JobOptions {
   const file = <T>(entry: T) => (isMutationFile(entry) ? change(entry) : entry);
   const ofModel = <T extends ModelOptions>(model: T): T => ({
     ...model,
     ...(model.agent !== undefined && { agent: file(model.agent) }),
     ...(model.prompt !== undefined && { prompt: change(model.prompt) }),
+    ...(model.mount !== undefined && { mount: model.mount.map((folder) => changeMount(folder)) }),
   });
   const { dataset, out, mutations, variants, models } = options;
   return {

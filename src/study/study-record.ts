@@ -30,7 +30,8 @@ export async function factsOf(
   for (const { folderName, parquet } of variants) facts[`variant ${folderName}`] = await codeDigest(parquet);
   for (const { name, setup } of models) {
     facts[`prompt of ${name}`] = digestOf(setup.spec.prompt).slice(0, SHOWN_DIGITS);
-    if (setup.agent.digest !== undefined) facts[`agent of ${name}`] = setup.agent.digest.slice(0, SHOWN_DIGITS);
+    const { digest: ofAgent } = setup.spec.agent;
+    if (ofAgent !== undefined) facts[`agent of ${name}`] = ofAgent.slice(0, SHOWN_DIGITS);
   }
   return facts;
 }
@@ -111,10 +112,13 @@ async function describe({ options, source, selection, models }: Study): Promise<
   };
 }
 
-function describeModel({ name, options, setup: { spec, epochs } }: StudyModel): ModelOptions {
+function describeModel({ name, options, setup: { spec, scaffold, epochs } }: StudyModel): ModelOptions {
   const promptText = spec.prompt === DEFAULT_PROMPT ? undefined : spec.prompt;
   const connection = spec.model === undefined ? {} : spec.connection;
-  return { ...options, ...spec.settings, ...connection, name, epochs, prompt: undefined, promptText };
+  // A program times its own commands, and would be warned of a limit for them.
+  const commandTimeLimit = scaffold && spec.settings.commandTimeLimit;
+  const agent = { agentVersion: spec.agent.version, commandTimeLimit };
+  return { ...options, ...spec.settings, ...connection, ...agent, name, epochs, prompt: undefined, promptText };
 }
 
 /** Of the samples' files and labels. The pack's own digest also covers its log, and so the version of rustc. */

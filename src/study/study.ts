@@ -40,6 +40,8 @@ const GROUPS: readonly (readonly string[])[] = [
   ["prompt", "promptText"],
   ["apiKey", "keyVariable"],
 ];
+/** Another agent inherits none of these. */
+const AGENT_OPTIONS = ["agent", "agentVersion", "agentCommand", "agentName", "mount"];
 
 /** Writes nothing, and needs neither a key nor a sandbox. */
 export async function resolveStudy(given: JobOptions): Promise<Study> {
@@ -118,8 +120,9 @@ async function studyModel(choice: JobOptions): Promise<StudyModel> {
     );
   }
   const scaffold = typeof agent === "string" ? parse(agent).name : agent && (agent.name || "agent");
-  const parts = [model, scaffold === "react" ? undefined : scaffold].filter(Boolean);
   const setup = await setupOf({ ...options, reporter: silentReporter });
+  const program = setup.spec.agent.command === undefined ? undefined : setup.spec.agent.name;
+  const parts = [model, scaffold === "react" ? undefined : scaffold, program].filter(Boolean);
   return { name: folderNameFor(name ?? (parts.join("+") || "baseline")), keyVariable, cutoff, options, setup };
 }
 
@@ -136,6 +139,8 @@ async function underStoredName(out: string, plan: VariantPlan): Promise<VariantP
 function overriding(base: JobOptions, changes: JobOptions): JobOptions {
   const given = defined(changes);
   const replaced = GROUPS.filter((group) => group.some((name) => name in given)).flat();
+  const isOtherAgent = given.agent === undefined ? "agentCommand" in given && base.agent : given.agent !== base.agent;
+  if (isOtherAgent) replaced.push(...AGENT_OPTIONS);
   return { ...Object.fromEntries(Object.entries(base).filter(([name]) => !replaced.includes(name))), ...given };
 }
 
