@@ -86,4 +86,6 @@ export interface Pack {
   readSource(sampleId: string): Promise<SampleSource>;
   /** Undefined if the sample was not mutated, or was mutated by another tool. */
   readProvenance(sampleId: string): Promise<Provenance | undefined>;
+  /** The files that mutations touched, as they were before. They are for readers of results, and never for an agent. */
+  readOriginals(sampleId: string): Promise<readonly SourceEntry[]>;
 }

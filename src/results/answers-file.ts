@@ -54,6 +54,7 @@ export async function openAnswers({ dataset, answers: path, reporter, signal }: 
     readTranscript: async () => [],
     readSources: async (sampleId) => textsOf((await pack.readSource(sampleId)).files),
     readProvenance: (sampleId) => pack.readProvenance(sampleId),
+    readOriginals: async (sampleId) => textsOf(await pack.readOriginals(sampleId)),
   };
 }
 

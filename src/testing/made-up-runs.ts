@@ -53,12 +53,12 @@ export const UNFINISHED = Symbol("unfinished");
 
 /**
  * A run in memory. `respond(sample, epoch)` gives the answer's text, null for none, `UNFINISHED`, or the fields of the
- * attempt together with its `messages`. `sources` and `provenance` are functions of the sample's id.
+ * attempt together with its `messages`. `sources`, `originals` and `provenance` are functions of the sample's id.
  */
 export function madeUpRun(
   samples,
   respond = (sample) => answerText(sample),
-  { dataset, sources, provenance, ...info } = {},
+  { dataset, sources, originals, provenance, ...info } = {},
 ) {
   const epochs = Array.from({ length: info.epochs ?? 1 }, (_, index) => index + 1);
   const transcripts = new Map();
@@ -91,6 +91,7 @@ export function madeUpRun(
     attempts,
     readTranscript: async (attempt) => transcripts.get(attempt),
     readSources: async (id) => sources && new Map(Object.entries(sources(id))),
+    readOriginals: async (id) => new Map(Object.entries(originals?.(id) ?? {})),
     readProvenance: async (id) => provenance?.(id),
   };
 }

@@ -21,6 +21,7 @@ import { refuseUnfinished } from "./checkout-state.ts";
 import { type CrateNeeds, DEPS_FOLDER, findNeeds, namesOf } from "./crate-needs.ts";
 import { withoutFlagged } from "./exclude-flagged.ts";
 import { MUTATION_LOG_FILE } from "./mutation-log.ts";
+import { listOriginals, originalsFolderOf } from "./originals.ts";
 import { readProvenance, writeProvenance } from "./provenance.ts";
 import { readWholeSize, writeWholeSize } from "./whole-size.ts";
 import { narrowWorkspace, readWorkspace, type WorkspacePart } from "./workspace.ts";
@@ -77,6 +78,8 @@ async function writeCheckout(root: string, target: string, mizanJson: MizanJson,
     await copy("", support);
     const provenance = await readProvenance(root, sample.path_to_crate);
     if (provenance) await writeProvenance(target, sample.path_to_crate, provenance);
+    const originals = await listOriginals(root, sample.path_to_crate);
+    if (originals.length > 0) await copy(originalsFolderOf(sample.path_to_crate), originals);
     await carryTriggers(sample.path_to_crate, files);
     allNeeds.push(needs);
     reporter.progress("Checking out", allNeeds.length, samples.length);

@@ -71,6 +71,8 @@ const FIELDS = {
   cwe_unknown: flag,
   /** JSON. */
   provenance: text,
+  /** The files that mutations touched, as they were before. */
+  original_files: anyFiles,
   /** JSON: what the metadata says of the pack, since most programs drop that when they save a table. */
   pack_info: text,
 };

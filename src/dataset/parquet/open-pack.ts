@@ -8,9 +8,10 @@ import type { Pack } from "../sample.ts";
 import { type Footer, readFooter, readRows, verifiedDigest } from "./file.ts";
 import { COLUMNS, type Column, FORMAT_KEY, FORMAT_VERSION, REFERENCE_COLUMNS, SOURCE_COLUMNS } from "./layout.ts";
 import { packInfoOf } from "./pack-info.ts";
-import { provenanceOfRow, sampleOfRow, sourceOfRow } from "./rows.ts";
+import { originalsOfRow, provenanceOfRow, sampleOfRow, sourceOfRow } from "./rows.ts";
 
-const SAMPLE_COLUMNS = COLUMNS.filter((name) => !SOURCE_COLUMNS.includes(name) && name !== "provenance");
+const LARGE_COLUMNS: readonly Column[] = [...SOURCE_COLUMNS, "provenance", "original_files"];
+const SAMPLE_COLUMNS = COLUMNS.filter((name) => !LARGE_COLUMNS.includes(name));
 
 type RowPlace = Readonly<{ group: RowGroup; index: number }>;
 
@@ -34,6 +35,7 @@ export async function openPack(path: string): Promise<Pack> {
   };
   const sourceRow = rowReader(footer, SOURCE_COLUMNS);
   const provenanceRow = rowReader(footer, ["provenance"]);
+  const originalsRow = rowReader(footer, ["original_files"]);
   return {
     file,
     info: { ...packInfoOf(footer, rows, samples), digest },
@@ -43,6 +45,11 @@ export async function openPack(path: string): Promise<Pack> {
       const place = placeOf(id);
       if (!footer.columns.includes("provenance")) return undefined;
       return provenanceOfRow(await provenanceRow(place), `${file}, the provenance of ${id}`);
+    },
+    async readOriginals(id) {
+      const place = placeOf(id);
+      if (!footer.columns.includes("original_files")) return [];
+      return originalsOfRow(await originalsRow(place), `${file}, the original files of ${id}`);
     },
   };
 }

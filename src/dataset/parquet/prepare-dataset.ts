@@ -8,6 +8,7 @@ import { silentReporter, type WorkOptions } from "../../base/reporter.ts";
 import { realPathToBe } from "../checkout/checkout-folder.ts";
 import { refuseUnfinished } from "../checkout/checkout-state.ts";
 import { readPackedLog } from "../checkout/mutation-log.ts";
+import { readOriginals } from "../checkout/originals.ts";
 import { formatProvenance, readProvenance } from "../checkout/provenance.ts";
 import { readWholeSize } from "../checkout/whole-size.ts";
 import { formatMizanJson, MIZAN_JSON, readMizanJson, samplesOf } from "../mizan-json.ts";
@@ -47,8 +48,8 @@ export async function prepareDataset(options: PrepareDatasetOptions): Promise<Pa
 }
 
 /**
- * Changes whenever a checkout's sources or labels do. Job folders store it, so it leaves out `pack_info`, which only
- * repeats the metadata: it is the digest of the pack without that column. With `only`, it is that of a checkout of those samples.
+ * Changes whenever a checkout's sources or labels do. Job folders store it, so it is the digest of the pack without
+ * the two columns that hold neither. With `only`, it is that of a checkout of those samples.
  */
 export async function samplesDigest(
   checkout: string,
@@ -56,7 +57,7 @@ export async function samplesDigest(
   only?: ReadonlySet<string>,
 ): Promise<string> {
   const hash = createHash("sha256");
-  const columns = COLUMNS.filter((name) => name !== "pack_info");
+  const columns = COLUMNS.filter((name) => name !== "pack_info" && name !== "original_files");
   for await (const bytes of await packedBytes(resolve(checkout), columns, options, only)) hash.update(bytes);
   return hash.digest("hex");
 }
@@ -81,7 +82,9 @@ async function packedBytes(
   async function* rows(): AsyncGenerator<Row> {
     for (const [index, sample] of samples.entries()) {
       signal?.throwIfAborted();
-      yield rowOf(sample, await read(sample.id), await readProvenance(root, sample.id), packInfoFor(sample.id));
+      const originals = columns.includes("original_files") ? await readOriginals(root, sample.id) : [];
+      const provenance = await readProvenance(root, sample.id);
+      yield rowOf(sample, await read(sample.id), provenance, originals, packInfoFor(sample.id));
       reporter.progress("Packing", index + 1, samples.length);
     }
     // Packing takes no lock, so that a read-only folder can be packed too.
@@ -115,6 +118,7 @@ function rowOf(
   sample: Sample,
   { files, support }: SampleSource,
   provenance: Provenance | undefined,
+  originals: readonly SourceEntry[],
   packInfo: string,
 ): Row {
   const { labels } = sample;
@@ -138,9 +142,13 @@ function rowOf(
     label_origin: sample.labelOrigin ?? null,
     cwe_unknown: sample.cweUnknown ?? false,
     provenance: provenanceText ?? null,
+    original_files: originals.map(storedFile),
     pack_info: packInfo,
   };
-  const bytes = [...files, ...support].reduce((sum, { content }) => sum + content.length, provenanceText?.length ?? 0);
+  const bytes = [...files, ...support, ...originals].reduce(
+    (sum, { content }) => sum + content.length,
+    provenanceText?.length ?? 0,
+  );
   return { values, bytes };
 }
 

@@ -6,7 +6,7 @@ import { parseProvenance } from "../checkout/provenance.ts";
 import * as field from "../labels/label-fields.ts";
 import { crateFolderOf, levelOf } from "../mizan-json.ts";
 import { excessOf } from "../read-tree.ts";
-import type { Provenance, Sample, SampleSource } from "../sample.ts";
+import type { Provenance, Sample, SampleSource, SourceEntry } from "../sample.ts";
 
 // In each function, `place` names the row in messages.
 
@@ -54,6 +54,7 @@ const storedFiles = field.listOf(
   }),
 );
 const sourceRow = z.object({ files: storedFiles, other_files: storedFiles, support_files: storedFiles });
+const originalsRow = z.object({ original_files: storedFiles });
 const provenanceRow = z.object({ provenance: bytes.transform(decoded).nullish() });
 
 export function sampleOfRow(value: unknown, place: string): Sample {
@@ -95,6 +96,10 @@ export function sourceOfRow(value: unknown, sampleId: string, place: string): Sa
     ...(executable && { executable }),
   });
   return { crateFolder, files: files.map(entryOf), support: support.map(entryOf) };
+}
+
+export function originalsOfRow(value: unknown, place: string): SourceEntry[] {
+  return checkShape(value, originalsRow, place).original_files.map(({ path, content }) => ({ path, content }));
 }
 
 export function provenanceOfRow(value: unknown, place: string): Provenance | undefined {

@@ -7,7 +7,7 @@ import type { Labels } from "../../dataset/sample.ts";
 import { formatLog, type MutationLog, type RunLog, type SampleLog } from "./log.ts";
 import { replaceTogether } from "./replace-together.ts";
 
-/** A finished sample. `files` are its changed sources and its provenance, by their path in the checkout. */
+/** A finished sample. `files` are its changed sources, their originals and its provenance, by their path in the checkout. */
 export type SampleOutcome = Readonly<{ files: readonly [string, string][]; labels: Labels; log: SampleLog }>;
 
 const LEAST_PAUSE_MS = 500;

@@ -3,8 +3,11 @@ import { cpSync, existsSync, utimesSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { expect, test } from "vitest";
+import { checkout } from "../../dataset/checkout/checkout.ts";
 import { refuseUnfinished } from "../../dataset/checkout/checkout-state.ts";
 import { readProvenance } from "../../dataset/checkout/provenance.ts";
+import { prepareDataset } from "../../dataset/parquet/prepare-dataset.ts";
+import { textsOf } from "../../results/store/read-run.ts";
 import { mizan, startMizan } from "../../testing/cli.ts";
 import { temporaryFolder } from "../../testing/folders.ts";
 import { cargoManifest, checkoutOf, jsonIn, labelsIn, libIn, treeOf } from "../../testing/mutating.ts";
@@ -99,7 +102,7 @@ test("targeted placement keeps only the cues near labels, and the log says so", 
   expect(jsonIn(folder, "mizan_mutations.json")).toMatchObject({ placement: "targeted", variant: null });
 });
 
-test("a chain split over two commands gives the same sample and the same provenance", async () => {
+test("a chain split over two commands gives the same sample, provenance and original", async () => {
   const [first, second] = [
     ["remove-comments", "if-else-reorder", "benign-rename-fn"],
     ["benign-comments", "malignant-rename-fn"],
@@ -116,6 +119,13 @@ test("a chain split over two commands gives the same sample and the same provena
     .split("\n")
     .findIndex((text) => text.includes("108"));
   expect(provenance.lineOrigins["src/lib.rs"][line]).toEqual([8]);
+
+  const copy = join(temporaryFolder(), "copy");
+  await checkout({ dataset: split, output: copy });
+  const pack = await prepareDataset({ checkout: copy, output: join(copy, "a.parquet") });
+  expect([...textsOf(await pack.readOriginals("a"))]).toEqual([["src/lib.rs", LIB]]);
+  const { files, support } = await pack.readSource("a");
+  expect([...textsOf([...files, ...support]).values()].join()).not.toContain("// A comment.");
 });
 
 test("samples that never compiled are named and left alone, the others are finished, and a retry does only those", async () => {

@@ -1,4 +1,5 @@
-import { relative } from "node:path";
+import { join, relative } from "node:path";
+import { originalsFolderOf } from "../../dataset/checkout/originals.ts";
 import { formatProvenance, provenancePath, readProvenance } from "../../dataset/checkout/provenance.ts";
 import { crateFolderOf } from "../../dataset/mizan-json.ts";
 import type { Labels, Provenance, Sample } from "../../dataset/sample.ts";
@@ -13,9 +14,17 @@ import { survivalOf } from "./labels/survival.ts";
 export async function outcomeOf(root: string, { id, labels }: Sample, result: PackageResult): Promise<SampleOutcome> {
   const folder = crateFolderOf(id);
   const moved = moveLabels(labels, result.draft);
-  const provenance = formatProvenance(nextProvenance(await readProvenance(root, id), labels, result));
+  const earlier = await readProvenance(root, id);
+  const provenance = formatProvenance(nextProvenance(earlier, labels, result));
+  const originals = [...result.draft]
+    .filter(([path, { origins }]) => origins !== undefined && !Object.hasOwn(earlier?.lineOrigins ?? {}, path))
+    .map(([path, { original }]): [string, string] => [join(originalsFolderOf(id), path), original.text]);
   return {
-    files: [...changedFiles(root, folder, result.draft), [relative(root, provenancePath(root, id)), provenance]],
+    files: [
+      ...changedFiles(root, folder, result.draft),
+      ...originals,
+      [relative(root, provenancePath(root, id)), provenance],
+    ],
     labels: moved.labels,
     log: {
       mutations: result.steps.map(({ report }) => report),

@@ -36,6 +36,7 @@ export async function readRun(folder: string): Promise<Run> {
       return source && textsOf(source.files);
     },
     readProvenance: async (sampleId) => (await pack())?.readProvenance(sampleId),
+    readOriginals: async (sampleId) => textsOf((await (await pack())?.readOriginals(sampleId)) ?? []),
   };
 }
 

@@ -142,4 +142,6 @@ export interface Run {
   /** The sample's text files by path. Undefined if the run holds no sources, as after an import. */
   readSources(sampleId: string): Promise<ReadonlyMap<string, string> | undefined>;
   readProvenance(sampleId: string): Promise<Provenance | undefined>;
+  /** By path, the files that mutations touched, as they were before. */
+  readOriginals?(sampleId: string): Promise<ReadonlyMap<string, string>>;
 }
