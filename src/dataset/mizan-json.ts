@@ -27,6 +27,7 @@ const vulnerabilitySchema = z.looseObject({
   year: field.wholeNumber.nullish(),
   /** The earliest day on which the bug is known to have been public. */
   published: field.isoDate.nullish(),
+  also_public_as: field.shortText.nullish(),
   advisory_ids: field.arrayOf(field.shortText).nullish(),
   label_origin: field.labelOrigin,
   cwe_unknown: z.boolean().nullish(),
@@ -100,6 +101,8 @@ export function samplesOf(mizanJson: MizanJson): Sample[] {
       advisoryIds,
       ...(entry.label_origin && { labelOrigin: entry.label_origin }),
       ...(entry.cwe_unknown && { cweUnknown: true }),
+      ...(entry.published && { published: entry.published }),
+      ...(entry.also_public_as && { alsoPublicAs: entry.also_public_as }),
     }));
   });
 }

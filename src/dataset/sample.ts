@@ -1,3 +1,5 @@
+import type { Checker, LabelStatus } from "./triggers/triggers.ts";
+
 /** The right answer for a sample. File names come from outside: look them up with `Object.hasOwn`. */
 export interface Labels {
   readonly isVulnerable: boolean;
@@ -26,7 +28,16 @@ export interface Sample {
   readonly labelOrigin?: "draft" | "model-labelled";
   /** The entry's `cwe_unknown`: the sample stays out of the CWE metric. */
   readonly cweUnknown?: boolean;
+  /** The earliest day on which its bug is known to have been public. */
+  readonly published?: string;
+  /** The entry of the public dataset that has the same bug. */
+  readonly alsoPublicAs?: string;
+  /** In a pack or a run. Absent if nothing was run on this very text, whatever was shown before a mutation. */
+  readonly evidence?: Evidence;
 }
+
+/** What running a sample's triggers showed of its label. `checker` is the one that decided. */
+export type Evidence = Readonly<{ label: LabelStatus; checker: Checker | null; detail: string }>;
 
 export interface SourceEntry {
   /** Relative, with `/` between the parts, and never leaving its root. */

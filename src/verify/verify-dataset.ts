@@ -1,13 +1,16 @@
 import { availableParallelism } from "node:os";
+import { join } from "node:path";
 import pMap from "p-map";
 import { groupBy } from "../base/collections.ts";
-import { InputError, MizanError } from "../base/errors.ts";
-import { silentReporter } from "../base/reporter.ts";
-import { refuseUnfinished } from "../dataset/checkout/checkout-state.ts";
+import { InputError, MizanError, messageOf } from "../base/errors.ts";
+import { exists } from "../base/files.ts";
+import { type Reporter, silentReporter } from "../base/reporter.ts";
+import { refuseUnfinished, STATE_FOLDER } from "../dataset/checkout/checkout-state.ts";
 import { withDataset } from "../dataset/dataset-location.ts";
 import { samplesOf } from "../dataset/mizan-json.ts";
 import { openSources } from "../dataset/parquet/sample-source.ts";
 import type { Sample, SampleSource } from "../dataset/sample.ts";
+import { subjectDigest, writeEvidence } from "../dataset/triggers/evidence.ts";
 import { openTriggers, type Triggers } from "../dataset/triggers/read-triggers.ts";
 import type { SampleTriggers } from "../dataset/triggers/triggers.ts";
 import { subjectCrate } from "./subject-crate.ts";
@@ -29,12 +32,12 @@ export interface VerifyReport {
 }
 
 /** `crateKey` is the same for samples that differ only in their names. */
-type Plan = Readonly<{ sample: Sample; triggers: SampleTriggers; crateKey: string }>;
+type Plan = Readonly<{ sample: Sample; triggers: SampleTriggers; crateKey: string; digest: string }>;
 
 /** Each compiler may take gigabytes. */
 const MOST_JOBS = 8;
 
-/** Runs the triggers of a dataset or a checkout, and says for each sample whether its label holds. It changes nothing. */
+/** Runs the triggers of a dataset or a checkout, and says for each sample whether its label holds. A checkout keeps the results. */
 export function verifyDataset(options: VerifyOptions = {}): Promise<VerifyReport> {
   return withDataset(options.dataset, options, async (root) => verifyWith(root, await openTriggers(root), options));
 }
@@ -55,7 +58,12 @@ export async function verifyWith(root: string, triggers: Triggers, options: Veri
     signal?.throwIfAborted();
     const source = await sources.read(sample.id);
     const own = await triggers.of(sample, source.files);
-    plans.push({ sample, triggers: own, crateKey: (own.programs.length > 0 && crateKeyOf(source)) || sample.id });
+    plans.push({
+      sample,
+      triggers: own,
+      crateKey: (own.programs.length > 0 && crateKeyOf(source)) || sample.id,
+      digest: subjectDigest(sample, source),
+    });
     reporter.progress("Reading samples", plans.length, samples.length);
   }
 
@@ -89,7 +97,28 @@ export async function verifyWith(root: string, triggers: Triggers, options: Veri
     ];
     return verdict ? [verdict.vulnerable ? verdict : besideTwin(verdict, twin && verdicts.get(twin))] : [];
   };
-  return { version: 1, samples: samples.flatMap(finish) };
+  const report = { version: 1, samples: samples.flatMap(finish) } as const;
+  await keepEvidence(root, plans, report.samples, reporter);
+  return report;
+}
+
+/** Only a checkout has a folder for what is ours. A dataset is left as it is. */
+async function keepEvidence(
+  root: string,
+  plans: readonly Plan[],
+  verdicts: readonly SampleVerdict[],
+  reporter: Reporter,
+) {
+  if (!(await exists(join(root, STATE_FOLDER)))) return;
+  const byId = new Map(verdicts.map((verdict) => [verdict.sample, verdict]));
+  try {
+    for (const { sample, digest } of plans) {
+      const evidence = byId.get(sample.id);
+      if (evidence) await writeEvidence(root, sample.id, { digest, evidence });
+    }
+  } catch (error) {
+    reporter.warn(`The results are not kept in ${root}, so a pack of it will lack them: ${messageOf(error)}`);
+  }
 }
 
 function pairOf({ vulnId, level }: Sample): string {

@@ -72,6 +72,11 @@ export function advisoriesAfter(day: string, database: string, work: WorkOptions
   });
 }
 
+/** `database` is a folder. */
+export function advisoriesAbout(crate: string, database: string): Promise<Advisory[]> {
+  return advisoriesIn(join(database, "crates", crate));
+}
+
 async function withDatabase<T>(database: string, work: WorkOptions, use: (folder: string) => Promise<T>): Promise<T> {
   if (await exists(join(database, "crates"))) return use(database);
   const isFolder = (await stat(database).catch(() => undefined))?.isDirectory() === true;

@@ -13,6 +13,7 @@ import { codeSamplesOf, type MizanJson, readMizanJson, samplesOf, writeMizanJson
 import { listSampleFiles } from "../parquet/sample-source.ts";
 import { listTree, readTreeFiles, realPathInside, type TreeFile } from "../read-tree.ts";
 import type { Sample } from "../sample.ts";
+import { evidenceFile } from "../triggers/evidence.ts";
 import { openTriggers } from "../triggers/read-triggers.ts";
 import { writeSampleTriggers } from "../triggers/sample-triggers.ts";
 import { isDigested } from "../triggers/shipped-evidence.ts";
@@ -68,6 +69,10 @@ async function writeCheckout(root: string, target: string, mizanJson: MizanJson,
   const samples = codeSamplesOf(mizanJson);
   const carryTriggers = await triggerCarrier(root, target, mizanJson);
   const copy = copier(target);
+  const copyIfThere = async (path: string): Promise<void> => {
+    const location = await realPathInside(root, path);
+    if (location !== undefined) await copy("", [{ path, location, executable: false }]);
+  };
   const allNeeds: CrateNeeds[] = [];
   for (const sample of samples) {
     signal?.throwIfAborted();
@@ -81,6 +86,7 @@ async function writeCheckout(root: string, target: string, mizanJson: MizanJson,
     const originals = await listOriginals(root, sample.path_to_crate);
     if (originals.length > 0) await copy(originalsFolderOf(sample.path_to_crate), originals);
     await carryTriggers(sample.path_to_crate, files);
+    await copyIfThere(evidenceFile(sample.path_to_crate));
     allNeeds.push(needs);
     reporter.progress("Checking out", allNeeds.length, samples.length);
   }
@@ -89,10 +95,7 @@ async function writeCheckout(root: string, target: string, mizanJson: MizanJson,
     else reporter.warn(`${folder} is missing, though mizan.json lists it under "deps".`);
   }
   // The log is copied too, so that a selection from a mutated checkout cannot pass for unmutated.
-  for (const path of [...TOOLCHAIN_FILES, MUTATION_LOG_FILE]) {
-    const location = await realPathInside(root, path);
-    if (location !== undefined) await copy("", [{ path, location, executable: false }]);
-  }
+  for (const path of [...TOOLCHAIN_FILES, MUTATION_LOG_FILE]) await copyIfThere(path);
   for (const [name, text] of narrowWorkspace(workspace, commonWorkspace(allNeeds)))
     await writeFile(join(target, name), text);
   await writeMizanJson(target, mizanJson);

@@ -75,6 +75,10 @@ const FIELDS = {
   original_files: anyFiles,
   /** JSON: what the metadata says of the pack, since most programs drop that when they save a table. */
   pack_info: text,
+  published: text,
+  also_public_as: text,
+  /** JSON. */
+  evidence: text,
 };
 
 export type Column = keyof typeof FIELDS;

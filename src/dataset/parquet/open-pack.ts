@@ -4,11 +4,21 @@ import { InputError } from "../../base/errors.ts";
 import { checkFormatVersion } from "../../base/user-files.ts";
 import { clashAmong } from "../labels/label-fields.ts";
 import { LIMITS } from "../limits.ts";
-import type { Pack } from "../sample.ts";
+import { publicBugOf, withPublicFacts } from "../public-bugs.ts";
+import type { Pack, Sample } from "../sample.ts";
+import { evidenceOf } from "../triggers/evidence.ts";
 import { type Footer, readFooter, readRows, verifiedDigest } from "./file.ts";
-import { COLUMNS, type Column, FORMAT_KEY, FORMAT_VERSION, REFERENCE_COLUMNS, SOURCE_COLUMNS } from "./layout.ts";
+import {
+  COLUMNS,
+  type Column,
+  CREATED_BY,
+  FORMAT_KEY,
+  FORMAT_VERSION,
+  REFERENCE_COLUMNS,
+  SOURCE_COLUMNS,
+} from "./layout.ts";
 import { packInfoOf } from "./pack-info.ts";
-import { originalsOfRow, provenanceOfRow, sampleOfRow, sourceOfRow } from "./rows.ts";
+import { evidenceOfRow, originalsOfRow, provenanceOfRow, sampleOfRow, sourceOfRow } from "./rows.ts";
 
 const LARGE_COLUMNS: readonly Column[] = [...SOURCE_COLUMNS, "provenance", "original_files"];
 const SAMPLE_COLUMNS = COLUMNS.filter((name) => !LARGE_COLUMNS.includes(name));
@@ -36,11 +46,12 @@ export async function openPack(path: string): Promise<Pack> {
   const sourceRow = rowReader(footer, SOURCE_COLUMNS);
   const provenanceRow = rowReader(footer, ["provenance"]);
   const originalsRow = rowReader(footer, ["original_files"]);
+  const readSource = async (id: string) => sourceOfRow(await sourceRow(placeOf(id)), id, `${file}, sample ${id}`);
   return {
     file,
     info: { ...packInfoOf(footer, rows, samples), digest },
-    samples,
-    readSource: async (id) => sourceOfRow(await sourceRow(placeOf(id)), id, `${file}, sample ${id}`),
+    samples: await withWhatIsKnown(footer, rows, samples, readSource),
+    readSource,
     async readProvenance(id) {
       const place = placeOf(id);
       if (!footer.columns.includes("provenance")) return undefined;
@@ -52,6 +63,27 @@ export async function openPack(path: string): Promise<Pack> {
       return originalsOfRow(await originalsRow(place), `${file}, the original files of ${id}`);
     },
   };
+}
+
+/**
+ * Our checksum vouches for the evidence in a file that we wrote. Another program may have changed the code beside it,
+ * and an older file has none, so there it is held against each source.
+ */
+async function withWhatIsKnown(
+  { path, metadata, columns }: Footer,
+  rows: readonly unknown[],
+  samples: readonly Sample[],
+  readSource: Pack["readSource"],
+): Promise<Sample[]> {
+  const isVouched = metadata.created_by?.startsWith(CREATED_BY) && columns.includes("evidence");
+  const known: Sample[] = [];
+  for (const [index, sample] of samples.entries()) {
+    const stored = evidenceOfRow(rows[index], `${path}, row ${index + 1}`);
+    const needsSource = !isVouched && (stored ?? (await publicBugOf(sample))) !== undefined;
+    const evidence = needsSource ? await evidenceOf(sample, await readSource(sample.id), stored) : stored?.evidence;
+    known.push({ ...(await withPublicFacts(sample)), ...(evidence && { evidence }) });
+  }
+  return known;
 }
 
 function checkFormat({ path, keyValues, columns }: Footer): void {

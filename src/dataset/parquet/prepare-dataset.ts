@@ -12,13 +12,23 @@ import { readOriginals } from "../checkout/originals.ts";
 import { formatProvenance, readProvenance } from "../checkout/provenance.ts";
 import { readWholeSize } from "../checkout/whole-size.ts";
 import { formatMizanJson, MIZAN_JSON, readMizanJson, samplesOf } from "../mizan-json.ts";
+import { withPublicFacts } from "../public-bugs.ts";
 import type { Pack, Provenance, Sample, SampleSource, SourceEntry } from "../sample.ts";
+import { formatEvidence, readEvidence, subjectDigest } from "../triggers/evidence.ts";
 import { readFooter } from "./file.ts";
 import { COLUMNS, type Column, CREATED_BY } from "./layout.ts";
 import { openPack } from "./open-pack.ts";
 import { packInfoColumn } from "./pack-info.ts";
 import { openSources } from "./sample-source.ts";
 import { parquetBytes, type Row } from "./writer.ts";
+
+const DESCRIBING_COLUMNS: readonly Column[] = [
+  "pack_info",
+  "original_files",
+  "published",
+  "also_public_as",
+  "evidence",
+];
 
 export interface PrepareDatasetOptions extends WorkOptions {
   /** The folder of a checkout. */
@@ -48,8 +58,8 @@ export async function prepareDataset(options: PrepareDatasetOptions): Promise<Pa
 }
 
 /**
- * Changes whenever a checkout's sources or labels do. Job folders store it, so it is the digest of the pack without
- * the two columns that hold neither. With `only`, it is that of a checkout of those samples.
+ * Changes whenever a checkout's sources or labels do. Job folders store it, so it is the digest of the pack without the
+ * columns that only describe those. With `only`, it is that of a checkout of those samples.
  */
 export async function samplesDigest(
   checkout: string,
@@ -57,7 +67,7 @@ export async function samplesDigest(
   only?: ReadonlySet<string>,
 ): Promise<string> {
   const hash = createHash("sha256");
-  const columns = COLUMNS.filter((name) => name !== "pack_info" && name !== "original_files");
+  const columns = COLUMNS.filter((name) => !DESCRIBING_COLUMNS.includes(name));
   for await (const bytes of await packedBytes(resolve(checkout), columns, options, only)) hash.update(bytes);
   return hash.digest("hex");
 }
@@ -84,7 +94,10 @@ async function packedBytes(
       signal?.throwIfAborted();
       const originals = columns.includes("original_files") ? await readOriginals(root, sample.id) : [];
       const provenance = await readProvenance(root, sample.id);
-      yield rowOf(sample, await read(sample.id), provenance, originals, packInfoFor(sample.id));
+      const source = await read(sample.id);
+      const { published } = await withPublicFacts(sample);
+      const evidence = columns.includes("evidence") ? await readEvidence(root, sample, source) : undefined;
+      yield rowOf({ ...sample, published, evidence }, source, provenance, originals, packInfoFor(sample.id));
       reporter.progress("Packing", index + 1, samples.length);
     }
     // Packing takes no lock, so that a read-only folder can be packed too.
@@ -116,12 +129,13 @@ async function checkOutputFile(output: string, root: string): Promise<void> {
 
 function rowOf(
   sample: Sample,
-  { files, support }: SampleSource,
+  source: SampleSource,
   provenance: Provenance | undefined,
   originals: readonly SourceEntry[],
   packInfo: string,
 ): Row {
-  const { labels } = sample;
+  const { labels, evidence } = sample;
+  const { files, support } = source;
   const provenanceText = provenance && formatProvenance(provenance);
   const values = {
     sample_id: sample.id,
@@ -144,6 +158,9 @@ function rowOf(
     provenance: provenanceText ?? null,
     original_files: originals.map(storedFile),
     pack_info: packInfo,
+    published: sample.published ?? null,
+    also_public_as: sample.alsoPublicAs ?? null,
+    evidence: evidence ? formatEvidence({ digest: subjectDigest(sample, source), evidence }) : null,
   };
   const bytes = [...files, ...support, ...originals].reduce(
     (sum, { content }) => sum + content.length,

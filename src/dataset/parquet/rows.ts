@@ -7,6 +7,7 @@ import * as field from "../labels/label-fields.ts";
 import { crateFolderOf, levelOf } from "../mizan-json.ts";
 import { excessOf } from "../read-tree.ts";
 import type { Provenance, Sample, SampleSource, SourceEntry } from "../sample.ts";
+import { parseEvidence, type StoredEvidence } from "../triggers/evidence.ts";
 
 // In each function, `place` names the row in messages.
 
@@ -29,6 +30,11 @@ function asMap(value: unknown, context: z.RefinementCtx): unknown {
   return Object.fromEntries(entries.filter(([, labels]) => labels !== null && labels !== undefined));
 }
 
+/** Another program may have saved the column as dates, and a missing one as empty text. */
+function asDay(value: unknown): unknown {
+  return value instanceof Date ? value.toJSON() : value || undefined;
+}
+
 const sampleRow = z.object({
   sample_id: field.relativePath,
   vuln_id: field.shortText,
@@ -42,6 +48,8 @@ const sampleRow = z.object({
   advisory_ids: field.listOf(field.shortText),
   label_origin: field.labelOrigin,
   cwe_unknown: z.boolean().nullish(),
+  published: z.preprocess(asDay, field.isoDate.nullish()),
+  also_public_as: field.shortText.nullish(),
 });
 
 const bytes = z.custom<Uint8Array>((value) => value instanceof Uint8Array, "expected text or bytes");
@@ -55,6 +63,7 @@ const storedFiles = field.listOf(
 );
 const sourceRow = z.object({ files: storedFiles, other_files: storedFiles, support_files: storedFiles });
 const originalsRow = z.object({ original_files: storedFiles });
+const evidenceRow = z.object({ evidence: z.string().nullish() });
 const provenanceRow = z.object({ provenance: bytes.transform(decoded).nullish() });
 
 export function sampleOfRow(value: unknown, place: string): Sample {
@@ -74,7 +83,14 @@ export function sampleOfRow(value: unknown, place: string): Sample {
     advisoryIds: row.advisory_ids,
     ...(row.label_origin && { labelOrigin: row.label_origin }),
     ...(row.cwe_unknown && { cweUnknown: true }),
+    ...(row.published && { published: row.published }),
+    ...(row.also_public_as && { alsoPublicAs: row.also_public_as }),
   };
+}
+
+export function evidenceOfRow(value: unknown, place: string): StoredEvidence | undefined {
+  const { evidence } = checkShape(value, evidenceRow, place);
+  return evidence ? parseEvidence(evidence, `${place}, evidence`) : undefined;
 }
 
 export function sourceOfRow(value: unknown, sampleId: string, place: string): SampleSource {

@@ -8,6 +8,10 @@ export function percent(fraction: number): string {
   return (fraction * 100).toFixed(1);
 }
 
+export function signedPercent(difference: number): string {
+  return `${difference > 0 ? "+" : ""}${percent(difference)}`;
+}
+
 export function percentRange({ low, high }: Interval): string {
   return `[${percent(low)}, ${percent(high)}]`;
 }

@@ -1,5 +1,6 @@
 // The parts of Inspect's log that we read. Inspect leaves out or nulls whatever is empty.
 import { z } from "zod";
+import { evidenceSchema } from "../../dataset/triggers/evidence.ts";
 
 export const SCORER = "rustmizan_scorer";
 /** The version of what we add to a log, under the key `rustmizan`. */
@@ -67,6 +68,9 @@ export const labelsSchema = z.object({
   advisory_ids: z.array(z.string()).nullish(),
   label_origin: z.enum(["draft", "model-labelled"]).nullish(),
   cwe_unknown: z.boolean().nullish(),
+  published: z.iso.date().nullish(),
+  also_public_as: text,
+  evidence: evidenceSchema.extend({ checker: evidenceSchema.shape.checker.default(null) }).nullish(),
 });
 
 const scoreSchema = z.object({

@@ -1,4 +1,5 @@
 import { groupBy, sumOf } from "../../base/collections.ts";
+import type { LabelStatus } from "../../dataset/triggers/triggers.ts";
 import { type Difference, type Interval, ratioDifference, ratioInterval } from "./bootstrap.ts";
 import { fractionOf, type Metric } from "./metrics.ts";
 import { sumTallies, type Tally } from "./tally.ts";
@@ -13,6 +14,10 @@ export interface SampleFacts {
   readonly isVulnerable: boolean;
   /** A fixed sample takes those of its vulnerability, so that a selection by CWE keeps twins together. */
   readonly cweTypes: readonly string[];
+  readonly published?: string;
+  readonly alsoPublicAs?: string;
+  /** Absent if nothing was run on the sample. */
+  readonly evidence?: LabelStatus;
 }
 
 /** A scored attempt. `verdict` is null if the answer is invalid. */

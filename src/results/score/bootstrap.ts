@@ -35,6 +35,28 @@ export function ratioDifference(a: readonly Ratio[], b: readonly Ratio[], seed: 
   return { difference, low: Math.min(low, difference), high: Math.max(high, difference), p: pValueOf(halves) };
 }
 
+/** One ratio for each cluster, and how many samples lie under them. */
+type Group = Readonly<{ clusters: readonly Ratio[]; samples: number }>;
+
+/**
+ * For two groups of different samples, laid out on the same clusters. Resampling alone finds no spread in a group that
+ * scores 0 or 1 throughout. So the interval is at least Newcombe's, which joins the two groups' own intervals.
+ */
+export function groupsDifference(a: Group, b: Group, seed: number): Difference {
+  const { difference, low, high, p } = ratioDifference(a.clusters, b.clusters, seed);
+  const marginsOf = ({ clusters, samples }: Group) => {
+    const [own, estimate] = [ratioInterval(clusters, samples, seed), fractionOf(totalOf(clusters))];
+    return { below: estimate - own.low, above: own.high - estimate };
+  };
+  const [ofA, ofB] = [marginsOf(a), marginsOf(b)];
+  return {
+    difference,
+    low: Math.max(-1, Math.min(low, difference - Math.hypot(ofB.below, ofA.above))),
+    high: Math.min(1, Math.max(high, difference + Math.hypot(ofB.above, ofA.below))),
+    p,
+  };
+}
+
 /** The p-value of `ratioDifference` from more resamples. It can be as small as 2 / (resamples + 1). */
 export function finerPValue(a: readonly Ratio[], b: readonly Ratio[], seed: number, resamples: number): number {
   return pValueOf(differencesOfHalves(a, b, seed, resamples));

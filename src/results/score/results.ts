@@ -6,7 +6,7 @@ import { type Answer, parseAnswer, translatedAnswer } from "./answers/answer.ts"
 import { countParsed, isSuccessAt1, labelledFunctions, labelledLines, type SetCounts } from "./answers/counts.ts";
 import { countItems } from "./answers/item-matching.ts";
 import { countNearLines } from "./answers/near-lines.ts";
-import { EMPTY_TALLY, SET_NAMES, type SetName, type Tally } from "./tally.ts";
+import { EMPTY_TALLY, SET_NAMES, type SetName, type Tally, tallyPairs } from "./tally.ts";
 
 /** Counts an answer's guesses against its sample's labels. */
 export type SetCounter = (sample: Sample, answer: Answer) => Readonly<Record<SetName, SetCounts>>;
@@ -98,11 +98,22 @@ function isFixedTwin(other: Sample, sample: Sample): boolean {
 }
 
 function factsOf(sample: Sample, relatives: readonly SampleAnswers[]): SampleFacts {
-  const { id, vulnId, crateName, level, year, labels } = sample;
+  const { id, vulnId, crateName, level, year, labels, published, alsoPublicAs, evidence } = sample;
   const ofLevel = relatives.filter((other) => isFixedTwin(sample, other.sample));
   const sources = labels.isVulnerable ? [{ sample }] : ofLevel.length > 0 ? ofLevel : relatives;
   const cweTypes = distinct(sources.flatMap((source) => source.sample.labels.cweTypes)).sort(naturalOrder);
-  return { id, vulnId, crateName, level, year, isVulnerable: labels.isVulnerable, cweTypes };
+  return {
+    id,
+    vulnId,
+    crateName,
+    level,
+    year,
+    isVulnerable: labels.isVulnerable,
+    cweTypes,
+    ...(published && { published }),
+    ...(alsoPublicAs && { alsoPublicAs }),
+    ...(evidence && { evidence: evidence.label }),
+  };
 }
 
 function tallyAnswer(sample: Sample, answer: Answer | undefined, countSets: SetCounter): Tally {
@@ -126,18 +137,5 @@ function tallyAnswer(sample: Sample, answer: Answer | undefined, countSets: SetC
     cweGuesses: answer.cweTypes.length,
     functionGuesses: answer.functions.length + answer.strayFunctions,
     lineGuesses: answer.lines.length,
-  };
-}
-
-function tallyPairs(onVulnerable: boolean | null, onFixed: readonly (boolean | null)[]): Partial<Tally> {
-  const count = (vulnerable: boolean, fixed: boolean): number =>
-    onVulnerable === vulnerable ? onFixed.filter((verdict) => verdict === fixed).length : 0;
-  return {
-    pairs: onFixed.length,
-    bothRight: count(true, false),
-    bothVulnerable: count(true, true),
-    bothSafe: count(false, false),
-    reversed: count(false, true),
-    pairInvalid: onFixed.filter((verdict) => verdict === null || onVulnerable === null).length,
   };
 }

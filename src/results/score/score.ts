@@ -3,23 +3,15 @@ import type { WorkOptions } from "../../base/reporter.ts";
 import { caveatsOf, fewClustersWarning } from "../format/wording.ts";
 import { identityOf, type RunIdentity } from "../identity.ts";
 import type { Run } from "../store/record.ts";
-import {
-  aggregate,
-  type Coverage,
-  coverageOf,
-  figureOf,
-  intervalOf,
-  type SampleFacts,
-  type SampleResult,
-} from "./aggregate.ts";
+import type { SampleFacts, SampleResult } from "./aggregate.ts";
 import type { Answer } from "./answers/answer.ts";
 import { DEFAULT_LINE_DISTANCE } from "./answers/near-lines.ts";
 import { baselineResults, flagUnsafe } from "./baselines.ts";
-import { DEFAULT_SEED, type Interval, RESAMPLES } from "./bootstrap.ts";
+import { DEFAULT_SEED, RESAMPLES } from "./bootstrap.ts";
 import { type Endings, endingsOf } from "./endings.ts";
-import { type Figures, type MeanGuesses, mapMetrics, meanGuesses } from "./metrics.ts";
 import { answersOf, coverageOfRun, resultsOf, setCounter } from "./results.ts";
 import { type Spending, spendingOfRun } from "./spending.ts";
+import { type Summary, summarize } from "./summary.ts";
 
 export interface ScoreOptions extends WorkOptions {
   /** Seeds the bootstrap. */
@@ -28,17 +20,7 @@ export interface ScoreOptions extends WorkOptions {
   readonly lineDistance?: number;
 }
 
-/** The figures of some samples, as fractions from 0 to 1. */
-export type Summary = Coverage &
-  Figures<number> &
-  Readonly<{
-    /** How many pairs of twins lie under `pairs`. */
-    pair_count: number;
-    mean_guesses: MeanGuesses;
-    /** How many source crates lie under the intervals. */
-    clusters: number;
-    intervals: Figures<Interval>;
-  }>;
+export { type Summary, summarize };
 
 export type Score = Summary &
   RunIdentity &
@@ -86,18 +68,6 @@ export async function scoreRunWith(
     },
     spending: await spendingOfRun(run),
     warnings: [...caveatsOf(identity, summary), ...fewClustersWarning(summary.clusters)],
-  };
-}
-
-export function summarize(results: readonly SampleResult[], seed: number): Summary {
-  const sums = aggregate(results);
-  return {
-    ...coverageOf(results),
-    ...mapMetrics((metric) => figureOf(sums, metric)),
-    pair_count: sums.samples.reduce((count, { pairs }) => count + Math.ceil(pairs), 0),
-    mean_guesses: meanGuesses(sums.total),
-    clusters: sums.clusters.length,
-    intervals: mapMetrics((metric) => intervalOf(sums, metric, seed)),
   };
 }
 

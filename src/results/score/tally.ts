@@ -45,3 +45,17 @@ export const EMPTY_TALLY = tallyFrom(() => 0);
 export function sumTallies(tallies: readonly Tally[], divisor = 1): Tally {
   return tallyFrom((field) => tallies.reduce((sum, tally) => sum + tally[field], 0) / divisor);
 }
+
+/** The verdicts on a vulnerable sample and on its fixed twins, in one epoch. Null is an invalid answer. */
+export function tallyPairs(onVulnerable: boolean | null, onFixed: readonly (boolean | null)[]): Partial<Tally> {
+  const count = (vulnerable: boolean, fixed: boolean): number =>
+    onVulnerable === vulnerable ? onFixed.filter((verdict) => verdict === fixed).length : 0;
+  return {
+    pairs: onFixed.length,
+    bothRight: count(true, false),
+    bothVulnerable: count(true, true),
+    bothSafe: count(false, false),
+    reversed: count(false, true),
+    pairInvalid: onFixed.filter((verdict) => verdict === null || onVulnerable === null).length,
+  };
+}

@@ -6,7 +6,7 @@ import { InputError } from "../../base/errors.ts";
 import { exists, writeJsonAtomic } from "../../base/files.ts";
 import { parseUserJson } from "../../base/user-files.ts";
 import type { Sample } from "../../dataset/sample.ts";
-import { differences, grown, obstaclesToGrowth, type TaskCheck } from "./growth.ts";
+import { differences, grown, labelled, obstaclesToGrowth, type TaskCheck } from "./growth.ts";
 import {
   ATTEMPTS_FOLDER,
   DATASET_FILE,
@@ -95,7 +95,7 @@ async function refuseOtherFiles(folder: string): Promise<void> {
 
 /** A mistyped model leaves not one reply. The corrected command may take that folder over. */
 async function isFalseStart(folder: string, stored: RunHeader, planned: RunHeader): Promise<boolean> {
-  const slotsOf = ({ info, samples }: RunHeader) => [info.dataset.digest, info.epochs, samples];
+  const slotsOf = ({ info, samples }: RunHeader) => [info.dataset.digest, info.epochs, labelled(samples)];
   if (!isDeepStrictEqual(slotsOf(stored), slotsOf(planned))) return false;
   if ((await listFiles(folder, PAUSED_FOLDER, ".json")).length > 0) return false;
   const attempts = await readAttempts(folder, stored);

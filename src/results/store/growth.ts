@@ -41,11 +41,21 @@ export async function obstaclesToGrowth(
   return [];
 }
 
-/** The stored run with the plan's samples, epochs and filters. Prices that the plan does not give stay. */
+/** The stored run with the plan's samples, epochs and filters. Prices and a cut-off that the plan does not give stay. */
 export function grown(stored: RunHeader, { info, samples }: RunHeader): RunHeader {
   const prices = info.settings.prices ?? stored.info.settings.prices;
   const settings = { ...info.settings, ...(prices !== undefined && { prices }) };
-  return { ...stored, info: { ...stored.info, dataset: info.dataset, epochs: info.epochs, settings }, samples };
+  return {
+    ...stored,
+    info: {
+      ...stored.info,
+      dataset: info.dataset,
+      epochs: info.epochs,
+      settings,
+      ...(info.cutoff && { cutoff: info.cutoff }),
+    },
+    samples,
+  };
 }
 
 /** Every difference between two plans, for a run that may not grow. */
@@ -54,11 +64,16 @@ export function differences({ info: before, samples }: RunHeader, planned: RunHe
   const sameDataset = before.dataset.digest === now.dataset.digest;
   return [
     ...(sameDataset ? [] : ["the dataset differs"]),
-    ...(sameDataset && !isDeepStrictEqual(samples, planned.samples) ? ["the samples differ"] : []),
+    ...(sameDataset && !isDeepStrictEqual(labelled(samples), labelled(planned.samples)) ? ["the samples differ"] : []),
     ...differencesInVariant(before.dataset, now.dataset),
     ...differencesInAnswering(before, now),
     ...changed("epochs", before.epochs, now.epochs),
   ];
+}
+
+/** Without dates and evidence, which a later release may add to the same samples. */
+export function labelled(samples: RunHeader["samples"]): unknown {
+  return samples.map(({ id, labels }) => [id, labels]);
 }
 
 function differencesInAnswering(before: RunHeader["info"], now: RunHeader["info"]): string[] {

@@ -3,7 +3,8 @@ import { join } from "node:path";
 import { isDeepStrictEqual } from "node:util";
 import { InputError } from "../../base/errors.ts";
 import { exists } from "../../base/files.ts";
-import type { Pack, SourceEntry } from "../../dataset/sample.ts";
+import { publicBugOf, withPublicFacts } from "../../dataset/public-bugs.ts";
+import type { Pack, Sample, SourceEntry } from "../../dataset/sample.ts";
 import { billOf, readCharges } from "./bill.ts";
 import { DATASET_FILE, RUN_FILE, slotName, transcriptFile } from "./layout.ts";
 import type { Run } from "./record.ts";
@@ -21,7 +22,7 @@ export async function readRun(folder: string): Promise<Run> {
   };
   return {
     info: header.info,
-    samples: header.samples,
+    samples: await withWhatIsKnown(header.samples, pack),
     attempts: stored,
     readBill: async () => billOf(await readCharges(folder, header, stored)),
     async readTranscript(attempt) {
@@ -38,6 +39,16 @@ export async function readRun(folder: string): Promise<Run> {
     readProvenance: async (sampleId) => (await pack())?.readProvenance(sampleId),
     readOriginals: async (sampleId) => textsOf((await (await pack())?.readOriginals(sampleId)) ?? []),
   };
+}
+
+/** A run on the public samples that is older than our evidence gains it from its sources. */
+async function withWhatIsKnown(samples: readonly Sample[], pack: () => Promise<Pack | undefined>): Promise<Sample[]> {
+  const bugs = await Promise.all(samples.map(publicBugOf));
+  const mayGain = bugs.some(Boolean) && samples.every(({ evidence }) => evidence === undefined);
+  // A damaged dataset is reported to whoever reads a source.
+  const packed = mayGain ? await pack().catch(() => undefined) : undefined;
+  const gained = new Map(packed?.samples.map(({ id, evidence }) => [id, evidence && { evidence }]));
+  return Promise.all(samples.map((sample) => withPublicFacts({ ...sample, ...gained.get(sample.id) })));
 }
 
 /** The run's own copy of its dataset. An imported run has none. */

@@ -113,6 +113,8 @@ export interface RunInfo {
   /** Versions of this tool, rustc and the sandbox. */
   readonly environment: Readonly<Record<string, string>>;
   readonly createdAt: string;
+  /** The last day of the model's training data, if the user gave it. */
+  readonly cutoff?: string;
   /** Samples that an imported log planned and never reached. Their labels are unknown; they count as unfinished. */
   readonly absentSamples?: readonly string[];
   /** The samples that were found not to build in the sandbox. */
@@ -136,6 +138,8 @@ export interface Run {
   readonly samples: readonly Sample[];
   /** At most one for each sample and epoch. */
   readonly attempts: readonly Attempt[];
+  /** How many samples `scoredPart` has taken out. */
+  readonly leftOut?: Readonly<{ refuted: number; repeated: number }>;
   /** A run without it was billed for its attempts, and for nothing else that we know of. */
   readBill?(): Promise<Bill>;
   readTranscript(attempt: Attempt): Promise<readonly Message[]>;

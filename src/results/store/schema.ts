@@ -1,5 +1,6 @@
 import { z } from "zod";
 import type { PackInfo, Sample } from "../../dataset/sample.ts";
+import { evidenceSchema } from "../../dataset/triggers/evidence.ts";
 import type { Attempt, Message, RunInfo, Usage } from "./record.ts";
 
 export const RUN_FORMAT = "mizan-run";
@@ -105,6 +106,9 @@ const sampleSchema: z.ZodType<Sample> = z.looseObject({
   advisoryIds: z.array(z.string()),
   labelOrigin: z.enum(["draft", "model-labelled"]).optional(),
   cweUnknown: z.boolean().optional(),
+  published: z.iso.date().optional(),
+  alsoPublicAs: z.string().optional(),
+  evidence: evidenceSchema.optional(),
 });
 
 const packInfoSchema: z.ZodType<PackInfo> = z.looseObject({
@@ -134,6 +138,7 @@ export const infoSchema: z.ZodType<RunInfo> = z.object({
   settings: z.record(z.string(), z.unknown()),
   environment: z.record(z.string(), z.string()),
   createdAt: z.string(),
+  cutoff: z.iso.date().optional(),
   absentSamples: z.array(z.string()).optional(),
   unbuildableSamples: z.array(z.string()).optional(),
 });

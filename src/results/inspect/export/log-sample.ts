@@ -87,5 +87,8 @@ function metadataOf(sample: Sample): object {
     advisory_ids: sample.advisoryIds,
     label_origin: sample.labelOrigin,
     cwe_unknown: sample.cweUnknown,
+    published: sample.published,
+    also_public_as: sample.alsoPublicAs,
+    evidence: sample.evidence,
   };
 }

@@ -3,6 +3,7 @@ import { InputError } from "../../../base/errors.ts";
 import { digestOf } from "../../../base/hash.ts";
 import { checkShape } from "../../../base/user-files.ts";
 import { nameOfList } from "../../../dataset/checkout/variant-name.ts";
+import { withPublicFacts } from "../../../dataset/public-bugs.ts";
 import type { PackInfo, Sample } from "../../../dataset/sample.ts";
 import { slotName } from "../../store/layout.ts";
 import type { Attempt, Bill, Run, RunInfo } from "../../store/record.ts";
@@ -51,7 +52,7 @@ export async function readInspectLog(file: string): Promise<Run> {
   const bill = billOf(header);
   return {
     info: checkShape(whole, infoSchema, file),
-    samples: sorted,
+    samples: await Promise.all(sorted.map(withPublicFacts)),
     attempts,
     ...(bill && { readBill: async () => bill }),
     async readTranscript(attempt) {
@@ -88,6 +89,9 @@ function sampleOf({ metadata }: LogSample, place: string): Sample {
     advisoryIds: labels.advisory_ids ?? [],
     ...(labels.label_origin && { labelOrigin: labels.label_origin }),
     ...(labels.cwe_unknown && { cweUnknown: true }),
+    ...(labels.published && { published: labels.published }),
+    ...(labels.also_public_as && { alsoPublicAs: labels.also_public_as }),
+    ...(labels.evidence && { evidence: labels.evidence }),
   };
 }
 
