@@ -17,9 +17,11 @@ import {
   type Setting,
   startUp,
 } from "./mutate.ts";
+import { type StudySetting, scoringStudy } from "./study.ts";
 import { verifying } from "./verify.ts";
 
-type Options = Readonly<{ peer?: string; inspect?: string; rounds: number; only?: readonly string[] }>;
+type Options = Readonly<{ peer?: string; inspect?: string; rounds: number; only?: readonly string[] }> &
+  Pick<StudySetting, "runs" | "keepStudy">;
 
 const PARTS: Readonly<Record<string, (setting: Setting & Options) => Promise<string>>> = {
   "start-up": startUp,
@@ -29,6 +31,7 @@ const PARTS: Readonly<Record<string, (setting: Setting & Options) => Promise<str
   scaling: atTenTimes,
   packing,
   verify: verifying,
+  study: scoringStudy,
   harness: ({ dataset, inspect }) => benchHarness({ dataset, inspect }),
   tenfold: mutatingTenfold,
 };
@@ -59,6 +62,8 @@ await runCommandLine(
     .option("--peer <path>", "the reference's mizan")
     .option("--inspect <python>", "a Python that has inspect-ai")
     .option("--rounds <n>", "runs of each command, of which the median counts", wholeNumber(1), 1)
+    .option("--runs <n>", "the runs of the made-up study (default: 200)", wholeNumber(1))
+    .option("--keep-study <folder>", "leave the made-up study in this folder")
     .addOption(new Option("--only <part...>", "the parts to run").choices(Object.keys(PARTS)))
     .addHelpText("after", example("npm run bench -- ../rust-mizan --only tiny dataset"))
     .action(bench),

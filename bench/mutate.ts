@@ -130,7 +130,7 @@ export function newFolder({ scratch }: Setting): string {
 }
 
 /** A table in which each ratio is to the first row. */
-async function sideBySide(rounds: number, ...runs: readonly Run[]): Promise<string> {
+export async function sideBySide(rounds: number, ...runs: readonly Run[]): Promise<string> {
   const results = await medians(rounds, ...runs.map(([, run]) => run));
   const [first] = results;
   const rows = results.map(({ wallSeconds, cpuSeconds, peakMegabytes, changed }, index) => [
