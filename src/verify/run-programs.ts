@@ -16,7 +16,11 @@ export interface Program extends Pick<Trigger, "text" | "checker" | "features" |
   readonly level?: string;
   /** An untrusted program may use neither `unsafe` nor unstable features. */
   readonly isTrusted: boolean;
+  /** The crate's renamed items that the text may still call by their original names. */
+  readonly renames?: readonly (readonly [now: string, original: string])[];
 }
+
+export const PROGRAM_FILE = "program.rs";
 
 const CPU_SECONDS = 30;
 const RUN_TIMEOUT_MS = 120_000;
@@ -52,6 +56,19 @@ export function withBuilder<T>(
   });
 }
 
+/** As `withBuilder`, with a function that only type-checks. It gives the errors, and each use of a deprecated item. */
+export function withDiagnoser<T>(
+  profile: CheckerProfile,
+  crate: SubjectCrate,
+  dependencies: Dependencies,
+  use: (diagnose: (program: Program) => Promise<Diagnostic[]>) => Promise<T>,
+): Promise<T> {
+  return profile.inSandbox({ workspace: crate.files, dependencies: dependencies.folder }, (box) => {
+    const builder = new Builder(profile, box, dependencies);
+    return use((program) => builder.diagnose(program));
+  });
+}
+
 class Builder {
   /** The file of each build of the crate, by its flags. */
   readonly #libraries = new Map<string, Promise<string>>();
@@ -65,8 +82,7 @@ class Builder {
   async run(program: Program): Promise<Outcome> {
     const { checker } = program;
     const library = await this.#library(program);
-    // A command is too small for some programs, and the sandbox's own account must be able to read the file.
-    await this.box.run(`printf %s ${commandLine([program.text.replaceAll("\0", "\\0")])} >program.rs`);
+    await this.#write(program);
     let built = await this.#compile(program, library, checker === "asan" ? "sizes" : "plain");
     // A program has one allocator, and the crate may bring its own.
     if (checker === "asan" && built.output.includes("#[global_allocator]")) {
@@ -78,6 +94,21 @@ class Builder {
     if (outcome.kind !== "fault" || program.isTrusted) return outcome;
     const { output: symbols } = await this.box.run("nm -Cn program");
     return { ...outcome, report: withFunctionNames(outcome.report, symbols) };
+  }
+
+  async diagnose(original: Program): Promise<Diagnostic[]> {
+    const program = { ...original, checker: "compile" } as const;
+    const library = await this.#library(program);
+    await this.#write(program);
+    const built = await this.#compile(program, library, "plain", ["--force-warn=deprecated"]);
+    const outcome = built.exitCode === 0 ? undefined : rejection(built);
+    if (outcome?.kind === "unchecked") throw new WorkError(outcome.cause);
+    return diagnosticsIn(built);
+  }
+
+  async #write(program: Program): Promise<void> {
+    // A command is too small for some programs, and the sandbox's own account must be able to read the file.
+    await this.box.run(`printf %s ${commandLine([program.text.replaceAll("\0", "\\0")])} >${PROGRAM_FILE}`);
   }
 
   #library({ checker, flags }: Program): Promise<string> {
@@ -107,10 +138,10 @@ class Builder {
     throw new WorkError(`the sample does not build: ${errorsIn(built)[0]?.message ?? lastLines(built.output)}`);
   }
 
-  #compile(program: Program, library: string, guard: string): Promise<CommandResult> {
+  #compile(program: Program, library: string, guard: string, more: readonly string[] = []): Promise<CommandResult> {
     const { checker, flags, edition, level, isTrusted } = program;
     const rustc = [
-      ...["rustc", "program.rs", "--crate-name=program", `--edition=${edition}`],
+      ...["rustc", PROGRAM_FILE, "--crate-name=program", `--edition=${edition}`, ...more],
       // As a library it needs no runtime, which a crate without `std` may lack.
       `--crate-type=${checker === "compile" ? "lib" : "bin"}`,
       ...["--error-format=json", ...flagsFor(checker, flags), "-Cstrip=debuginfo", "-Zallow-features="],
@@ -146,19 +177,32 @@ function flagsFor(checker: Program["checker"], flags: readonly string[]): string
   return [...BASE_FLAGS, ...own, ...flags];
 }
 
-type Diagnostic = Readonly<{
+export type DiagnosticSpan = Readonly<{
+  file_name: string;
+  byte_start: number;
+  byte_end: number;
+  is_primary: boolean;
+  /** Leads to the call of the macro that wrote this code. */
+  expansion: Readonly<{ span: DiagnosticSpan }> | null;
+}>;
+
+export type Diagnostic = Readonly<{
   level?: string;
   message: string;
   rendered: string;
   code: Readonly<{ code: string }> | null;
-  spans: readonly unknown[];
+  spans: readonly DiagnosticSpan[];
 }>;
 
-function errorsIn({ output }: CommandResult): Diagnostic[] {
+function errorsIn(built: CommandResult): Diagnostic[] {
+  return diagnosticsIn(built).filter(({ level }) => level === "error");
+}
+
+function diagnosticsIn({ output }: CommandResult): Diagnostic[] {
   return output.split("\n").flatMap((line) => {
     try {
       const diagnostic = JSON.parse(line) as Diagnostic;
-      return diagnostic.level === "error" ? [diagnostic] : [];
+      return diagnostic.level === undefined ? [] : [diagnostic];
     } catch {
       return [];
     }

@@ -1,4 +1,5 @@
-import type { Sample } from "../dataset/sample.ts";
+import { restoreNames } from "../dataset/original-names.ts";
+import type { Provenance, Sample } from "../dataset/sample.ts";
 import type { Checker, LabelStatus, SampleTriggers, Trigger } from "../dataset/triggers/triggers.ts";
 import type { Outcome } from "./outcome.ts";
 
@@ -25,12 +26,22 @@ type Finding = Pick<SampleVerdict, "label" | "checker" | "detail">;
  */
 const SAFETY_ERRORS = /^E0(133|200|277|309|310|311|373|382|477|491|499|502|503|505|506|515|521|597|713|716)$/;
 
-/** `outcomes` has one entry for each program. */
-export function verdictOf(sample: Sample, triggers: SampleTriggers, outcomes: readonly Outcome[]): SampleVerdict {
+/** `outcomes` has one entry for each program. `names` are those of the sample's provenance, if it was mutated. */
+export function verdictOf(
+  sample: Sample,
+  triggers: SampleTriggers,
+  outcomes: readonly Outcome[],
+  names: Provenance["originalNames"] = {},
+): SampleVerdict {
   const vulnerable = sample.labels.isVulnerable;
   const results = triggers.programs.flatMap((program, index) => {
     const outcome = outcomes[index];
-    return outcome ? [{ program, outcome, finding: (vulnerable ? onVulnerable : onFixed)(program, outcome) }] : [];
+    if (outcome === undefined) return [];
+    return {
+      program,
+      outcome,
+      finding: vulnerable ? onVulnerable(program, outcome, names) : onFixed(program, outcome),
+    };
   });
   const first = (label: LabelStatus): Finding | undefined =>
     results.find(({ finding }) => finding?.label === label)?.finding;
@@ -48,11 +59,18 @@ export function verdictOf(sample: Sample, triggers: SampleTriggers, outcomes: re
   };
 }
 
-function onVulnerable({ file, checker, report, errorCode }: Trigger, outcome: Outcome): Finding {
+function onVulnerable(
+  { file, checker, report, errorCode }: Trigger,
+  outcome: Outcome,
+  names: Provenance["originalNames"],
+): Finding {
   const refuted = (detail: string): Finding => ({ label: "refuted", checker, detail: `${file} ${detail}` });
   switch (outcome.kind) {
     case "fault":
-      return report === undefined || outcome.report.includes(report) || outcome.fault === report
+      // The text that a trigger expects may name a function.
+      return report === undefined ||
+        restoreNames(outcome.report, Object.entries(names)).includes(report) ||
+        outcome.fault === report
         ? { label: "confirmed", ...shownBy(file, outcome) }
         : refuted(`shows ${outcome.fault}, but the report lacks ${JSON.stringify(report)}`);
     case "clean":

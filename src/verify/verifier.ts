@@ -6,16 +6,19 @@ import { digestOf } from "../base/hash.ts";
 import { cachePath } from "../base/paths.ts";
 import type { WorkOptions } from "../base/reporter.ts";
 import { VERSION } from "../base/version.ts";
-import type { Sample, SampleSource } from "../dataset/sample.ts";
+import type { Provenance, Sample, SampleSource } from "../dataset/sample.ts";
 import type { SampleTriggers, Trigger } from "../dataset/triggers/triggers.ts";
 import type { SandboxChoice } from "../sandbox/sandbox.ts";
 import { openScratch } from "../sandbox/scratch.ts";
 import { buildDependencies, type Dependencies } from "./dependencies.ts";
+import { followRenames, renamesFor } from "./follow-renames.ts";
 import { type Outcome, outcomeSchema } from "./outcome.ts";
 import { type Program, withBuilder } from "./run-programs.ts";
 import { type CheckerProfile, openProfile } from "./sandbox-profile.ts";
 import { type SubjectCrate, subjectCrate } from "./subject-crate.ts";
 import { type SampleVerdict, verdictOf } from "./verdict.ts";
+
+type Names = Provenance["originalNames"];
 
 export interface VerifierOptions extends WorkOptions {
   readonly sandbox?: SandboxChoice;
@@ -23,7 +26,8 @@ export interface VerifierOptions extends WorkOptions {
 
 /** Runs programs on crates. Calls may overlap. Whatever keeps a checker from judging gives "unchecked", with the cause. */
 export interface Verifier {
-  verifySample(sample: Sample, source: SampleSource, triggers: SampleTriggers): Promise<SampleVerdict>;
+  /** `names` are those of the sample's provenance, if it was mutated. */
+  verifySample(sample: Sample, source: SampleSource, triggers: SampleTriggers, names?: Names): Promise<SampleVerdict>;
   /** One file of safe Rust, with every checker that runs a program. */
   runUntrusted(
     source: SampleSource,
@@ -38,7 +42,11 @@ export interface Verifier {
 /** Raise it when a program is built, run or judged in another way. */
 const RULES_VERSION = "1";
 
-export function programOf({ text, checker, features, flags, edition }: Trigger, { level }: Sample): Program {
+export function programOf(
+  { text, checker, features, flags, edition }: Trigger,
+  { level }: Sample,
+  names: Names = {},
+): Program {
   // Left out where it cannot matter, so that equal samples of different levels share a run.
   return {
     text,
@@ -48,6 +56,7 @@ export function programOf({ text, checker, features, flags, edition }: Trigger, 
     edition,
     level: /\blevel\b/.test(text) ? level : undefined,
     isTrusted: true,
+    renames: renamesFor(text, names),
   };
 }
 
@@ -90,10 +99,19 @@ export async function openVerifier(options: VerifierOptions = {}): Promise<Verif
     dependencyBuilds.set(buildKey, dependencies);
     // Those that are only compiled come last, when they can use a build that another needed.
     pending.sort(([, a], [, b]) => Number(a.checker === "compile") - Number(b.checker === "compile"));
+    const followed = await followRenames(
+      profile,
+      crate,
+      await dependencies,
+      pending.map(([, program]) => program),
+    );
     await withBuilder(profile, crate, await dependencies, async (run) => {
       for (const [file, equal] of groupBy(pending, ([file]) => file)) {
         const [[, program]] = equal as [(typeof pending)[number]];
-        const outcome = await orUnchecked(() => run(program));
+        const text = followed.get(program) ?? program.text;
+        const outcome = await orUnchecked(() =>
+          typeof text === "string" ? run({ ...program, text }) : Promise.reject(text),
+        );
         // What kept a checker from judging may be gone the next time.
         if (outcome.kind !== "unchecked") await writeJsonAtomic(file, outcome);
         for (const [, each] of equal) outcomes.set(each, outcome);
@@ -122,9 +140,9 @@ export async function openVerifier(options: VerifierOptions = {}): Promise<Verif
 
   return {
     runPrograms,
-    async verifySample(sample, source, triggers) {
-      const programs = triggers.programs.map((trigger) => programOf(trigger, sample));
-      return verdictOf(sample, triggers, await runPrograms(source, programs));
+    async verifySample(sample, source, triggers, names) {
+      const programs = triggers.programs.map((trigger) => programOf(trigger, sample, names));
+      return verdictOf(sample, triggers, await runPrograms(source, programs), names);
     },
     async runUntrusted(source, text, { features = [] } = {}) {
       const run = async (checker: Program["checker"]): Promise<Outcome> => {
@@ -142,9 +160,9 @@ export async function openVerifier(options: VerifierOptions = {}): Promise<Verif
 }
 
 async function cacheFile(profile: CheckerProfile, crate: SubjectCrate, program: Program): Promise<string> {
-  const { text, checker, features, flags, edition, level, isTrusted } = program;
+  const { text, checker, features, flags, edition, level, isTrusted, renames = [] } = program;
   const tool = checker === "valgrind" ? await profile.valgrindVersion() : "";
-  const settings = JSON.stringify([checker, features, flags, edition, level, isTrusted]);
+  const settings = JSON.stringify([checker, features, flags, edition, level, isTrusted, ...renames]);
   const key = digestOf(VERSION, RULES_VERSION, profile.key, tool, crate.key, settings, text);
   return cachePath("verify", "outcomes", `${key.slice(0, 32)}.json`);
 }

@@ -6,10 +6,11 @@ import { InputError, MizanError, messageOf } from "../base/errors.ts";
 import { exists } from "../base/files.ts";
 import { type Reporter, silentReporter } from "../base/reporter.ts";
 import { refuseUnfinished, STATE_FOLDER } from "../dataset/checkout/checkout-state.ts";
+import { readProvenance } from "../dataset/checkout/provenance.ts";
 import { withDataset } from "../dataset/dataset-location.ts";
 import { samplesOf } from "../dataset/mizan-json.ts";
 import { openSources } from "../dataset/parquet/sample-source.ts";
-import type { Sample, SampleSource } from "../dataset/sample.ts";
+import type { Provenance, Sample, SampleSource } from "../dataset/sample.ts";
 import { subjectDigest, writeEvidence } from "../dataset/triggers/evidence.ts";
 import { openTriggers, type Triggers } from "../dataset/triggers/read-triggers.ts";
 import type { SampleTriggers } from "../dataset/triggers/triggers.ts";
@@ -32,7 +33,13 @@ export interface VerifyReport {
 }
 
 /** `crateKey` is the same for samples that differ only in their names. */
-type Plan = Readonly<{ sample: Sample; triggers: SampleTriggers; crateKey: string; digest: string }>;
+type Plan = Readonly<{
+  sample: Sample;
+  triggers: SampleTriggers;
+  names?: Provenance["originalNames"];
+  crateKey: string;
+  digest: string;
+}>;
 
 /** Each compiler may take gigabytes. */
 const MOST_JOBS = 8;
@@ -61,6 +68,7 @@ export async function verifyWith(root: string, triggers: Triggers, options: Veri
     plans.push({
       sample,
       triggers: own,
+      names: own.programs.length > 0 ? (await readProvenance(root, sample.id))?.originalNames : undefined,
       crateKey: (own.programs.length > 0 && crateKeyOf(source)) || sample.id,
       digest: subjectDigest(sample, source),
     });
@@ -70,13 +78,15 @@ export async function verifyWith(root: string, triggers: Triggers, options: Veri
   const verdicts = new Map<Sample, SampleVerdict>();
   const verifier = await openVerifier(options);
   const verifyEqual = async (equal: readonly Plan[]): Promise<void> => {
-    const programs = equal.flatMap((plan) => plan.triggers.programs.map((trigger) => programOf(trigger, plan.sample)));
+    const programs = equal.flatMap((plan) =>
+      plan.triggers.programs.map((trigger) => programOf(trigger, plan.sample, plan.names)),
+    );
     // Read again, so that only the crates in hand are in memory.
     const source = programs.length > 0 && equal[0] && (await sources.read(equal[0].sample.id));
     const outcomes = source ? await verifier.runPrograms(source, programs) : [];
     for (const plan of equal) {
       const own = outcomes.splice(0, plan.triggers.programs.length);
-      verdicts.set(plan.sample, verdictOf(plan.sample, plan.triggers, own));
+      verdicts.set(plan.sample, verdictOf(plan.sample, plan.triggers, own, plan.names));
     }
     reporter.progress("Running triggers", verdicts.size, samples.length);
   };

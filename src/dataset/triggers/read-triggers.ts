@@ -18,7 +18,7 @@ export function isShipped({ file }: Trigger): boolean {
 
 /**
  * The triggers of a dataset or a checkout: the copies that a checkout carries, those in `triggers/`, and the shipped
- * ones. A carried copy outranks its original, as it has followed the sample's mutations.
+ * ones. A carried copy outranks its original. Shipped ones know a sample only until it is mutated.
  */
 export async function openTriggers(root: string): Promise<Triggers> {
   const json = await readTriggersJson(root);

@@ -5,7 +5,7 @@ import type { Sample } from "../sample.ts";
 import type { SampleTriggers, Trigger } from "./triggers.ts";
 import { readTriggersJson, TRIGGERS_FILE, TRIGGERS_VERSION, type TriggerTarget, triggersIn } from "./triggers-json.ts";
 
-// In a checkout each sample has its own copy of its programs, since a mutation gives each sample other names.
+// In a checkout each sample has its own copy of its programs, so that any selection of samples can be carried on.
 
 /** Relative to the checkout's root, and outside every crate. */
 export function sampleTriggersFolder(sampleId: string): string {
@@ -28,7 +28,7 @@ export async function writeSampleTriggers(root: string, sampleId: string, trigge
 }
 
 /** The text of each file that `writeSampleTriggers` writes, by its path below the root. */
-export function sampleTriggerFiles(sampleId: string, { programs, gaps }: SampleTriggers): Map<string, string> {
+function sampleTriggerFiles(sampleId: string, { programs, gaps }: SampleTriggers): Map<string, string> {
   if (programs.length + gaps.length === 0) return new Map();
   const samples = [sampleId];
   const entriesOf = (wanted: Trigger["role"]) =>
