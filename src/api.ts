@@ -67,7 +67,7 @@ const JOB = [
   ...EVALUATION,
   ...FILTERS,
   ...(["study", "models", "name", "keyVariable", "cutoff", "jobs"] as const),
-  ...(["variants", "mutations", "variantName", "ablate", "seed", "seeds", "placement"] as const),
+  ...(["variants", "mutations", "variantName", "ablate", "seed", "seeds", "placement", "verify"] as const),
 ] as const;
 
 export const runJob = strict(job.runJob, 0, JOB);

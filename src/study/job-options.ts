@@ -32,4 +32,6 @@ export interface JobOptions
   readonly models?: readonly (string | ModelOptions)[];
   /** How many compilers run at once while mutating. */
   readonly jobs?: number;
+  /** False runs no trigger, so a mutation that hides a bug goes unnoticed. */
+  readonly verify?: boolean;
 }

@@ -9,7 +9,8 @@ import { MIZAN_JSON } from "../dataset/mizan-json.ts";
 import { openPack } from "../dataset/parquet/open-pack.ts";
 import { prepareDataset } from "../dataset/parquet/prepare-dataset.ts";
 import type { Pack } from "../dataset/sample.ts";
-import { mutateCheckout, mutateNewSamples } from "../mutate/checkout/mutate-checkout.ts";
+import type { SampleGuard } from "../mutate/checkout/guarded-results.ts";
+import { mutateSamples } from "../mutate/checkout/mutate-checkout.ts";
 import { failureOf, formatSummary } from "../mutate/checkout/summary.ts";
 import { ownDigestOf } from "../mutate/mutations/mutation-files.ts";
 import { DATASET_FILE } from "../results/store/layout.ts";
@@ -18,17 +19,19 @@ import { changeJobFile, readJobFile, variantFolder, variantFolders } from "./job
 import type { Source } from "./source.ts";
 import type { Study } from "./study.ts";
 import { namesOf, type VariantPlan } from "./variant-plan.ts";
+import { VariantVerifier } from "./verify-variants.ts";
 
 export type PackedVariant = Readonly<{ folderName: string; checkout: string; parquet: string }>;
 type MutateOptions = WorkOptions & Readonly<{ jobs?: number }>;
 
-/** Mutates and packs each variant, doing only what an earlier call has not done. */
+/** Mutates, verifies and packs each variant, doing only what an earlier call has not done. */
 export async function makeVariants({ out, variants: plans, options }: Study, source: Source): Promise<PackedVariant[]> {
-  const { reporter, signal, jobs } = options;
+  const { reporter, signal, jobs, sandbox, verify = true } = options;
+  const verifier = verify ? new VariantVerifier(source.folder, { reporter, signal, jobs, sandbox }) : undefined;
   for (const plan of plans) await storedPack(out, plan);
   await bindToSamples(out, source);
   const variants: PackedVariant[] = [];
-  for (const plan of plans) variants.push(await makeVariant(source, out, plan, { reporter, signal, jobs }));
+  for (const plan of plans) variants.push(await makeVariant(source, out, plan, verifier, { reporter, signal, jobs }));
   return variants;
 }
 
@@ -76,6 +79,7 @@ async function makeVariant(
   source: Source,
   out: string,
   plan: VariantPlan,
+  verifier: VariantVerifier | undefined,
   options: MutateOptions,
 ): Promise<PackedVariant> {
   const { folderName, tag, mutations, seed, placement } = plan;
@@ -85,18 +89,25 @@ async function makeVariant(
   // A sample that is packed never changes: attempts may have been paid for on it.
   if (earlier?.samples.length === source.samples.length) return places;
 
-  const mutateAndPack = async (folder: string, output: string, mutate: typeof mutateCheckout): Promise<Pack> => {
+  /** Gives a line for each sample that is harmed all the same. */
+  const mutateAndVerify = async (folder: string, retriesFailed: boolean): Promise<string[]> => {
     if (mutations.length > 0) {
-      const summary = await mutate({ checkout: folder, mutations, seed, placement, ...options });
+      const mutate = (guard?: SampleGuard) =>
+        mutateSamples({ checkout: folder, mutations, seed, placement, ...options }, { retriesFailed, guard });
+      const summary = await (verifier ? verifier.withGuard(mutate) : mutate());
       reporter?.info(formatSummary(summary));
       const failure = failureOf(summary);
       if (failure !== undefined) reporter?.warn(failure);
     }
+    return (await verifier?.verify(folder, folderName)) ?? [];
+  };
+  const pack = (folder: string, output: string, harms: readonly string[]): Promise<Pack> => {
+    for (const harm of harms) reporter?.warn(harm);
     return prepareDataset({ checkout: folder, output, tag, reporter, signal });
   };
   if (earlier !== undefined) {
     reporter?.info(`Adding ${source.samples.length - earlier.samples.length} samples to the variant ${folderName}`);
-    const finish = (folder: string, output: string) => mutateAndPack(folder, output, mutateNewSamples);
+    const finish = async (folder: string, output: string) => pack(folder, output, await mutateAndVerify(folder, false));
     await growVariant({ source: source.folder, checkout: places.checkout, earlier, finish, signal });
     return places;
   }
@@ -104,9 +115,14 @@ async function makeVariant(
   const [bound, recipe] = [(await readJobFile(out))?.own_mutations, recipeDigestOf(plan)];
   if (bound?.[folderName] !== recipe) await rm(places.checkout, { recursive: true, force: true });
   if (recipe !== undefined) await changeJobFile(out, { own_mutations: { ...bound, [folderName]: recipe } });
-  if (!(await exists(join(places.checkout, MIZAN_JSON)))) {
+  let harms = (await exists(join(places.checkout, MIZAN_JSON)))
+    ? await mutateAndVerify(places.checkout, true)
+    : undefined;
+  // An interrupted command may have mutated some samples without verifying them.
+  if (harms === undefined || harms.length > 0) {
     await checkout({ dataset: source.folder, output: places.checkout, includeFixed: true, force: true, signal });
+    harms = await mutateAndVerify(places.checkout, true);
   }
-  await mutateAndPack(places.checkout, places.parquet, mutateCheckout);
+  await pack(places.checkout, places.parquet, harms);
   return places;
 }

@@ -63,6 +63,7 @@ const STUDY_OPTIONS = {
   cweTypes: listOf(z.union([text, z.int().transform(String)])),
   includeFixed: z.boolean(),
   excludeFlagged: z.boolean(),
+  verify: z.boolean(),
   sampleIds: listOf(text),
   limit: z.int().positive(),
   variants: listOf(z.union([text, z.strictObject({ name: text.optional(), mutations: listOf(text) })])),

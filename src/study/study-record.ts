@@ -103,6 +103,7 @@ async function describe({ options, source, selection, models }: Study): Promise<
       typeof own === "string" ? own : { name: own.name, mutations: own.mutations.map(entryOf) },
     ),
     ablate: ablate.length > 0 ? ablate : undefined,
+    verify: options.verify ?? true,
     costLimit: options.costLimit,
     runTokenLimit: options.runTokenLimit,
     models: models.map((model) => ({

@@ -16,7 +16,7 @@ type Flags = Omit<JobOptions, "variants" | "model" | "seed"> &
 export function addRunCommand(parent: Command): void {
   const command = parent
     .command("run")
-    .summary("A whole study: check out, mutate, pack, evaluate, score and report.")
+    .summary("A whole study: check out, mutate, verify, pack, evaluate, score and report.")
     .description(
       "A whole study: every model on every variant and seed, from the checkout to the site. The same command again\n" +
         "resumes, and more samples, epochs, models or variants add to it. Without --model a baseline agent answers.\n" +
@@ -34,6 +34,7 @@ export function addRunCommand(parent: Command): void {
     .option("-m, --mutations <name...>", "a variant of your own: these mutations or .ts files, in order", list)
     .option("--variant-name <name>", "what to call that variant (default: named for its mutations)")
     .option("--ablate <variant>", "run each of its mutations alone, and the variant without each", list)
+    .option("--no-verify", "do not run the triggers, which show that each bug survives mutation")
     .option("--dry-run", "list the attempts that are left and a range of their cost, and call no model");
   addFilterOptions(addMutationOptions(command, { manySeeds: true }));
   addSelectionOptions(addEvaluationOptions(command, { manyModels: true }))

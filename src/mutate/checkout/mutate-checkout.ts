@@ -17,7 +17,7 @@ import {
 } from "../../dataset/mizan-json.ts";
 import type { Sample } from "../../dataset/sample.ts";
 import { loadParser } from "../../rust/syntax/parse.ts";
-import { mutatePackage } from "../engine/mutate-package.ts";
+import { openPackage } from "../engine/mutate-package.ts";
 import { type MutationChoice, type Recipe, recipeOf } from "../engine/recipe.ts";
 import { sharedWithOthers } from "../engine/restrictions.ts";
 import { folderWith } from "../folder-with.ts";
@@ -26,6 +26,7 @@ import { orderWarnings } from "../order-warnings.ts";
 import { type Batch, batchesOf } from "./batches.ts";
 import { CheckoutWriter } from "./checkout-writer.ts";
 import { groupDuplicates, inImportOrder, type SampleGroup } from "./duplicates.ts";
+import { guardedResults, type SampleGuard } from "./guarded-results.ts";
 import { labelledLines } from "./labels/move-labels.ts";
 import { type Placement, type Request, type RunLog, startingPoint } from "./log.ts";
 import { finishReplacing } from "./replace-together.ts";
@@ -53,14 +54,14 @@ export function mutateCheckout(options: MutateCheckoutOptions): Promise<MutateSu
   return mutateSamples(options, { retriesFailed: true });
 }
 
-/** `mutateCheckout` for a checkout that has gained samples. One that could not be mutated before stays as it was evaluated. */
-export function mutateNewSamples(options: MutateCheckoutOptions): Promise<MutateSummary> {
-  return mutateSamples(options, { retriesFailed: false });
+/** What a study adds to `mutateCheckout`. */
+export interface Supervision {
+  /** False for a checkout that has gained samples: one that could not be mutated before stays as it was evaluated. */
+  readonly retriesFailed: boolean;
+  readonly guard?: SampleGuard;
 }
 
-type Resuming = Readonly<{ retriesFailed: boolean }>;
-
-async function mutateSamples(options: MutateCheckoutOptions, resuming: Resuming): Promise<MutateSummary> {
+export async function mutateSamples(options: MutateCheckoutOptions, supervision: Supervision): Promise<MutateSummary> {
   const { placement = "blind", jobs = availableParallelism() } = options;
   const hasChoice = options.mutations !== undefined || options.variant !== undefined;
   const recipe = recipeOf({
@@ -77,7 +78,7 @@ async function mutateSamples(options: MutateCheckoutOptions, resuming: Resuming)
   try {
     finishReplacing(root);
     const [buildContext] = await Promise.all([openBuildContext(root, jobs, options), loadParser()]);
-    return summaryOf(await runRequest(root, recipe, request, buildContext, resuming));
+    return summaryOf(await runRequest(root, recipe, request, buildContext, supervision));
   } finally {
     await lock.release();
   }
@@ -88,7 +89,7 @@ async function runRequest(
   recipe: Recipe,
   request: Request,
   buildContext: BuildContext,
-  { retriesFailed }: Resuming,
+  { retriesFailed, guard }: Supervision,
 ): Promise<RunLog> {
   const { reporter, tools } = buildContext;
   const manifest = await readMizanJson(root);
@@ -113,7 +114,7 @@ async function runRequest(
   await writer.begin();
   try {
     const continued = { ...recipe, firstStep: earlier.mutations_applied.length };
-    await mutateRounds(rounds, { root, manifest, recipe: continued, writer, buildContext });
+    await mutateRounds(rounds, { root, manifest, recipe: continued, writer, buildContext, guard });
   } finally {
     await Promise.all(rounds.flat().map((batch) => batch.close()));
     await writer.save();
@@ -128,6 +129,7 @@ type Run = Readonly<{
   recipe: Recipe;
   writer: CheckoutWriter;
   buildContext: BuildContext;
+  guard: SampleGuard | undefined;
 }>;
 
 async function mutateRounds(rounds: readonly (readonly Batch[])[], job: Run): Promise<void> {
@@ -168,15 +170,16 @@ async function mutateGroup(batch: Batch, group: SampleGroup, members: readonly S
   const folder = group.needs.crateFolder;
   const importers = group.importers.map(({ crateFolder }) => readRustFiles(join(root, crateFolder)));
   const shared = sharedWithOthers(join(root, folder), group.borrowed, importers);
-  const result = await batch
-    .withSession(group, (session) => {
+  const results = await batch
+    .withSession(group, async (session) => {
       const cueLines = labels && labelledLines(labels, readRustFiles(join(root, folder)));
-      return mutatePackage({ folder, recipe, restrictions: { ...shared, cueLines } }, session);
+      const mutate = await openPackage({ folder, recipe, restrictions: { ...shared, cueLines } }, session);
+      return guardedResults(members, mutate, job.guard, job.buildContext);
     })
     .catch(failing(group.ids));
-  if (result === undefined) return;
-  for (const sample of members) {
-    const outcome = await outcomeOf(root, sample, result).catch(failing([sample.id]));
+  for (const [sample, result] of results ?? []) {
+    const finishing = result instanceof MizanError ? Promise.reject(result) : outcomeOf(root, sample, result);
+    const outcome = await finishing.catch(failing([sample.id]));
     if (outcome === undefined) continue;
     for (const note of outcome.log.labels.notes) reporter?.warn(`${sample.id}: ${note}.`);
     await writer.add(sample.id, outcome);

@@ -4,6 +4,7 @@ import { formatProvenance, provenancePath, readProvenance } from "../../dataset/
 import { crateFolderOf } from "../../dataset/mizan-json.ts";
 import type { Labels, Provenance, Sample } from "../../dataset/sample.ts";
 import type { ChainResult } from "../engine/chain.ts";
+import type { Rewrite } from "../engine/guard.ts";
 import { contentOfLines, lineOrigins } from "../engine/line-origins.ts";
 import { changedFiles, type PackageResult } from "../engine/mutate-package.ts";
 import type { SampleOutcome } from "./checkout-writer.ts";
@@ -36,6 +37,17 @@ export async function outcomeOf(root: string, { id, labels }: Sample, result: Pa
   };
 }
 
+/** The `originalNames` of a sample after some more steps. */
+export function namesAfter(earlier: Provenance | undefined, steps: Rewrite["renames"]): Provenance["originalNames"] {
+  const names = new Map(Object.entries(earlier?.originalNames ?? {}));
+  for (const renames of steps) {
+    const functionRenames = renames.filter(({ kind }) => kind === "function");
+    for (const { from, to } of functionRenames) names.set(to, names.get(from) ?? from);
+    for (const { from } of functionRenames) names.delete(from);
+  }
+  return Object.fromEntries(names);
+}
+
 /** Extends what is known of a sample's past by one more chain. `labels` are those from before that chain. */
 function nextProvenance(earlier: Provenance | undefined, labels: Labels, { steps, draft }: ChainResult): Provenance {
   const origins = new Map(Object.entries(earlier?.lineOrigins ?? {}));
@@ -48,18 +60,17 @@ function nextProvenance(earlier: Provenance | undefined, labels: Labels, { steps
     origins.set(path, before ? own.map(further) : own);
   }
 
-  const names = new Map(Object.entries(earlier?.originalNames ?? {}));
   const cues = new Map(Object.entries(earlier?.cues ?? {}));
-  for (const { report, renames, cues: added } of steps) {
-    const functionRenames = renames.filter(({ kind }) => kind === "function");
-    for (const { from, to } of functionRenames) names.set(to, names.get(from) ?? from);
-    for (const { from } of functionRenames) names.delete(from);
+  for (const { report, cues: added } of steps) {
     if (added.length > 0) cues.set(report.mutation, [...new Set([...(cues.get(report.mutation) ?? []), ...added])]);
   }
   return {
     originalLabels: earlier?.originalLabels ?? labels,
     lineOrigins: Object.fromEntries(origins),
-    originalNames: Object.fromEntries(names),
+    originalNames: namesAfter(
+      earlier,
+      steps.map(({ renames }) => renames),
+    ),
     cues: Object.fromEntries(cues),
   };
 }

@@ -1,4 +1,5 @@
 import { distinct } from "../../base/collections.ts";
+import { WorkError } from "../../base/errors.ts";
 import { seededRandom } from "../../base/random.ts";
 import type { WorkOptions } from "../../base/reporter.ts";
 import type { Unit } from "../../cargo/check/unit.ts";
@@ -8,6 +9,7 @@ import type { Mutation } from "../mutations/mutation.ts";
 import { CrateView } from "./crate-view.ts";
 import { findCulprits } from "./culprits.ts";
 import { type Draft, firstDraft, textsOf } from "./draft.ts";
+import { type Guard, refusedSites, refusedStep, rewriteAfter } from "./guard.ts";
 import { MirLost, type PackageCompiler, type UnitMessage } from "./package-compiler.ts";
 import { propose } from "./propose.ts";
 import type { Recipe } from "./recipe.ts";
@@ -16,11 +18,14 @@ import { apply, type Proposal, renamesOf, type Step, without } from "./step.ts";
 import { StepChecker } from "./step-checker.ts";
 import { resultOf, type StepResult } from "./step-report.ts";
 
-/** The input and the result are plain data, apart from a user's own mutations in the recipe. */
-type ChainInput = Readonly<{ name: string; sources: Texts; recipe: Recipe; restrictions: Restrictions }>;
+/** The input and the result are plain data, apart from the guard and a user's own mutations in the recipe. */
+type ChainInput = Readonly<{ name: string; sources: Texts; recipe: Recipe; restrictions: Restrictions; guard?: Guard }>;
 export type ChainResult = Readonly<{ steps: readonly StepResult[]; draft: Draft }>;
 
 const DENIES_LINT_GROUP = /\b(?:deny|forbid)\s*\([^()]*\b(?:warnings|unused|future_incompatible|rust_20\d\d_\w+)\b/;
+
+/** How often a chain drops sites for its guard and goes on, before the sample fails. */
+const MAX_REFUSALS = 4;
 
 /** The steps so far. After the first `verified` of them every check is known to pass. */
 type Progress = Readonly<{ steps: readonly Step[]; verified: number }>;
@@ -57,7 +62,15 @@ export class Chain {
     try {
       await this.#dropDoubtfulTargets();
       this.#updateCompiledCode();
-      while (progress.verified < this.#mutations.length) progress = await this.#round(progress);
+      for (let refusals = 0; progress.verified < this.#mutations.length; ) {
+        progress = await this.#round(progress);
+        const { guard } = this.#input;
+        if (guard === undefined || progress.verified < this.#mutations.length) continue;
+        const reason = await guard(rewriteAfter(progress.steps));
+        if (reason === undefined) break;
+        if (++refusals > MAX_REFUSALS) throw new WorkError(`mutating it ${reason}`);
+        progress = await this.#withoutRefused(progress, guard);
+      }
     } finally {
       this.#view.dispose();
     }
@@ -128,6 +141,15 @@ export class Chain {
     );
     this.#debug(`${proposal.mutation.name} loses ${culprits.size} of ${proposal.sites.length} sites`);
     return { steps: [...earlier, apply({ ...without(proposal, culprits), dependsOnChecks: true })], verified };
+  }
+
+  /** Ends the steps at one that the guard refuses, and takes the sites at fault out of that step. */
+  async #withoutRefused({ steps }: Progress, guard: Guard): Promise<Progress> {
+    const index = await refusedStep(steps, guard);
+    const [earlier, found] = [steps.slice(0, index), steps[index]];
+    const step = found?.sites ? found : apply({ ...(await this.#propose(earlier)), dependsOnChecks: true });
+    const rest = without({ ...step, sites: step.sites ?? [] }, await refusedSites(earlier, step, guard));
+    return { steps: [...earlier, apply(rest)], verified: 0 };
   }
 
   /** Forgets the steps whose sites were chosen with a wrong idea of which code is checked. */

@@ -11,6 +11,7 @@ import { differingFrom, rerunBuildScript } from "./compiler/build-script.ts";
 import { Checks } from "./compiler/checks.ts";
 import { type BrokenTarget, neverCompiled, Targets } from "./compiler/targets.ts";
 import type { Draft } from "./draft.ts";
+import type { Guard } from "./guard.ts";
 import type { Recipe } from "./recipe.ts";
 import { freeze, type Restrictions } from "./restrictions.ts";
 
@@ -25,6 +26,14 @@ export interface PackageResult extends ChainResult {
 
 /** Mutates the scratch copy of one package. The user's files stay as they are. */
 export async function mutatePackage(task: PackageTask, session: CheckSession): Promise<PackageResult> {
+  return (await openPackage(task, session))();
+}
+
+/** Gives `mutatePackage` as a function that can be called again, each time on the unmutated sources. */
+export async function openPackage(
+  task: PackageTask,
+  session: CheckSession,
+): Promise<(guard?: Guard) => Promise<PackageResult>> {
   const { folder, recipe, restrictions } = task;
   const copy = session.copy.pathOf(folder);
   const member = session.copy.members.find((candidate) => candidate.folder === copy);
@@ -35,20 +44,22 @@ export async function mutatePackage(task: PackageTask, session: CheckSession): P
   const hasScript = buildScriptOf(member) !== undefined;
   const generated = hasScript ? differingFrom(join(session.copy.layout.top, folder), sources) : [];
 
-  // Starts again for as long as the build script turns out to write a file that was mutated.
-  for (;;) {
-    const frozen = [{ paths: generated, reason: "the build script writes the file" }, data, ...restrictions.frozen];
-    const input = { name: member.name, sources, recipe, restrictions: { ...restrictions, frozen } };
-    const checks = new Checks(targets);
-    const result = await new Chain(input, checks, session.buildContext).run().finally(() => checks.dispose());
-    const rerun = hasScript ? await rerunBuildScript(targets, result.draft) : { overwritten: [] };
-    if (rerun.overLimit) targets.refusal = `${rerun.overLimit} when the build script ran on the mutated sources`;
-    else if (rerun.overwritten.length === 0) {
-      warnOfLimit(targets, result);
-      return { ...result, features: targets.features, brokenTargets: targets.broken };
+  return async (guard) => {
+    // Starts again for as long as the build script turns out to write a file that was mutated.
+    for (;;) {
+      const frozen = [{ paths: generated, reason: "the build script writes the file" }, data, ...restrictions.frozen];
+      const input = { name: member.name, sources, recipe, restrictions: { ...restrictions, frozen }, guard };
+      const checks = new Checks(targets);
+      const result = await new Chain(input, checks, session.buildContext).run().finally(() => checks.dispose());
+      const rerun = hasScript ? await rerunBuildScript(targets, result.draft) : { overwritten: [] };
+      if (rerun.overLimit) targets.refusal = `${rerun.overLimit} when the build script ran on the mutated sources`;
+      else if (rerun.overwritten.length === 0) {
+        warnOfLimit(targets, result);
+        return { ...result, features: targets.features, brokenTargets: targets.broken };
+      }
+      generated.push(...rerun.overwritten);
     }
-    generated.push(...rerun.overwritten);
-  }
+  };
 }
 
 /** The sources that the program embeds as text, or whose compiler output a test compares with a `.stderr` file. */
