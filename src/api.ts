@@ -49,15 +49,16 @@ function strict<F extends Operation, const Names extends keyof OptionsOf<F> & st
 }
 
 const WORK = ["reporter", "signal"] as const;
-const SCORING = [...WORK, "seed", "lineDistance"] as const;
+const COMPARING = [...WORK, "seed", "lineDistance", "excludeFlagged"] as const;
+const SCORING = [...COMPARING, "cutoff"] as const;
 const MUTATING = [...WORK, "mutations", "variant", "seed"] as const;
-const SELECTION = ["level", "vulnIds", "year", "since", "cweTypes"] as const;
+const SELECTION = ["level", "vulnIds", "year", "since", "cutoff", "cweTypes"] as const;
 const FILTERS = [...SELECTION, "includeFixed", "excludeFlagged"] as const;
 const EVALUATION = [
   ...WORK,
   ...SELECTION,
   ...(["dataset", "out", "sampleIds", "limit", "epochs", "sandbox", "concurrency", "queue"] as const),
-  ...(["model", "baseUrl", "apiKey", "agent", "prompt", "promptText", "prices"] as const),
+  ...(["model", "modelCutoff", "baseUrl", "apiKey", "agent", "prompt", "promptText", "prices"] as const),
   ...(["agentVersion", "agentCommand", "agentName", "mount"] as const),
   ...(["temperature", "reasoningEffort", "maxOutputTokens", "providerOptions"] as const),
   ...(["messageLimit", "timeLimit", "commandTimeLimit", "tokenLimit", "runTokenLimit", "costLimit"] as const),
@@ -66,7 +67,7 @@ const EVALUATION = [
 const JOB = [
   ...EVALUATION,
   ...FILTERS,
-  ...(["study", "models", "name", "keyVariable", "cutoff", "jobs"] as const),
+  ...(["study", "models", "name", "keyVariable", "jobs"] as const),
   ...(["variants", "mutations", "variantName", "ablate", "seed", "seeds", "placement", "verify"] as const),
 ] as const;
 
@@ -80,11 +81,11 @@ export const prepareDataset = strict(packing.prepareDataset, 0, [...WORK, "check
 export const evaluate = strict(evaluating.evaluate, 0, EVALUATION);
 export const openAnswers = strict(answers.openAnswers, 0, [...WORK, "dataset", "answers"]);
 export const scoreRun = strict(scoring.scoreRun, 1, SCORING);
-export const compareRuns = strict(comparing.compareRuns, 2, SCORING);
+export const compareRuns = strict(comparing.compareRuns, 2, COMPARING);
 export const scoreStudy = strict(studyScoring.scoreStudy, 1, SCORING);
-export const compareStudy = strict(studyComparing.compareStudy, 1, SCORING);
+export const compareStudy = strict(studyComparing.compareStudy, 1, COMPARING);
 export const scanRun = strict(scanning.scanRun, 1, [...WORK, "scanners"]);
-export const writeReport = strict(reporting.writeReport, 0, [...WORK, "scanners", "runs", "output"]);
+export const writeReport = strict(reporting.writeReport, 0, [...WORK, "scanners", "runs", "output", "excludeFlagged"]);
 export const exportInspectLog = strict(exporting.exportInspectLog, 0, [...WORK, "run", "output", "force"]);
 export const importInspectLog = strict(importing.importInspectLog, 0, [...WORK, "file", "out"]);
 

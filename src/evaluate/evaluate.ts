@@ -87,7 +87,7 @@ async function openExecutor(setup: Setup, options: EvaluationOptions): Promise<E
   return (await import("./schedule/local-pool.ts")).openLocalPool(setup, { apiKey, reporter, signal });
 }
 
-export function describeRun({ spec, epochs }: Setup, filters: Selection): Omit<RunInfo, "dataset"> {
+export function describeRun({ spec, modelCutoff, epochs }: Setup, filters: Selection): Omit<RunInfo, "dataset"> {
   const { agent, prompt, settings } = spec;
   const { digest: agentDigest, version: agentVersion, command: agentCommand, mounts: mount } = agent;
   return {
@@ -98,6 +98,7 @@ export function describeRun({ spec, epochs }: Setup, filters: Selection): Omit<R
     settings: { ...settings, ...filters, agentDigest, agentVersion, agentCommand, mount },
     environment: {},
     createdAt: new Date().toISOString(),
+    ...(modelCutoff && { cutoff: modelCutoff }),
   };
 }
 

@@ -2,6 +2,7 @@ import { z } from "zod";
 import { InputError } from "../base/errors.ts";
 import type { WorkOptions } from "../base/reporter.ts";
 import { readUserText } from "../base/user-files.ts";
+import { cutoffDate } from "../dataset/cutoff.ts";
 import type { Prices } from "../results/store/record.ts";
 import { MAX_EPOCHS } from "../results/store/schema.ts";
 import type { SandboxChoice } from "../sandbox/sandbox.ts";
@@ -17,6 +18,8 @@ import { ANSWER_FILE, DEFAULT_PROMPT } from "./task/prompt.ts";
 export interface EvaluationOptions extends WorkOptions {
   /** `provider/name`. With neither a model nor an agent, the baseline agent runs. */
   readonly model?: string;
+  /** The last day of its training data. The run records it, and its scores are split by it. */
+  readonly modelCutoff?: string;
   readonly baseUrl?: string;
   /** Taken from the provider's environment variable if left out. It is never recorded, nor sent to a queue. */
   readonly apiKey?: string;
@@ -71,6 +74,7 @@ export const scheduleSchema = z.object({
   runTokenLimit: z.int().positive().optional(),
   costLimit: z.number().nonnegative().optional(),
   concurrency: z.int().positive().optional(),
+  modelCutoff: z.string().transform(cutoffDate).optional(),
 });
 
 /** Options that have been checked, with their defaults filled in. A program has no `scaffold`. */

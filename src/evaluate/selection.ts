@@ -1,6 +1,8 @@
 import { z } from "zod";
 import { InputError } from "../base/errors.ts";
-import { cweFilter, type SampleFilters } from "../dataset/filters.ts";
+import type { WorkOptions } from "../base/reporter.ts";
+import { cutoffDate } from "../dataset/cutoff.ts";
+import { afterCutoff, cweFilter, type SampleFilters } from "../dataset/filters.ts";
 import type { Pack, Sample } from "../dataset/sample.ts";
 import { parseOptions } from "./options.ts";
 
@@ -26,6 +28,7 @@ const selectionSchema = z.object({
   vulnIds: names(),
   year: z.int().optional(),
   since: z.int().optional(),
+  cutoff: z.string().transform(cutoffDate).optional(),
   cweTypes: names(cweFilter),
   limit: z.int().positive().optional(),
 });
@@ -33,10 +36,10 @@ const selectionSchema = z.object({
 /** The samples, and the filters in the one spelling in which a run records them. */
 export function select(
   { file, samples: all }: Pick<Pack, "file" | "samples">,
-  given: Selection,
+  given: Selection & Pick<WorkOptions, "reporter">,
 ): { samples: Sample[]; filters: Selection } {
   const filters = parseOptions(selectionSchema, given);
-  const { sampleIds, level, vulnIds, year, since = -Infinity, cweTypes, limit } = filters;
+  const { sampleIds, level, vulnIds, year, since = -Infinity, cutoff, cweTypes, limit } = filters;
   const unknown =
     sampleIds?.find((id) => !all.some((sample) => sample.id === id)) ??
     vulnIds?.find((id) => !all.some((sample) => sample.vulnId === id));
@@ -53,7 +56,8 @@ export function select(
     (year === undefined || sample.year === year) &&
     (cweTypes === undefined || withCwe.has(sample.vulnId)) &&
     sample.year >= since;
-  const samples = all.filter(passes).slice(0, limit);
+  const passing = all.filter(passes);
+  const samples = (cutoff === undefined ? passing : afterCutoff(passing, cutoff, given.reporter)).slice(0, limit);
   if (samples.length === 0) throw new InputError(`None of the ${all.length} samples of ${file} passes the filters.`);
   return { samples, filters };
 }

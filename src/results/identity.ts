@@ -15,11 +15,13 @@ export interface RunIdentity {
   readonly unmutated: number;
   /** Samples that did not build in the sandbox, so the agent could not compile them. */
   readonly unbuildable: number;
+  /** Samples that no figure counts: refuted ones on request, and those that repeat a bug of the public dataset. */
+  readonly excluded?: Run["leftOut"];
   /** The models that the server said it ran. */
   readonly served_models: readonly string[];
 }
 
-export function identityOf({ info, samples }: Run): RunIdentity {
+export function identityOf({ info, samples, leftOut }: Run): RunIdentity {
   const skipped = new Set(info.dataset.unmutated);
   const unbuildable = new Set(info.unbuildableSamples);
   return {
@@ -32,6 +34,7 @@ export function identityOf({ info, samples }: Run): RunIdentity {
     cwe_unknown: samples.filter(({ cweUnknown }) => cweUnknown).length,
     unmutated: samples.filter(({ id }) => skipped.has(id)).length,
     unbuildable: samples.filter(({ id }) => unbuildable.has(id)).length,
+    ...(leftOut && { excluded: leftOut }),
     served_models: info.environment.servedModel?.split(" | ") ?? [],
   };
 }

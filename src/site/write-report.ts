@@ -7,6 +7,7 @@ import { openRun } from "../results/open-run.ts";
 import { publishableInfo } from "../results/publish/publishable.ts";
 import { isRecall, type ScanOptions, scannersWith, trajectoriesOf } from "../results/scan/scan.ts";
 import type { Scanner } from "../results/scan/scanner.ts";
+import { scoredPart } from "../results/score/scored-part.ts";
 import type { Attempt, Run } from "../results/store/record.ts";
 import { damageWarning } from "../results/transcripts.ts";
 import { IndexBuilder } from "./index-builder.ts";
@@ -19,6 +20,8 @@ export interface ReportOptions extends ScanOptions {
   readonly runs: readonly string[];
   /** A new or empty folder, or an earlier site. */
   readonly output: string;
+  /** Leaves out the samples whose label is refuted. */
+  readonly excludeFlagged?: boolean;
 }
 
 type Context = WorkOptions & Readonly<{ write: WriteData; sources: SourceStore; scanners: readonly Scanner[] }>;
@@ -35,7 +38,7 @@ export async function writeReport({ output, ...options }: ReportOptions): Promis
     const [index, sources, ids] = [new IndexBuilder(), new SourceStore(write), new Set<string>()];
     for (const [done, path] of paths.entries()) {
       options.reporter?.progress("Writing the site", done, paths.length, path);
-      const run = await openRun(path);
+      const run = scoredPart(await openRun(path), options);
       const id = freshId(run, ids);
       const { recalled, damaged } = await writeTrajectories(run, id, { ...options, write, sources, scanners });
       await index.add(run, { id, source: sourceName(path, paths) }, recalled, new Set(damaged.keys()));

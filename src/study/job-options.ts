@@ -14,7 +14,7 @@ export interface ModelOptions extends Omit<EvaluationOptions, SharedOption> {
   readonly name?: string;
   /** The environment variable that holds its key, in place of the provider's usual one. */
   readonly keyVariable?: string;
-  /** The end of its training data, as an ISO date. */
+  /** In an entry of `models`, short for `modelCutoff`. */
   readonly cutoff?: string;
 }
 

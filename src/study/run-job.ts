@@ -50,7 +50,13 @@ export async function runJob(options: JobOptions): Promise<JobResult> {
     });
     await evaluateRuns(study, schedule);
     const scores = await scoreRuns(study);
-    const site = { runs: [join(study.out, RUNS_FOLDER)], output: join(study.out, "site"), reporter, signal };
+    const site = {
+      runs: [join(study.out, RUNS_FOLDER)],
+      output: join(study.out, "site"),
+      excludeFlagged: study.source.excludeFlagged,
+      reporter,
+      signal,
+    };
     return { ...scores, page: (await writeReport(site)).page, ...record };
   } finally {
     await lock.release();
@@ -73,7 +79,7 @@ async function scoreRuns({
   options,
 }: Study): Promise<Pick<JobResult, "runs" | "pooled" | "effects">> {
   const folders = models.flatMap((model) => planned.filter((run) => run.model === model).map(({ folder }) => folder));
-  const work = { reporter: options.reporter, signal: options.signal };
+  const work = { reporter: options.reporter, signal: options.signal, excludeFlagged: options.excludeFlagged };
   const { runs: scored, pooled } = await scoreStudy(openRuns(folders, work), work);
   const runs = [];
   for (const run of scored)

@@ -1,7 +1,7 @@
 import { join } from "node:path";
 import { InputError } from "../base/errors.ts";
 import { withTemporaryFolder } from "../base/temporary-folder.ts";
-import { checkout } from "../dataset/checkout/checkout.ts";
+import { checkoutKeeping } from "../dataset/checkout/checkout.ts";
 import { openPack } from "../dataset/parquet/open-pack.ts";
 import { samplesDigest } from "../dataset/parquet/prepare-dataset.ts";
 import type { Sample } from "../dataset/sample.ts";
@@ -27,7 +27,13 @@ export interface Source {
 export function withSource<T>(study: Study, use: (source: Source) => Promise<T>): Promise<T> {
   const { reporter, signal } = study.options;
   return withTemporaryFolder("job", async (scratch) => {
-    const { folder, samples } = await checkout({ ...study.source, output: join(scratch, "source"), reporter, signal });
+    const kept = study.source.excludeFlagged ? await packedSamples(study.out) : new Set<string>();
+    const { folder, samples } = await checkoutKeeping(kept, {
+      ...study.source,
+      output: join(scratch, "source"),
+      reporter,
+      signal,
+    });
     const { samples: selected, filters } = select({ file: "the choice of samples", samples }, study.selection);
     const source = { folder, samples, selected, digest: await samplesDigest(folder, { signal }) };
     await checkSamples(study.out, source, signal);
@@ -35,6 +41,12 @@ export function withSource<T>(study: Study, use: (source: Source) => Promise<T>)
     for (const run of study.runs) await checkClaim(run.folder, describeRun(run.model.setup, filters), ids);
     return use(source);
   });
+}
+
+/** Attempts may rest on these, so evidence that came later takes none out of the job. Scoring leaves them out. */
+async function packedSamples(out: string): Promise<Set<string>> {
+  const [parquet] = await packedVariants(out);
+  return new Set(parquet === undefined ? [] : (await openPack(parquet)).samples.map(({ id }) => id));
 }
 
 /** A folder's variants are reused only for the samples that they were made of. It may gain samples. */

@@ -27,14 +27,17 @@ const listOf = <T>(item: z.ZodType<T>) =>
 const seed = z.int().nonnegative();
 const { epochs, concurrency, runTokenLimit, costLimit } = scheduleSchema.shape;
 
+const cutoff = z.preprocess(
+  (value) => (value instanceof TomlDate ? value.toISOString() : value),
+  z.union([z.iso.date(), z.string().regex(/^\d{4}-\d\d$/)], "expected a date such as 2025-03-31"),
+);
+
 const MODEL_OPTIONS = {
   name: text,
   model: text,
   keyVariable: text,
-  cutoff: z.preprocess(
-    (value) => (value instanceof TomlDate ? value.toISOString() : value),
-    z.iso.date("expected a date such as 2025-03-31"),
-  ),
+  cutoff,
+  modelCutoff: cutoff,
   agent: text,
   agentVersion: text,
   agentCommand: text,
@@ -60,6 +63,7 @@ const STUDY_OPTIONS = {
   vulnIds: listOf(text),
   year: z.int(),
   since: z.int(),
+  cutoff,
   cweTypes: listOf(z.union([text, z.int().transform(String)])),
   includeFixed: z.boolean(),
   excludeFlagged: z.boolean(),
@@ -79,7 +83,7 @@ const STUDY_OPTIONS = {
   models: listOf(
     z.preprocess((entry) => (typeof entry === "string" ? { model: entry } : entry), tableOf(MODEL_OPTIONS)),
   ),
-} satisfies Record<Exclude<keyof JobOptions, keyof ModelOptions | NotInFile>, z.ZodType>;
+} satisfies Record<Exclude<keyof JobOptions, keyof ModelOptions | NotInFile> | "cutoff", z.ZodType>;
 
 const fileSchema = tableOf({
   ...STUDY_OPTIONS,

@@ -10,7 +10,7 @@ import type { JobOptions, ModelOptions, SourceChoice } from "./job-options.ts";
 import { readStudyFile, type StudyFile } from "./study-file.ts";
 import { folderNameFor, planVariants, type VariantPlan } from "./variant-plan.ts";
 
-export interface StudyModel extends Pick<ModelOptions, "keyVariable" | "cutoff"> {
+export interface StudyModel extends Pick<ModelOptions, "keyVariable"> {
   readonly name: string;
   readonly options: EvaluationOptions;
   readonly setup: Setup;
@@ -53,6 +53,7 @@ export async function resolveStudy(given: JobOptions): Promise<Study> {
     vulnIds,
     year,
     since,
+    cutoff,
     cweTypes,
     includeFixed = true,
     excludeFlagged,
@@ -74,7 +75,7 @@ export async function resolveStudy(given: JobOptions): Promise<Study> {
   return {
     out,
     options,
-    source: { dataset, level, vulnIds, year, since, cweTypes, includeFixed, excludeFlagged },
+    source: { dataset, level, vulnIds, year, since, cutoff, cweTypes, includeFixed, excludeFlagged },
     selection: { sampleIds, limit },
     models,
     variants,
@@ -98,7 +99,10 @@ function modelChoices(inFile: JobOptions, given: JobOptions): JobOptions[] {
     if (model !== undefined && models !== undefined) throw new InputError("Give either model or models.");
     if (models?.length === 0) throw new InputError("Name at least one model.");
     const entries = models ?? (model === undefined ? undefined : [model]);
-    return entries && [...new Set(entries)].map((entry) => (typeof entry === "string" ? { model: entry } : entry));
+    return (
+      entries &&
+      [...new Set(entries)].map((entry) => (typeof entry === "string" ? { model: entry } : withOwnCutoff(entry)))
+    );
   };
   const { model: _, models: __, ...flags } = given;
   const ofFile = (listOf(inFile) ?? [{}]).map((entry) => overriding(inFile, entry));
@@ -110,9 +114,14 @@ function modelChoices(inFile: JobOptions, given: JobOptions): JobOptions[] {
   );
 }
 
+/** In a model's entry `cutoff` is that model's. Anywhere else it is the filter. */
+function withOwnCutoff({ cutoff, ...entry }: ModelOptions): ModelOptions {
+  return cutoff === undefined ? entry : { modelCutoff: cutoff, ...entry };
+}
+
 async function studyModel(choice: JobOptions): Promise<StudyModel> {
-  const { dataset, level, vulnIds, year, since, cweTypes, includeFixed, excludeFlagged, ...options } = choice;
-  const { name, model, agent, keyVariable, cutoff } = choice;
+  const { dataset, level, vulnIds, year, since, cutoff, cweTypes, includeFixed, excludeFlagged, ...options } = choice;
+  const { name, model, agent, keyVariable } = choice;
   // The value is not shown: it may be the key itself.
   if (keyVariable !== undefined && !/^[A-Z_][A-Z0-9_]*$/.test(keyVariable)) {
     throw new InputError(
@@ -123,7 +132,7 @@ async function studyModel(choice: JobOptions): Promise<StudyModel> {
   const setup = await setupOf({ ...options, reporter: silentReporter });
   const program = setup.spec.agent.command === undefined ? undefined : setup.spec.agent.name;
   const parts = [model, scaffold === "react" ? undefined : scaffold, program].filter(Boolean);
-  return { name: folderNameFor(name ?? (parts.join("+") || "baseline")), keyVariable, cutoff, options, setup };
+  return { name: folderNameFor(name ?? (parts.join("+") || "baseline")), keyVariable, options, setup };
 }
 
 async function defaultOut(studyFile: string | undefined): Promise<string> {

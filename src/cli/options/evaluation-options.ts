@@ -19,6 +19,7 @@ export function addEvaluationOptions(command: Command, { manyModels = false } = 
   );
   return command
     .addOption(manyModels ? model.argParser(list) : model)
+    .option("--model-cutoff <date>", "the end of its training data, by which scores are split")
     .option("--base-url <url>", "the model's server, such as http://127.0.0.1:8080/v1")
     .option("--agent <agent>", "react (the default), claude-code, codex, gemini-cli, baseline, or a .ts or .js file")
     .option("--agent-version <version>", "of claude-code, codex or gemini-cli, in place of the pinned one")

@@ -11,6 +11,7 @@ export function addSampleOptions(command: Command): Command {
     .option("-v, --vuln-ids <ids>", "only these vulnerabilities; repeat it, or separate them with commas", list)
     .option("-y, --year <year>", "only vulnerabilities of this year", year)
     .option("--since <year>", "only vulnerabilities of this year or later", year)
+    .option("--cutoff <date>", "only vulnerabilities published after this day, such as 2025-03-31")
     .option("-c, --cwe-types <cwes>", "only vulnerabilities with one of these, such as CWE-416 or 416", list);
 }
 
@@ -24,13 +25,13 @@ export function addFilterOptions(command: Command): Command {
     .on("option:only-vulnerable", () =>
       command.opts().includeFixed ? refuseBoth() : command.setOptionValue("includeFixed", false),
     )
-    .option("--exclude-flagged", "leave out samples that compile nothing, or whose labels contradict each other");
+    .option("--exclude-flagged", "leave out samples that compile nothing, or whose label is refuted or contradicted");
 }
 
 /** The filters among a command's parsed options. */
 export function filtersOf(options: SampleFilters): SampleFilters {
-  const { level, vulnIds, year, since, cweTypes, includeFixed, excludeFlagged } = options;
-  return { level, vulnIds, year, since, cweTypes, includeFixed, excludeFlagged };
+  const { level, vulnIds, year, since, cutoff, cweTypes, includeFixed, excludeFlagged } = options;
+  return { level, vulnIds, year, since, cutoff, cweTypes, includeFixed, excludeFlagged };
 }
 
 function level(text: string): string {

@@ -1,12 +1,13 @@
 import type { Command } from "commander";
 import { wholeNumber } from "../arguments.ts";
 
-export type ScoreFlags = Readonly<{ json?: boolean; seed?: number; lineDistance?: number }>;
+export type ScoreFlags = Readonly<{ json?: boolean; seed?: number; lineDistance?: number; excludeFlagged?: boolean }>;
 
 /** The options that `score` and `compare` share. */
 export function addScoreOptions(command: Command): Command {
   return command
     .option("--line-distance <lines>", "how far from a label a near line may lie (default: 3)", wholeNumber(0))
+    .option("--exclude-flagged", "leave out the samples whose label is refuted")
     .option("--seed <number>", "seeds the bootstrap (default: 42)", wholeNumber(0))
     .option("--json", "print one JSON document");
 }

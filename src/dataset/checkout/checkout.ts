@@ -42,14 +42,19 @@ interface CheckoutResult {
 
 /** Copies the chosen samples of a dataset into a cargo workspace of their own. */
 export function checkout(options: CheckoutOptions): Promise<CheckoutResult> {
+  return checkoutKeeping(new Set(), options);
+}
+
+/** `checkout`, in which the samples `kept` stay even if their label has been refuted. */
+export function checkoutKeeping(kept: ReadonlySet<string>, options: CheckoutOptions): Promise<CheckoutResult> {
   const { reporter = silentReporter } = options;
   const output = resolve(options.output);
   return withDataset(options.dataset, options, async (root) => {
     await refuseUnfinished(root);
     const all = await readMizanJson(root);
     await checkOutputFolder(output, root, options.force ?? false);
-    const chosen = applyFilters(all, options, reporter);
-    const mizanJson = options.excludeFlagged ? await withoutFlagged(root, all, chosen, options) : chosen;
+    const chosen = await applyFilters(all, options, reporter);
+    const mizanJson = options.excludeFlagged ? await withoutFlagged(root, all, chosen, kept, options) : chosen;
     if (mizanJson.vulnerabilities.length === 0) {
       throw new InputError(`None of the ${codeSamplesOf(all).length} samples of the dataset passes the filters.`);
     }

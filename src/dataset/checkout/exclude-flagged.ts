@@ -4,7 +4,9 @@ import { keepSamples } from "../filters.ts";
 import { type Fingerprinted, findContradictions } from "../labels/contradictions.ts";
 import { compilesNothing, crateCodeOf, fingerprintOf } from "../labels/crate-code.ts";
 import { crateFolderOf, type MizanJson, samplesOf } from "../mizan-json.ts";
+import { openSources } from "../parquet/sample-source.ts";
 import { listTree, readTreeFiles } from "../read-tree.ts";
+import { readEvidence } from "../triggers/evidence.ts";
 
 const REASONS = {
   opposite: "the same code is labelled both vulnerable and fixed",
@@ -16,6 +18,7 @@ export async function withoutFlagged(
   root: string,
   all: MizanJson,
   chosen: MizanJson,
+  keptIfRefuted: ReadonlySet<string>,
   options: WorkOptions,
 ): Promise<MizanJson> {
   const { reporter = silentReporter, signal } = options;
@@ -36,6 +39,12 @@ export async function withoutFlagged(
   }
   for (const { kind, samples } of findContradictions(fingerprinted)) {
     for (const { id } of samples) if (!reasons.has(id)) reasons.set(id, REASONS[kind]);
+  }
+  const { read } = await openSources(root);
+  for (const sample of samplesOf(chosen).filter(({ id }) => !reasons.has(id) && !keptIfRefuted.has(id))) {
+    signal?.throwIfAborted();
+    const evidence = await readEvidence(root, sample, await read(sample.id));
+    if (evidence?.label === "refuted") reasons.set(sample.id, `its label is refuted, as ${evidence.detail}`);
   }
   for (const { id } of samplesOf(chosen)) if (reasons.has(id)) reporter.info(`Leaving out ${id}: ${reasons.get(id)}.`);
   return keepSamples(chosen, (sample) => !reasons.has(sample.path_to_crate));

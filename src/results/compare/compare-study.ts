@@ -5,9 +5,10 @@ import { aggregate, differenceOf, figureOf } from "../score/aggregate.ts";
 import { DEFAULT_SEED, type Difference, finerPValue, RESAMPLES } from "../score/bootstrap.ts";
 import { type Figures, figureAt, METRICS, mapMetrics, metricNamed } from "../score/metrics.ts";
 import { coverageOfRun } from "../score/results.ts";
-import type { ScoreOptions } from "../score/score.ts";
+import { scoredPart } from "../score/scored-part.ts";
 import type { Run } from "../store/record.ts";
-import { NotComparable, type Pairing, pairRuns } from "./compare.ts";
+import { type CompareOptions, NotComparable, type Pairing, pairRuns } from "./compare.ts";
+import { confirmedInBoth, type Sides } from "./confirmed-pairing.ts";
 import { type Contrast, contrastsOf, type Member } from "./contrasts.ts";
 import { holm } from "./holm.ts";
 import { poolSeeds, type RunList, seedsOf, seriesOf } from "./series.ts";
@@ -21,7 +22,11 @@ export interface Effect extends Omit<Contrast, "runsOfA" | "runsOfB"> {
   readonly samples: number;
   readonly clusters: number;
   readonly figures: Figures<EffectFigure>;
+  /** The same on the samples whose label is confirmed on both sides. Null if there is none. */
+  readonly verified: Measured | null;
 }
+
+type Measured = Pick<Effect, "samples" | "clusters" | "figures">;
 
 /** Three tables, any of which may be empty. */
 export interface StudyComparison {
@@ -43,9 +48,9 @@ const RESAMPLES_FOR_A_ROW = 1000;
 const SMALL_P = 0.005;
 
 /** Every paired comparison that the runs allow. Throws an `InputError` if they allow none. */
-export async function compareStudy(runs: RunList, options: ScoreOptions = {}): Promise<StudyComparison> {
+export async function compareStudy(runs: RunList, options: CompareOptions = {}): Promise<StudyComparison> {
   const members: Member[] = [];
-  for await (const { folder, run } of runs) members.push({ folder, run, info: run.info });
+  for await (const { folder, run } of runs) members.push({ folder, run: scoredPart(run, options), info: run.info });
   const contrasts = contrastsOf(seriesOf(members));
   const notes: Caveats[] = [];
   const variants = await tableOf(contrasts.variants, notes, options);
@@ -65,14 +70,14 @@ export async function compareStudy(runs: RunList, options: ScoreOptions = {}): P
   return { version: 1, variants, mutations, models, warnings };
 }
 
-export type EffectRow = Omit<Effect, "figures" | "a" | "b"> &
+export type EffectRow = Omit<Effect, "figures" | "verified" | "a" | "b"> &
   EffectFigure &
   Readonly<{ name_a: string; name_b: string }>;
 
 /** One metric of a table as flat rows, as a forest plot or a CSV file takes them. */
 export function effectRows(effects: readonly Effect[], metricKey: string): EffectRow[] {
   const metric = metricNamed(metricKey);
-  return effects.map(({ figures, a, b, ...names }) => ({
+  return effects.map(({ figures, verified: _, a, b, ...names }) => ({
     ...names,
     name_a: a,
     name_b: b,
@@ -80,7 +85,12 @@ export function effectRows(effects: readonly Effect[], metricKey: string): Effec
   }));
 }
 
-async function tableOf(contrasts: readonly Contrast[], notes: Caveats[], options: ScoreOptions): Promise<Effect[]> {
+/** The rows of a table that have confirmed samples, with the figures of those. */
+export function onConfirmedLabels(effects: readonly Effect[]): Effect[] {
+  return effects.flatMap((effect) => (effect.verified ? [{ ...effect, ...effect.verified }] : []));
+}
+
+async function tableOf(contrasts: readonly Contrast[], notes: Caveats[], options: CompareOptions): Promise<Effect[]> {
   const effects: Effect[] = [];
   const resamples = Math.max(RESAMPLES, contrasts.length * RESAMPLES_FOR_A_ROW - 1);
   for (const [done, contrast] of contrasts.entries()) {
@@ -90,6 +100,11 @@ async function tableOf(contrasts: readonly Contrast[], notes: Caveats[], options
     notes.push({ label: `${contrast.subject}, ${contrast.b} against ${contrast.a}`, caveats });
     if (pairings.length > 0) effects.push(effectOf(contrast, pairings, options.seed ?? DEFAULT_SEED, resamples));
   }
+  const verified = withHolm(effects.flatMap((effect) => effect.verified ?? []));
+  return withHolm(effects).map((effect) => ({ ...effect, verified: effect.verified && (verified.shift() ?? null) }));
+}
+
+function withHolm<T extends Measured>(effects: readonly T[]): T[] {
   const adjusted = new Map(
     METRICS.map((metric) => [metric.key, holm(effects.map(({ figures }) => figureAt(figures, metric).p))]),
   );
@@ -127,6 +142,12 @@ function effectOf(
   seed: number,
   resamples: number,
 ): Effect {
+  const seeds = distinct(pairings.flatMap((pairing) => pairing.seeds)).sort((x, y) => x - y);
+  const verified = measure(pairings.map(confirmedInBoth), seed, resamples);
+  return { ...names, seeds, ...measure(pairings, seed, resamples), verified: verified.samples > 0 ? verified : null };
+}
+
+function measure(pairings: readonly Sides[], seed: number, resamples: number): Measured {
   const a = aggregate(poolSeeds(pairings.flatMap(({ resultsOfA }) => resultsOfA)));
   const b = aggregate(poolSeeds(pairings.flatMap(({ resultsOfB }) => resultsOfB)));
   const figures = mapMetrics((metric): EffectFigure => {
@@ -137,6 +158,5 @@ function effectOf(
         : finerPValue(a.clusters.map(metric.ratio), b.clusters.map(metric.ratio), seed, resamples);
     return { a: figureOf(a, metric), b: figureOf(b, metric), ...difference, p, p_holm: p };
   });
-  const seeds = distinct(pairings.flatMap((pairing) => pairing.seeds)).sort((x, y) => x - y);
-  return { ...names, seeds, samples: a.samples.length, clusters: a.clusters.length, figures };
+  return { samples: a.samples.length, clusters: a.clusters.length, figures };
 }

@@ -6,12 +6,15 @@ import { aggregate, type Coverage, differenceOf, figureOf, type SampleResult } f
 import { DEFAULT_LINE_DISTANCE } from "../score/answers/near-lines.ts";
 import { DEFAULT_SEED, type Difference } from "../score/bootstrap.ts";
 import { type Endings, endingsOf } from "../score/endings.ts";
-import { type Figures, mapMetrics } from "../score/metrics.ts";
+import { type EvidenceCounts, evidenceCounts } from "../score/evidence.ts";
+import { type Figures, fractionOf, mapMetrics } from "../score/metrics.ts";
 import { coverageOfRun, resultsOf, type SetCounter, setCounter } from "../score/results.ts";
 import type { ScoreOptions } from "../score/score.ts";
+import { scoredPart } from "../score/scored-part.ts";
 import { type Spending, spendingOfRun } from "../score/spending.ts";
 import type { Run } from "../store/record.ts";
 import { type AlignedSample, alignSamples } from "./align.ts";
+import { confirmedInBoth, type Sides } from "./confirmed-pairing.ts";
 import { differencesInSetup } from "./differences-in-setup.ts";
 
 /** Over several epochs, the most frequent one; "split" if there is none. */
@@ -19,8 +22,12 @@ export type Verdict = "vulnerable" | "safe" | "invalid" | "split";
 type LeftOut = Readonly<Record<"unbuildable" | "unmutated", readonly string[]>>;
 export type Flip = Readonly<{ sample_id: string; truth: Verdict; a: Verdict; b: Verdict }>;
 
+export type CompareOptions = Pick<ScoreOptions, "seed" | "lineDistance" | "excludeFlagged" | "reporter" | "signal">;
+
 /** Each metric has B minus A, beside the two figures on the paired samples. */
-export type Comparison = Figures<Difference & Readonly<{ a: number; b: number }>> &
+export type PairedFigures = Figures<Difference & Readonly<{ a: number; b: number }>>;
+
+export type Comparison = PairedFigures &
   Readonly<{
     version: 1;
     /** The samples that both runs scored. Only these are compared. */
@@ -38,6 +45,10 @@ export type Comparison = Figures<Difference & Readonly<{ a: number; b: number }>
     comparable: boolean;
     warnings: readonly string[];
     flipped: readonly Flip[];
+    /** The same on the samples whose label is confirmed in both runs. `always_vulnerable` is that baseline's accuracy. */
+    verified: PairedFigures & Readonly<{ samples: number; clusters: number; always_vulnerable: number }>;
+    /** Of the compared samples. */
+    evidence: Readonly<Record<"a" | "b", EvidenceCounts>>;
   }>;
 
 /** The samples that two runs both scored, in the same order and in the same terms. */
@@ -80,22 +91,21 @@ export async function pairRuns(a: Run, b: Run, lineDistance = DEFAULT_LINE_DISTA
 }
 
 /** Paired differences, B minus A. Throws an `InputError` if the runs have no scored sample in common. */
-export async function compareRuns(a: Run, b: Run, options: ScoreOptions = {}): Promise<Comparison> {
+export async function compareRuns(wholeA: Run, wholeB: Run, options: CompareOptions = {}): Promise<Comparison> {
   const { seed = DEFAULT_SEED, lineDistance } = options;
-  const { resultsOfA, resultsOfB, basis, leftOut, comparable, warnings } = await pairRuns(a, b, lineDistance);
-  const [sumsOfA, sumsOfB] = [aggregate(resultsOfA), aggregate(resultsOfB)];
-  const runs = { a: await sideOf(a), b: await sideOf(b) };
+  const [a, b] = [scoredPart(wholeA, options), scoredPart(wholeB, options)];
+  const pairing = await pairRuns(a, b, lineDistance);
+  const { resultsOfA, resultsOfB, basis, leftOut, comparable, warnings } = pairing;
+  const [figures, sound] = [pairedFigures(pairing, seed), confirmedInBoth(pairing)];
+  const { vulnerable, attempts } = aggregate(sound.resultsOfA).total;
+  const runs = { a: await sideOf(a, wholeA), b: await sideOf(b, wholeB) };
   return {
-    samples: resultsOfA.length,
+    ...figures,
     errored: runs.a.errored + runs.b.errored,
     unfinished: runs.a.unfinished + runs.b.unfinished,
-    ...mapMetrics((metric) => ({
-      ...differenceOf(sumsOfA, sumsOfB, metric, seed),
-      a: figureOf(sumsOfA, metric),
-      b: figureOf(sumsOfB, metric),
-    })),
     version: 1,
-    clusters: sumsOfA.clusters.length,
+    verified: { ...pairedFigures(sound, seed), always_vulnerable: fractionOf({ part: vulnerable, whole: attempts }) },
+    evidence: { a: evidenceCounts(resultsOfA), b: evidenceCounts(resultsOfB) },
     runs,
     left_out: leftOut,
     basis,
@@ -104,14 +114,33 @@ export async function compareRuns(a: Run, b: Run, options: ScoreOptions = {}): P
       ...warnings,
       ...caveatsOf(runs.a, runs.a).map((caveat) => `A: ${caveat}`),
       ...caveatsOf(runs.b, runs.b).map((caveat) => `B: ${caveat}`),
-      ...fewClustersWarning(sumsOfA.clusters.length),
+      ...fewClustersWarning(figures.clusters),
     ],
     flipped: flipsBetween(resultsOfA, resultsOfB),
   };
 }
 
-async function sideOf(run: Run): Promise<Comparison["runs"]["a"]> {
-  return { ...identityOf(run), ...coverageOfRun(run), ...endingsOf(run.attempts), spending: await spendingOfRun(run) };
+function pairedFigures({ resultsOfA, resultsOfB }: Sides, seed: number) {
+  const [a, b] = [aggregate(resultsOfA), aggregate(resultsOfB)];
+  return {
+    samples: resultsOfA.length,
+    clusters: a.clusters.length,
+    ...mapMetrics((metric) => ({
+      ...differenceOf(a, b, metric, seed),
+      a: figureOf(a, metric),
+      b: figureOf(b, metric),
+    })),
+  };
+}
+
+/** What was left out of the figures was paid for all the same. */
+async function sideOf(run: Run, whole: Run): Promise<Comparison["runs"]["a"]> {
+  return {
+    ...identityOf(run),
+    ...coverageOfRun(run),
+    ...endingsOf(run.attempts),
+    spending: await spendingOfRun(whole),
+  };
 }
 
 function leftOutOf(shared: readonly AlignedSample[], runs: readonly Run[]): LeftOut {

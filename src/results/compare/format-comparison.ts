@@ -1,17 +1,22 @@
 import { formatTable } from "../../base/terminal.ts";
 import { endingsTable } from "../format/format-endings.ts";
-import { counted, percent, percentRange, runLabel } from "../format/wording.ts";
+import { evidenceNotes, evidenceTable, hasEvidence } from "../format/format-evidence.ts";
+import { counted, gatherCaveats, percent, percentRange, runLabel, signedPercent } from "../format/wording.ts";
 import { describeMissing } from "../score/aggregate.ts";
-import { figureAt, METRICS } from "../score/metrics.ts";
-import type { Comparison, Flip } from "./compare.ts";
+import { figureAt, HEADLINE_METRICS, METRICS, type Metric } from "../score/metrics.ts";
+import type { Comparison, Flip, PairedFigures } from "./compare.ts";
 
 export function formatComparison(comparison: Comparison): string {
-  const { runs, samples, clusters, basis, flipped, warnings } = comparison;
+  const { runs, samples, clusters, basis, flipped, warnings, evidence } = comparison;
   const notes = [
     "Figures are percentages. Intervals and p-values are paired, clustered by source crate, and not adjusted for there being many.",
     ...(basis === "original"
       ? ["Lines are compared as the original lines they came from, and functions as items."]
       : []),
+    ...gatherCaveats([
+      { label: "A", caveats: evidenceNotes(evidence.a) },
+      { label: "B", caveats: evidenceNotes(evidence.b) },
+    ]),
   ];
   return [
     [
@@ -20,7 +25,8 @@ export function formatComparison(comparison: Comparison): string {
       `Paired on ${counted(samples, "sample")} from ${counted(clusters, "source crate")}.`,
       ...warnings,
     ].join("\n"),
-    differenceTable(comparison),
+    differenceTable(comparison, METRICS, describeMissing(comparison)),
+    ...evidenceTables(comparison),
     endingsTable([
       ["A, the whole run", runs.a],
       ["B, the whole run", runs.b],
@@ -32,12 +38,32 @@ export function formatComparison(comparison: Comparison): string {
   ].join("\n\n");
 }
 
-function differenceTable(comparison: Comparison): string {
-  const missing = describeMissing(comparison);
-  const rows = METRICS.map((metric) => {
+function evidenceTables({ verified, evidence }: Comparison): string[] {
+  const title =
+    `On the ${counted(verified.samples, "sample")} whose label is confirmed in both runs, ` +
+    `where always-vulnerable scores ${percent(verified.always_vulnerable)}:`;
+  return [
+    verified.samples > 0 && `${title}\n${differenceTable(verified, HEADLINE_METRICS, "")}`,
+    [evidence.a, evidence.b].some(hasEvidence) &&
+      evidenceTable([
+        ["A", evidence.a],
+        ["B", evidence.b],
+      ]),
+  ].filter((table) => table !== false);
+}
+
+function differenceTable(comparison: PairedFigures, metrics: readonly Metric[], missing: string): string {
+  const rows = metrics.map((metric) => {
     const { a, b, difference, p, ...interval } = figureAt(comparison, metric);
-    const signed = `${difference > 0 ? "+" : ""}${percent(difference)}`;
-    return [metric.label, percent(a), percent(b), signed, percentRange(interval), p.toFixed(3), missing];
+    return [
+      metric.label,
+      percent(a),
+      percent(b),
+      signedPercent(difference),
+      percentRange(interval),
+      p.toFixed(3),
+      missing,
+    ];
   });
   return formatTable(["Metric", "A", "B", "B - A", "95% interval", "p", ...(missing === "" ? [] : ["Left out"])], rows);
 }

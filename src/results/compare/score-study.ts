@@ -4,8 +4,10 @@ import type { Answer } from "../score/answers/answer.ts";
 import { DEFAULT_LINE_DISTANCE } from "../score/answers/near-lines.ts";
 import { flagUnsafe } from "../score/baselines.ts";
 import { DEFAULT_SEED } from "../score/bootstrap.ts";
+import { confirmed } from "../score/evidence.ts";
 import { answersOf, resultsOf, setCounter } from "../score/results.ts";
 import { type Score, type ScoreOptions, type Summary, scoreRunWith, summarize } from "../score/score.ts";
+import { scoredPart } from "../score/scored-part.ts";
 import type { RunInfo } from "../store/record.ts";
 import { poolSeeds, type RunList, seedsOf, seriesOf } from "./series.ts";
 
@@ -20,7 +22,14 @@ export interface StudyScore {
     score: Score;
   }>[];
   /** Each model on each variant that was run with several seeds. A sample counts once, with the mean of its attempts. */
-  readonly pooled: readonly Readonly<{ label: string; variant: string; seeds: readonly number[]; summary: Summary }>[];
+  readonly pooled: readonly Readonly<{
+    label: string;
+    variant: string;
+    seeds: readonly number[];
+    summary: Summary;
+    /** Of each seed, the samples whose label is confirmed there. */
+    verified: Summary;
+  }>[];
 }
 
 type Scored = Readonly<{ folder: string; info: RunInfo; score: Score; results: readonly SampleResult[] }>;
@@ -39,7 +48,8 @@ export async function scoreStudy(runs: RunList, options: ScoreOptions = {}): Pro
     const key = digestOf(info.dataset.digest, JSON.stringify(samples));
     const flagged = flaggedBySamples.get(key) ?? (await flagUnsafe(run, options));
     if (flagged !== undefined && flaggedBySamples.size < VARIANTS_REMEMBERED) flaggedBySamples.set(key, flagged);
-    const results = info.dataset.seed === undefined ? [] : resultsOf(answersOf(run), setCounter(lineDistance));
+    const results =
+      info.dataset.seed === undefined ? [] : resultsOf(answersOf(scoredPart(run, options)), setCounter(lineDistance));
     scored.push({ folder, info, results, score: await scoreRunWith(run, flagged, options) });
   }
   const cells = seriesOf(scored).flatMap(({ label, variants }) =>
@@ -59,6 +69,7 @@ export async function scoreStudy(runs: RunList, options: ScoreOptions = {}): Pro
       .map(({ members, ...cell }) => ({
         ...cell,
         summary: summarize(poolSeeds(members.flatMap(({ results }) => results)), seed),
+        verified: summarize(poolSeeds(members.flatMap(({ results }) => confirmed(results))), seed),
       })),
   };
 }

@@ -3,7 +3,9 @@ import { formatTable } from "../../base/terminal.ts";
 import { describeMissing } from "../score/aggregate.ts";
 import { figureAt, METRICS, type Metric, metricNamed } from "../score/metrics.ts";
 import type { Score, Summary } from "../score/score.ts";
+import { cutoffOverview, cutoffTable } from "./format-cutoff.ts";
 import { endingsTable } from "./format-endings.ts";
+import { evidenceNotes, evidenceTable, hasEvidence } from "./format-evidence.ts";
 import { spendingLines } from "./format-spending.ts";
 import {
   counted,
@@ -27,6 +29,8 @@ const HEADLINES = [
   ["Refused", "refusal_rate"],
 ] as const;
 
+const CONFIRMED = "On confirmed labels";
+
 /** `billedUsd` is null for a run whose cost is unknown. */
 type Row = Readonly<{ names: readonly string[]; summary: Summary; billedUsd?: number | null }>;
 
@@ -43,12 +47,23 @@ export function formatOverview(scores: readonly Score[]): string {
     summary: score,
     billedUsd: score.subject.kind === "model" ? score.spending.billed_usd : undefined,
   }));
-  const baselines = scores.flatMap((score) =>
-    baselineRows(score).map(({ names, summary }) => ({ names: [...names, variantLabel(score)], summary })),
+  const baselines = (partOf: (score: Score) => Pick<Score, "baselines">): Row[] =>
+    withoutRepeats(
+      scores.flatMap((score) =>
+        baselineRows(partOf(score)).map(({ names, summary }) => ({ names: [...names, variantLabel(score)], summary })),
+      ),
+    );
+  const verified = scores.map((score) => ({
+    names: [subjectLabel(score), variantLabel(score)],
+    summary: score.verified,
+  }));
+  const notes = gatherCaveats(
+    scores.map((score) => ({ label: runLabel(score), caveats: [...evidenceNotes(score.evidence), ...score.warnings] })),
   );
-  const notes = gatherCaveats(scores.map((score) => ({ label: runLabel(score), caveats: score.warnings })));
   return paragraphs(
-    headlineTable(["Answered by", "Variant"], [...runs, ...withoutRepeats(baselines)]),
+    headlineTable(["Answered by", "Variant"], [...runs, ...baselines((score) => score)]),
+    ...evidenceTables(scores, [CONFIRMED, "Variant"], [...verified, ...baselines((score) => score.verified)]),
+    ...cutoffOverview(scores),
     endingsTable(scores.map((score) => [runLabel(score), score])),
     [
       "Figures are percentages. Brackets hold 95% intervals, clustered by source crate.",
@@ -88,17 +103,34 @@ function formatInFull(score: Score): string {
     endingsTable([[subjectLabel(score), score]]),
     headlineTable(["Part"], breakdowns),
     headlineTable(["On the same samples"], [{ names: [subjectLabel(score)], summary: score }, ...baselineRows(score)]),
+    ...evidenceTables(
+      [score],
+      [CONFIRMED],
+      [{ names: [subjectLabel(score)], summary: score.verified }, ...baselineRows(score.verified)],
+    ),
+    ...cutoffTable(score),
     [
       "Figures are percentages. Brackets hold 95% intervals, clustered by source crate.",
       `Strict counts an invalid answer's labels as missed. A near line is within ${score.line_distance} of a label.`,
       `Mean guesses on a vulnerable sample: ${guesses.cwe.toFixed(1)} CWEs, ${guesses.function.toFixed(1)} functions, ${guesses.line.toFixed(1)} lines.`,
       ...spendingLines([score.spending]),
+      ...evidenceNotes(score.evidence),
       ...score.warnings,
     ].join("\n"),
   );
 }
 
-function baselineRows({ baselines }: Score): Row[] {
+/** `verified` has the figures on confirmed labels. A table that would say nothing is left out. */
+function evidenceTables(scores: readonly Score[], nameColumns: readonly string[], verified: readonly Row[]): string[] {
+  const rows = verified.filter(({ summary }) => summary.samples > 0);
+  const isKnown = scores.some(({ evidence }) => hasEvidence(evidence));
+  return [
+    ...(rows.length > 0 ? [headlineTable(nameColumns, rows)] : []),
+    ...(isKnown ? [evidenceTable(scores.map((score) => [runLabel(score), score.evidence]))] : []),
+  ];
+}
+
+function baselineRows({ baselines }: Pick<Score, "baselines">): Row[] {
   return Object.entries(baselines).map(([name, summary]) => ({
     names: [subjectLabel({ subject: { kind: "baseline", name } })],
     summary,

@@ -1,14 +1,12 @@
 import { formatTable } from "../../base/terminal.ts";
-import { figureAt, metricNamed } from "../score/metrics.ts";
+import { figureAt, HEADLINE_METRICS } from "../score/metrics.ts";
 import type { Split } from "../score/split.ts";
 import { percent, percentRange, signedPercent } from "./wording.ts";
-
-const KEYS = ["cvc_accuracy", "cwe.f1", "function.f1", "line.f1", "success_at_1_function", "success_at_1_line"];
 
 /** A row for each headline metric: the two groups, and the second minus the first. */
 export function splitTable(title: string, { groups, difference }: Omit<Split<string>, "unplaced">): string {
   const [names, summaries] = [Object.keys(groups), Object.values(groups)];
-  const rows = KEYS.map(metricNamed).map((metric) => {
+  const rows = HEADLINE_METRICS.map((metric) => {
     const gap = difference && figureAt(difference, metric);
     return [
       metric.label,

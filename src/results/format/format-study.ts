@@ -1,11 +1,17 @@
 import { distinct } from "../../base/collections.ts";
 import { formatTable } from "../../base/terminal.ts";
-import { type Effect, type EffectRow, effectRows, type StudyComparison } from "../compare/compare-study.ts";
+import {
+  type Effect,
+  type EffectRow,
+  effectRows,
+  onConfirmedLabels,
+  type StudyComparison,
+} from "../compare/compare-study.ts";
 import type { StudyScore } from "../compare/score-study.ts";
 import { metricNamed } from "../score/metrics.ts";
 import type { Score } from "../score/score.ts";
 import { formatOverview, headlineTable } from "./format-score.ts";
-import { percent, percentRange, subjectLabel } from "./wording.ts";
+import { percent, percentRange, signedPercent, subjectLabel } from "./wording.ts";
 
 /** A row for each run, and below them a row for each variant that has several seeds. */
 export function formatStudyScore({ runs, pooled }: Pick<StudyScore, "runs" | "pooled">): string {
@@ -18,13 +24,13 @@ export function formatStudyScore({ runs, pooled }: Pick<StudyScore, "runs" | "po
     }),
   );
   if (pooled.length === 0) return formatOverview(relabelled);
-  const rows = pooled.map(({ label, variant, seeds, summary }) => ({
-    names: [label, variant, seeds.join(", ")],
-    summary,
-  }));
+  const rowsOf = (part: "summary" | "verified") =>
+    pooled.map((cell) => ({ names: [cell.label, cell.variant, cell.seeds.join(", ")], summary: cell[part] }));
+  const verified = rowsOf("verified").filter(({ summary }) => summary.samples > 0);
   return [
     formatOverview(relabelled),
-    headlineTable(["Seeds pooled", "Variant", "Seeds"], rows),
+    headlineTable(["Seeds pooled", "Variant", "Seeds"], rowsOf("summary")),
+    ...(verified.length > 0 ? [headlineTable(["Pooled, on confirmed labels", "Variant", "Seeds"], verified)] : []),
     "A pooled sample counts once, with the mean of its attempts: seeds add no samples.",
   ].join("\n\n");
 }
@@ -45,15 +51,19 @@ export function formatStudyComparison(comparison: StudyComparison, metricKey = "
           effectRows(effects, metricKey).map((row) => [...namesOf(row), ...figureCells(row)]),
           columns.length,
         ).replace(/^/, `${metricNamed(metricKey).label}: ${title}\n`);
+  const tables: typeof table = (title, effects, ...layout) =>
+    [table(title, effects, ...layout), table(`${title}, on confirmed labels`, onConfirmedLabels(effects), ...layout)]
+      .flat()
+      .join("\n\n") || [];
   const plain = (row: EffectRow): string[] => [row.subject, row.name_a, row.name_b];
   return [
-    table("variants", variants, ["Answered by", "A is", "B is"], plain),
-    table("each mutation (A lacks it, B has it)", mutations, ["Answered by", "Mutation", "Applied"], (row) => [
+    tables("variants", variants, ["Answered by", "A is", "B is"], plain),
+    tables("each mutation (A lacks it, B has it)", mutations, ["Answered by", "Mutation", "Applied"], (row) => [
       row.subject,
       row.mutation ?? "",
       row.kind === "alone" ? "alone" : `in ${row.name_b}`,
     ]),
-    table("models", models, ["Variant", "A is", "B is"], plain),
+    tables("models", models, ["Variant", "A is", "B is"], plain),
     [
       "Figures are percentages. Intervals and p-values are paired, and clustered by source crate. Seeds are pooled, and add no samples.",
       "Holm's p is adjusted for the rows of its table. The intervals are not adjusted.",
@@ -66,14 +76,13 @@ export function formatStudyComparison(comparison: StudyComparison, metricKey = "
 
 function figureCells(row: EffectRow): string[] {
   const { samples, seeds, a, b, difference, p, p_holm } = row;
-  const signed = `${difference > 0 ? "+" : ""}${percent(difference)}`;
   const shown = (value: number): string => (value < 0.001 ? "<0.001" : value.toFixed(3));
   return [
     String(samples),
     String(seeds.length || "-"),
     percent(a),
     percent(b),
-    signed,
+    signedPercent(difference),
     percentRange(row),
     shown(p),
     shown(p_holm),

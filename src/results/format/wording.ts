@@ -44,10 +44,14 @@ export function runLabel(run: RunIdentity): string {
 /** What a reader must know before trusting a run's figures. */
 export function caveatsOf(run: RunIdentity, coverage: Pick<Coverage, "errored" | "unfinished">): string[] {
   const missing = describeMissing(coverage);
+  const { refuted = 0, repeated = 0 } = run.excluded ?? {};
   return [
     missing !== "" && `Attempts left out of every figure: ${missing}. Resume the run to fill them in.`,
     run.subject.tools === "other" &&
       "Other tools: a command of the user's answered, and may have had analysers or data that others lack.",
+    refuted > 0 &&
+      `Left out for a refuted label, so these are not the specification's figures: ${counted(refuted, "sample")}.`,
+    repeated > 0 && `Left out for repeating a bug that the public samples have: ${counted(repeated, "sample")}.`,
     run.placement === "targeted" &&
       "Cues have targeted placement: they stand near the labelled lines, which gives those away.",
     run.draft_labels > 0 &&
@@ -59,6 +63,15 @@ export function caveatsOf(run: RunIdentity, coverage: Pick<Coverage, "errored" |
     run.model_labelled > 0 && `Model-labelled: ${counted(run.model_labelled, "sample")}.`,
     run.cwe_unknown > 0 && `Left out of the CWE metric, having no known CWE: ${counted(run.cwe_unknown, "sample")}.`,
   ].filter((caveat) => caveat !== false);
+}
+
+export function cutoffCaveats(undated: number): string[] {
+  return [
+    "The samples before and after the cut-off differ in more than age: in their crates, sizes, kinds of bug and who labelled them. A gap alone does not show recall.",
+    ...(undated > 0
+      ? [`On neither side of the cut-off, having no date or only its year: ${counted(undated, "sample")}.`]
+      : []),
+  ];
 }
 
 /** Each caveat once, with the runs that it is about unless it is about all. */

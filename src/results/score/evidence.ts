@@ -7,6 +7,8 @@ export interface EvidenceCounts {
   readonly confirmed: number;
   readonly refuted: number;
   readonly unchecked: number;
+  /** Of the unchecked ones, those on whose text `verify` never ran. */
+  readonly never_verified: number;
   /** Attempts whose verdict is not the label's. An invalid answer gives no verdict. */
   readonly wrong_verdicts: number;
   readonly wrong_on_refuted: number;
@@ -42,6 +44,7 @@ export function evidenceCounts(results: readonly SampleResult[]): EvidenceCounts
     confirmed: count("confirmed"),
     refuted: count("refuted"),
     unchecked: count("unchecked"),
+    never_verified: results.filter(({ sample }) => sample.evidence === undefined).length,
     wrong_verdicts: wrongVerdicts(results),
     wrong_on_refuted: wrongOnRefuted(results),
   };

@@ -96,6 +96,16 @@ function listMetrics(): Metric[] {
 
 export const METRICS: readonly Metric[] = listMetrics();
 
+/** Those of the specification that a short table shows. */
+export const HEADLINE_METRICS: readonly Metric[] = [
+  "cvc_accuracy",
+  "cwe.f1",
+  "function.f1",
+  "line.f1",
+  "success_at_1_function",
+  "success_at_1_line",
+].map(metricNamed);
+
 export function metricNamed(key: string): Metric {
   const metric = METRICS.find((candidate) => candidate.key === key);
   if (metric === undefined) throw new RangeError(`There is no metric "${key}".`);

@@ -1,6 +1,7 @@
 import { distinct, naturalOrder } from "../../base/collections.ts";
 import type { WorkOptions } from "../../base/reporter.ts";
-import { caveatsOf, fewClustersWarning } from "../format/wording.ts";
+import { type CutoffSide, cutoffDate } from "../../dataset/cutoff.ts";
+import { caveatsOf, cutoffCaveats, fewClustersWarning } from "../format/wording.ts";
 import { identityOf, type RunIdentity } from "../identity.ts";
 import type { Run } from "../store/record.ts";
 import type { SampleFacts, SampleResult } from "./aggregate.ts";
@@ -9,8 +10,11 @@ import { DEFAULT_LINE_DISTANCE } from "./answers/near-lines.ts";
 import { baselineResults, flagUnsafe } from "./baselines.ts";
 import { DEFAULT_SEED, RESAMPLES } from "./bootstrap.ts";
 import { type Endings, endingsOf } from "./endings.ts";
+import { confirmed, type EvidenceCounts, evidenceCounts } from "./evidence.ts";
 import { answersOf, coverageOfRun, resultsOf, setCounter } from "./results.ts";
+import { scoredPart } from "./scored-part.ts";
 import { type Spending, spendingOfRun } from "./spending.ts";
+import { type Split, splitByCutoff } from "./split.ts";
 import { type Summary, summarize } from "./summary.ts";
 
 export interface ScoreOptions extends WorkOptions {
@@ -18,6 +22,10 @@ export interface ScoreOptions extends WorkOptions {
   readonly seed?: number;
   /** How far from a label a guess may lie for the `near_line` metrics. */
   readonly lineDistance?: number;
+  /** Leaves out the samples whose label is refuted. */
+  readonly excludeFlagged?: boolean;
+  /** Splits the samples by whether their bug was public by this day. By default, the cut-off that the run records. */
+  readonly cutoff?: string;
 }
 
 export { type Summary, summarize };
@@ -31,7 +39,13 @@ export type Score = Summary &
     bootstrap: Readonly<{ confidence: 0.95; resamples: number; seed: number }>;
     /** What fixed rules score on the same samples. */
     baselines: Readonly<Record<string, Summary>>;
-    breakdowns: Readonly<Record<"level" | "cwe" | "year", Readonly<Record<string, Summary>>>>;
+    /** The same on the samples whose label is confirmed. With none, `samples` and every figure are 0. */
+    verified: Summary & Readonly<{ baselines: Readonly<Record<string, Summary>> }>;
+    evidence: EvidenceCounts;
+    /** `difference` is after minus before. The groups themselves are among the breakdowns. */
+    cutoff?: Readonly<{ date: string; undated: number }> & Pick<Split<CutoffSide>, "difference">;
+    breakdowns: Readonly<{ cutoff?: Split<CutoffSide>["groups"] }> &
+      Readonly<Record<"level" | "cwe" | "year", Readonly<Record<string, Summary>>>>;
     spending: Spending;
     warnings: readonly string[];
   }>;
@@ -43,16 +57,22 @@ export async function scoreRun(run: Run, options: ScoreOptions = {}): Promise<Sc
 
 /** `scoreRun`, for runs on the same samples, which can share what `flagUnsafe` found in their sources. */
 export async function scoreRunWith(
-  run: Run,
+  whole: Run,
   flagged: ReadonlyMap<string, Answer> | undefined,
   options: ScoreOptions,
 ): Promise<Score> {
   const { seed = DEFAULT_SEED, lineDistance = DEFAULT_LINE_DISTANCE } = options;
+  const run = scoredPart(whole, options);
   const [answers, countSets] = [answersOf(run), setCounter(lineDistance)];
   const results = resultsOf(answers, countSets);
   const baselines = baselineResults(answers, flagged, countSets);
   const summarizeAll = (all: readonly SampleResult[]): Summary => ({ ...summarize(all, seed), ...coverageOfRun(run) });
   const [summary, identity] = [summarizeAll(results), identityOf(run)];
+  const verified = (all: readonly SampleResult[]): Summary => summarize(confirmed(all), seed);
+  const ofBaselines = (sum: typeof verified) =>
+    Object.fromEntries(baselines.map(({ name, results }) => [name, sum(results)]));
+  const date = options.cutoff === undefined ? run.info.cutoff : cutoffDate(options.cutoff);
+  const byAge = date === undefined ? undefined : { date, ...splitByCutoff(results, date, seed) };
   return {
     ...summary,
     ...identity,
@@ -60,14 +80,22 @@ export async function scoreRunWith(
     version: 1,
     line_distance: lineDistance,
     bootstrap: { confidence: 0.95, resamples: RESAMPLES, seed },
-    baselines: Object.fromEntries(baselines.map((baseline) => [baseline.name, summarizeAll(baseline.results)])),
+    baselines: ofBaselines(summarizeAll),
+    verified: { ...verified(results), baselines: ofBaselines(verified) },
+    evidence: evidenceCounts(results),
+    ...(byAge && { cutoff: { date: byAge.date, undated: byAge.unplaced, difference: byAge.difference } }),
     breakdowns: {
       level: breakDown(results, ({ level }) => [level], seed),
       cwe: breakDown(results, ({ cweTypes }) => cweTypes, seed),
       year: breakDown(results, ({ year }) => [String(year)], seed),
+      ...(byAge && { cutoff: byAge.groups }),
     },
-    spending: await spendingOfRun(run),
-    warnings: [...caveatsOf(identity, summary), ...fewClustersWarning(summary.clusters)],
+    spending: await spendingOfRun(whole),
+    warnings: [
+      ...caveatsOf(identity, summary),
+      ...fewClustersWarning(summary.clusters),
+      ...(byAge ? cutoffCaveats(byAge.unplaced) : []),
+    ],
   };
 }
 

@@ -1,3 +1,4 @@
+import { InputError } from "../../base/errors.ts";
 import type { Sample } from "../../dataset/sample.ts";
 import type { Run } from "../store/record.ts";
 
@@ -16,6 +17,8 @@ export function scoredPart(run: Run, { excludeFlagged }: Readonly<{ excludeFlagg
   const isRepeat = repeatsAmong(sound);
   const samples = sound.filter((sample) => !isRepeat(sample));
   if (samples.length === run.samples.length) return run;
+  if (samples.length === 0)
+    throw new InputError("Every label of the run is refuted, so --exclude-flagged leaves nothing.");
   const ids = new Set(samples.map(({ id }) => id));
   const { refuted = 0, repeated = 0 } = run.leftOut ?? {};
   return {

@@ -7,13 +7,17 @@ import { addScoreOptions, type ScoreFlags } from "../../options/score-options.ts
 import { printJson, printText } from "../../output.ts";
 import { withProgress } from "../../work.ts";
 
-type Flags = ScoreFlags & Readonly<{ dataset?: string; answers?: string }>;
+type Flags = ScoreFlags & Readonly<{ dataset?: string; answers?: string; cutoff?: string }>;
 
 export function addScoreCommand(parent: Command): void {
   const command = parent
     .command("score")
     .description("Score a run, a whole study, or answers made elsewhere.")
     .argument("[run...]", "run folders, Inspect .eval files, or folders that hold them")
+    .option(
+      "--cutoff <date>",
+      "also score the bugs published by this day, and those after it (default: the model's own)",
+    )
     .option("--dataset <file>", "the parquet file that the answers are about")
     .option("--answers <file>", 'one JSON object a line: {"sample_id": "…", "results": …}');
   addScoreOptions(command)
@@ -21,7 +25,7 @@ export function addScoreCommand(parent: Command): void {
       "after",
       example(
         "mizan score runs/vanilla",
-        "mizan score mizan-results",
+        "mizan score mizan-results --cutoff 2025-03-31",
         "mizan score --dataset dataset.parquet --answers answers.jsonl",
       ),
     )
