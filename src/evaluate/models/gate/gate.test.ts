@@ -183,3 +183,13 @@ test("whatever troubles come and go, every request is answered exactly once", as
   });
   await fc.assert(property, { seed: 1, numRuns: 30 });
 });
+
+test("a run that starts while another is between two tries obeys the pause", async () => {
+  const gate = new Gate("the model");
+  const caller = { signal: new AbortController().signal, waitLimitMs: HOUR, notify() {} };
+  (await gate.enter(caller)).failed({ ...SLOW_DOWN, retryAfterMs: MINUTE }, true);
+  gate.forgetTroubleIfIdle();
+  const enteredAt = gate.enter(caller).then(() => Date.now());
+  await vi.advanceTimersByTimeAsync(2 * MINUTE);
+  expect(await enteredAt).toBeGreaterThanOrEqual(MINUTE);
+});

@@ -111,9 +111,12 @@ export class Gate {
     };
   }
 
-  /** Forgets the present trouble, so that a later run in this process does not inherit the time that it has lasted. */
+  /** A later run in this process does not inherit the time that a trouble has lasted. A pause under way still holds. */
   forgetTroubleIfIdle(): void {
-    if (this.waiters.size + this.underWay === 0) this.reopen();
+    if (this.waiters.size + this.underWay > 0) return;
+    if (this.trouble && this.closedUntil > Date.now())
+      this.trouble = { ...this.trouble, since: Date.now(), toldAt: undefined };
+    else this.reopen();
   }
 
   private noteAnswer(caller: Caller, round: number): void {
