@@ -11,7 +11,7 @@ permissions:
 jobs:
   suite:
     runs-on: ubuntu-24.04
-    timeout-minutes: 30
+    timeout-minutes: 45
     strategy:
       fail-fast: false
       matrix:
@@ -20,19 +20,20 @@ jobs:
       # A back end that is named here and does not start fails the suite.
       MIZAN_TEST_SANDBOXES: ${{ matrix.backend }}
     steps:
-      - uses: actions/checkout@v4
-      - uses: actions/setup-node@v4
+      - uses: actions/checkout@v7
+      - uses: actions/setup-node@v7
         with:
           node-version: 20
           cache: npm
-      - name: Install bubblewrap and allow it user namespaces
+      - run: npm ci --ignore-scripts
+      - name: Install bubblewrap with its AppArmor profile
         if: matrix.backend == 'bubblewrap'
         run: |
           sudo apt-get update
-          sudo apt-get install -y bubblewrap
-          sudo sysctl -w kernel.apparmor_restrict_unprivileged_userns=0
-      - run: npm ci --ignore-scripts
-      - run: npx vitest run src/sandbox/open-sandbox.test.ts src/evaluate/task/sandbox-factory.test.ts
-      - name: No container is left
-        if: matrix.backend != 'bubblewrap'
-        run: test -z "$("$MIZAN_TEST_SANDBOXES" ps --all --quiet --filter label=rustmizan)"
+          sudo apt-get install -y bubblewrap apparmor-profiles valgrind
+          sudo install -m 644 /usr/share/apparmor/extra-profiles/bwrap-userns-restrict /etc/apparmor.d/
+          sudo apparmor_parser -r /etc/apparmor.d/bwrap-userns-restrict
+      - if: matrix.backend == 'bubblewrap'
+        run: npx vitest run src/sandbox/open-sandbox.test.ts src/evaluate/task/sandbox-factory.test.ts src/verify/verifier.test.ts test/agents
+      - if: matrix.backend != 'bubblewrap'
+        run: npm run test:containers -- "$MIZAN_TEST_SANDBOXES"

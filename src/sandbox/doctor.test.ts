@@ -4,6 +4,7 @@ import { expect, test } from "vitest";
 import { mizan } from "../testing/cli.ts";
 import { temporaryFolder } from "../testing/folders.ts";
 import { pathWith } from "../testing/sandboxes.ts";
+import { sandboxCommand } from "./backends/install-commands.ts";
 import { installedToolchain } from "./toolchain.ts";
 
 async function doctor(options) {
@@ -30,6 +31,14 @@ test("each missing program comes with the command that installs it", async () =>
   );
   for (const name of ["gcc", "git", "bubblewrap", "valgrind"]) expect(stdout).toContain(`dnf install -y ${name}\n`);
   expect(exitCode).toBe(1);
+});
+
+test("where AppArmor restricts namespaces, the advice is a profile for bubblewrap and no machine-wide setting", () => {
+  const restricted = (name) => (name === "kernel.apparmor_restrict_unprivileged_userns" ? "1" : "");
+  const [without, withProfile] = [false, true].map((isThere) => sandboxCommand(restricted, () => isThere));
+  expect(without).toMatch(/bubblewrap apparmor-profiles.* && .*apparmor_parser -r \S+bwrap-userns-restrict$/);
+  expect(withProfile).not.toContain("apparmor");
+  expect(without + withProfile).not.toContain("sysctl");
 });
 
 test("Rust needs no rustup, and a sandbox program that does not start is not taken for a sandbox", async () => {

@@ -104,6 +104,13 @@ describeBackends((kind) => {
       expect(listener.connections).toBe(0);
     });
 
+    test("have their own account and host name, and none of the host's", async () => {
+      const { output } = await open();
+      expect(
+        await output("id -un; id -gn; hostname; cut -d: -f1 /etc/passwd; cat /etc/hosts /etc/resolv.conf 2>&-"),
+      ).toBe("agent\nagent\nsandbox\nagent\nnobody\n127.0.0.1 localhost sandbox\n::1 localhost");
+    });
+
     test("have no privilege, and are writable only where meant", async () => {
       const { output, folder } = await open({ dependencies: temporaryFolder() });
       expect(await output("id -u")).not.toBe("0");

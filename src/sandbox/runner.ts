@@ -20,6 +20,7 @@ const MAX_COMPLAINT_LENGTH = 2000;
 export class Runner {
   readonly #child: ChildProcessWithoutNullStreams;
   readonly #closed: Promise<void>;
+  #pid: number | undefined;
   #complaint = "";
   #alive = true;
   #outsideEnd: string | undefined;
@@ -28,10 +29,19 @@ export class Runner {
 
   static async start(backend: Backend, mounts: readonly Mount[], limits: Limits): Promise<Runner> {
     const script = `${CLOSE_INHERITED}\n${resourceLimits(backend, limits)} || exit\n${SCRIPT}`;
-    const runner = new Runner(backend.launch([...BOOTSTRAP, String(Buffer.byteLength(script))], mounts, limits));
+    const launch = backend.launch([...BOOTSTRAP, String(Buffer.byteLength(script))], mounts, limits);
+    const runner = new Runner(launch);
     runner.#child.stdin.write(script);
     runner.#destroyAfter(START_TIMEOUT_MS);
-    if ((await runner.execute("", () => {})) === 0) return runner;
+    if ((await runner.execute("", () => {})) === 0) {
+      try {
+        runner.#pid = launch.findFirstProcess ? await launch.findFirstProcess() : runner.#child.pid;
+        return runner;
+      } catch (error) {
+        await runner.stop();
+        throw error;
+      }
+    }
     await runner.stop();
     const complaint = runner.#complaint.trim() || "no answer";
     throw new MachineFault(`The ${backend.kind} sandbox does not start: ${backend.redact?.(complaint) ?? complaint}`);
@@ -67,9 +77,9 @@ export class Runner {
     return this.#outsideEnd;
   }
 
-  /** The process id of the sandbox program on the host. */
+  /** The process of the host from which all those of the sandbox descend, if we can see it. */
   get pid(): number | undefined {
-    return this.#child.pid;
+    return this.#alive ? this.#pid : undefined;
   }
 
   /** Resolves once the command and all its children are gone: to the exit code, or to null if the runner died. */
@@ -125,10 +135,9 @@ export class Runner {
   }
 }
 
-function resourceLimits({ capsTotals }: Backend, limits: Limits): string {
+function resourceLimits({ capsTotals, sharesAccount }: Backend, limits: Limits): string {
   const { memoryBytes, limitsReservations, fileBytes, processes } = limits;
   const memoryLimit = limitsReservations ? ` -d ${Math.ceil(memoryBytes / 1024)}` : "";
-  // In a container, the limit on processes would count all that the account runs on the host.
-  const processLimit = capsTotals ? "" : ` -u ${processes}`;
+  const processLimit = capsTotals || sharesAccount ? "" : ` -u ${processes}`;
   return `ulimit -c 0${memoryLimit} -f ${Math.ceil(fileBytes / 1024)}${processLimit}`;
 }

@@ -54,7 +54,7 @@ const BUILD_TOOLS = [
 
 export async function openProfile(choice: SandboxChoice, scratch: Scratch, work: WorkOptions): Promise<CheckerProfile> {
   const { signal } = work;
-  const { backend, rustc } = await chooseBackend(choice, scratch, work);
+  const { backend, rustc } = await chooseBackend(choice, scratch, { ...work, withCheckers: true });
   const sources = TOOL_SOURCES.map((path) => ({ path, content: readFileSync(packagePath("assets/checkers", path)) }));
   const system = `${rustc} ${backend.kind} ${backend.system ?? backend.version}`;
   const key = digestOf(system, BUILD_TOOLS, ...sources.map(({ content }) => content)).slice(0, 16);

@@ -1,5 +1,6 @@
 import { lstatSync, readlinkSync } from "node:fs";
 import { availableParallelism } from "node:os";
+import type { WorkOptions } from "../../base/reporter.ts";
 import type { Redact } from "../host-names.ts";
 import type { HostPart } from "../host-parts.ts";
 import type { Limits } from "../limits.ts";
@@ -13,8 +14,15 @@ export interface Launch {
   readonly program: string;
   readonly args: readonly string[];
   readonly env: NodeJS.ProcessEnv;
+  /** The host's id for process 1 of the running sandbox, where that does not descend from the host command. */
+  findFirstProcess?(): Promise<number | undefined>;
   /** Ends the sandbox, where killing the host command is not enough. */
   destroy?(): Promise<void>;
+}
+
+export interface BackendOptions extends WorkOptions {
+  /** Takes the image that has valgrind. Never for an agent. */
+  readonly withCheckers?: boolean;
 }
 
 /** One way to isolate a process. All else about a sandbox is the same for each. */
@@ -28,6 +36,8 @@ export interface Backend {
   readonly owner: Account | undefined;
   /** Whether the back end itself caps the total of memory and processes. If not, we watch them. */
   readonly capsTotals: boolean;
+  /** The kernel counts its processes together with all others of their account, so a limit on those is of no use. */
+  readonly sharesAccount?: boolean;
   /** Known once a sandbox has shown what it can see of the host. */
   readonly redact?: Redact;
   /** What its sandboxes take from the host. */
@@ -64,6 +74,15 @@ export const ENVIRONMENT: Readonly<Record<string, string>> = {
   CARGO_BUILD_JOBS: JOBS,
   RUST_TEST_THREADS: JOBS,
 };
+
+/** The files of `/etc` that give a sandbox its own account and host name. */
+export function identityFiles({ uid, gid }: Account): { path: string; content: string }[] {
+  return [
+    { path: "passwd", content: `agent:x:${uid}:${gid}::${HOME}:/bin/bash\nnobody:x:65534:65534::/:/bin/false\n` },
+    { path: "group", content: `agent:x:${gid}:\nnogroup:x:65534:\n` },
+    { path: "hosts", content: "127.0.0.1 localhost sandbox\n::1 localhost\n" },
+  ];
+}
 
 /** Bubblewrap's arguments for no network, no view of other processes, no capabilities, no terminal, and no life after ours. */
 export const ISOLATION = [

@@ -1,12 +1,11 @@
 import { InputError, messageOf, WorkError } from "../../base/errors.ts";
 import { cachePath } from "../../base/paths.ts";
-import type { WorkOptions } from "../../base/reporter.ts";
 import { redactor } from "../host-names.ts";
 import { MIB } from "../limits.ts";
 import { withSandbox } from "../open-sandbox.ts";
 import type { Sandbox, SandboxChoice, SandboxKind } from "../sandbox.ts";
 import type { Scratch } from "../scratch.ts";
-import type { Backend } from "./backend.ts";
+import type { Backend, BackendOptions } from "./backend.ts";
 import { bubblewrapBackend, isRealRoot } from "./bubblewrap.ts";
 import { containerBackend } from "./container.ts";
 
@@ -24,7 +23,7 @@ const TRIAL_TIMEOUT_MS = 120_000;
 export async function chooseBackend(
   choice: SandboxChoice,
   scratch: Scratch,
-  options: WorkOptions = {},
+  options: BackendOptions = {},
 ): Promise<WorkingBackend> {
   const kinds = SANDBOX_KINDS.filter((kind) => choice === "auto" || choice === kind);
   if (kinds.length === 0) throw new InputError(`Unknown sandbox "${choice}". Use auto, ${SANDBOX_KINDS.join(", ")}.`);
@@ -41,7 +40,7 @@ export async function chooseBackend(
 export async function firstWorkingBackend(
   kinds: readonly SandboxKind[],
   scratch: Scratch,
-  options: WorkOptions,
+  options: BackendOptions,
 ): Promise<WorkingBackend> {
   const problems: string[] = [];
   for (const kind of kinds) {
@@ -55,8 +54,8 @@ export async function firstWorkingBackend(
   throw new WorkError(problems.join("\n"));
 }
 
-async function tryBackend(kind: SandboxKind, scratch: Scratch, options: WorkOptions): Promise<WorkingBackend> {
-  if (kind !== "bubblewrap") return trial(await containerBackend(kind, options), scratch);
+async function tryBackend(kind: SandboxKind, scratch: Scratch, options: BackendOptions): Promise<WorkingBackend> {
+  if (kind !== "bubblewrap") return trial(await containerBackend(kind, scratch, options), scratch);
   const asOurselves = async () => trial(await bubblewrapBackend(scratch, false), scratch);
   if (!isRealRoot()) return asOurselves();
   try {

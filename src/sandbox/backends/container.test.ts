@@ -1,11 +1,11 @@
 import { expect, test } from "vitest";
 import { DEFAULT_LIMITS } from "../limits.ts";
-import { ignoresLimits, runArguments } from "./container.ts";
+import { runArguments, showsCaps } from "./container.ts";
 
 // What an engine makes of these arguments is tested by the suite for all back ends, where an engine runs.
 function argumentsFor(changes) {
   const plan = { engine: "docker", name: "n", image: "image", account: { uid: 501, gid: 20 }, mounts: [] };
-  return runArguments({ ...plan, limits: DEFAULT_LIMITS, ...changes }, ["bash"]);
+  return runArguments({ ...plan, caps: DEFAULT_LIMITS, ...changes }, ["bash"]);
 }
 
 test("a container runs as the user who owns its files, and never as root", () => {
@@ -24,8 +24,7 @@ test("a comma or a quote in a host path cannot add a mount option", () => {
   expect(argumentsFor({ mounts })).toContain('--mount=type=bind,"source=/a,target=/""b",target=/deps,readonly');
 });
 
-test("an engine that would ignore the limits is noticed", () => {
-  const podman = (cgroups, rootless) => `host:\n  cgroupVersion: ${cgroups}\n  security:\n    rootless: ${rootless}\n`;
-  const infos = [podman("v1", true), podman("v1", false), podman("v2", true), "WARNING: No memory limit support\n"];
-  expect(infos.map(ignoresLimits)).toEqual([true, false, false, true]);
+test("an engine is trusted with the totals only if a container shows both caps", () => {
+  const printed = ["4294967296\n512\n", "max\n512\n", "4294967296\nmax\n", "9223372036854771712\n5120\n", ""];
+  expect(printed.map((text) => showsCaps(text, DEFAULT_LIMITS))).toEqual([true, false, false, false, false]);
 });

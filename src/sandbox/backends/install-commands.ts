@@ -1,3 +1,4 @@
+import { existsSync } from "node:fs";
 import { findProgram } from "../../base/process.ts";
 import { readProc } from "../health/process-usage.ts";
 
@@ -14,10 +15,12 @@ type Manager = keyof typeof MANAGERS;
 
 /** Kernel settings that keep bubblewrap from an ordinary user: the name, the value that blocks, and one that allows. */
 const NAMESPACE_SETTINGS = [
-  ["kernel.apparmor_restrict_unprivileged_userns", "1", "0"],
   ["kernel.unprivileged_userns_clone", "0", "1"],
   ["user.max_user_namespaces", "0", "10000"],
 ] as const;
+
+/** Ubuntu's own profile. It lets bubblewrap make namespaces, and gives what runs in them no capabilities. */
+const APPARMOR_PROFILE = "bwrap-userns-restrict";
 
 export const INSTALL_RUST = "curl --proto '=https' --tlsv1.2 -sSf https://sh.rustup.rs | sh";
 
@@ -34,14 +37,26 @@ export function linkerCommand(): string {
   return installCommand("gcc", { "apt-get": "gcc libc6-dev", apk: "gcc musl-dev" });
 }
 
-export function sandboxCommand(): string {
+export function sandboxCommand(setting = kernelSetting, exists: (path: string) => boolean = existsSync): string {
   if (process.platform !== "linux") return `${installCommand("podman")} && podman machine init && podman machine start`;
+  const profile = `/etc/apparmor.d/${APPARMOR_PROFILE}`;
+  // Ubuntu 24.04 restricts namespaces and leaves the profile out. Later releases come with it.
+  if (setting("kernel.apparmor_restrict_unprivileged_userns") === "1" && !exists(profile)) {
+    return [
+      installCommand("bubblewrap apparmor-profiles"),
+      asRoot(`install -m 644 /usr/share/apparmor/extra-profiles/${APPARMOR_PROFILE} ${profile}`),
+      asRoot(`apparmor_parser -r ${profile}`),
+    ].join(" && ");
+  }
   if (findProgram("bwrap") === undefined) return installCommand("bubblewrap");
   for (const [name, blocking, allowing] of NAMESPACE_SETTINGS) {
-    if (readProc(`/proc/sys/${name.replace(".", "/")}`).trim() !== blocking) continue;
-    return asRoot(`sysctl -w ${name}=${allowing}`);
+    if (setting(name) === blocking) return asRoot(`sysctl -w ${name}=${allowing}`);
   }
   return installCommand("podman");
+}
+
+function kernelSetting(name: string): string {
+  return readProc(`/proc/sys/${name.replace(".", "/")}`).trim();
 }
 
 function asRoot(command: string): string {

@@ -5,7 +5,7 @@ import { digestOf } from "../../base/hash.ts";
 import { cachePath } from "../../base/paths.ts";
 import type { Scratch } from "../scratch.ts";
 import { writeTree } from "../write-tree.ts";
-import { HOME } from "./backend.ts";
+import { identityFiles } from "./backend.ts";
 
 /** All of the host's programs that an agent gets. A list of what is allowed keeps out analysers that we never heard of. */
 const PROGRAMS = `
@@ -20,11 +20,7 @@ const PROGRAMS = `
 
 const LAYOUT_VERSION = 2;
 const LIBRARY_INDEX = "/etc/ld.so.cache";
-const SETTINGS = [
-  { path: "passwd", content: `agent:x:1000:1000::${HOME}:/bin/bash\nnobody:x:65534:65534::/:/bin/false\n` },
-  { path: "group", content: "agent:x:1000:\nnogroup:x:65534:\n" },
-  { path: "hosts", content: "127.0.0.1 localhost sandbox\n::1 localhost\n" },
-];
+const SETTINGS = identityFiles({ uid: 1000, gid: 1000 });
 
 /** `restore` makes the folder again if it has lost files. */
 type SystemPrograms = Readonly<{ folder: string; restore(): Promise<void> }>;
