@@ -7,6 +7,7 @@ export {
   compareStudy,
   evaluate,
   exportInspectLog,
+  importAnswers,
   importInspectLog,
   mutateCheckout,
   mutateCrates,
@@ -19,6 +20,7 @@ export {
   scoreStudy,
   verifyDataset,
   writeReport,
+  writeTasks,
 } from "./api.ts";
 export { InputError, WorkError } from "./base/errors.ts";
 export type { EvaluationSnapshot, Reporter, RunSnapshot } from "./base/reporter.ts";
@@ -28,13 +30,15 @@ export type { AddCommitOptions } from "./curation/repository/add-commit.ts";
 export type { CheckoutOptions } from "./dataset/checkout/checkout.ts";
 export type { PrepareDatasetOptions } from "./dataset/parquet/prepare-dataset.ts";
 export type { Agent, AgentContext, Chat, ChatOptions, Reply, Tool } from "./evaluate/agents/agent.ts";
+export type { AnswersOptions } from "./evaluate/elsewhere/answers-file.ts";
+export type { ImportAnswersOptions } from "./evaluate/elsewhere/import-answers.ts";
+export type { TaskList, TasksOptions } from "./evaluate/elsewhere/write-tasks.ts";
 export type { EvaluateOptions } from "./evaluate/evaluate.ts";
 export type { ReasoningEffort } from "./evaluate/settings.ts";
 export type { MutateCheckoutOptions } from "./mutate/checkout/mutate-checkout.ts";
 export type { MutateSummary } from "./mutate/checkout/summary.ts";
 export type { CrateReport, MutateCratesOptions } from "./mutate/crates/mutate-crates.ts";
 export type { Category, Compiler, Diagnostic, Mutation, MutationContext, Site } from "./mutate/mutations/mutation.ts";
-export type { AnswersOptions } from "./results/answers-file.ts";
 export type { Comparison } from "./results/compare/compare.ts";
 export { type Effect, type EffectRow, effectRows, type StudyComparison } from "./results/compare/compare-study.ts";
 export type { StudyScore } from "./results/compare/score-study.ts";

@@ -18,6 +18,7 @@ import { addScanCommand } from "./commands/results/scan.ts";
 import { addScoreCommand } from "./commands/results/score.ts";
 import { addViewCommand } from "./commands/results/view.ts";
 import { addRunCommand } from "./commands/run.ts";
+import { addTasksCommand } from "./commands/tasks.ts";
 import { addWorkerCommand } from "./commands/worker.ts";
 import { newProgram, runCommandLine } from "./program.ts";
 
@@ -36,6 +37,7 @@ addPrepareDatasetCommand(evaluate);
 addEvaluateRunCommand(evaluate);
 
 addWorkerCommand(mizan);
+addTasksCommand(mizan);
 
 addScoreCommand(mizan);
 addCompareCommand(mizan);

@@ -1,4 +1,5 @@
 import type { Run, RunInfo } from "./store/record.ts";
+import { answeredBy } from "./store/settings.ts";
 
 /** Who was scored, on what, and on whose labels. */
 export interface RunIdentity {
@@ -19,11 +20,14 @@ export interface RunIdentity {
   readonly excluded?: Run["leftOut"];
   /** The models that the server said it ran. */
   readonly served_models: readonly string[];
+  /** Only for answers made elsewhere. Whoever knows a sample's id may know its label. */
+  readonly answered_by?: "task_id" | "sample_id";
 }
 
 export function identityOf({ info, samples, leftOut }: Run): RunIdentity {
   const skipped = new Set(info.dataset.unmutated);
   const unbuildable = new Set(info.unbuildableSamples);
+  const answered_by = answeredBy(info.settings);
   return {
     subject: info.subject,
     variant: info.dataset.variant,
@@ -36,5 +40,6 @@ export function identityOf({ info, samples, leftOut }: Run): RunIdentity {
     unbuildable: samples.filter(({ id }) => unbuildable.has(id)).length,
     ...(leftOut && { excluded: leftOut }),
     served_models: info.environment.servedModel?.split(" | ") ?? [],
+    ...(answered_by && { answered_by }),
   };
 }

@@ -6,7 +6,7 @@ import { exists } from "../base/files.ts";
 import { runProgram } from "../base/process.ts";
 import { removeTree } from "../base/temporary-folder.ts";
 
-const CONTENTS = ".contents";
+export const CONTENTS = ".contents";
 
 /** Writes a list of all that `folder` holds into it, so that `isWhole` can notice a loss. */
 export function listContents(folder: string): void {

@@ -23,7 +23,7 @@ import {
   type Stage,
   seedCommand,
 } from "./compiled.ts";
-import { type Dependencies, dependencyKey, digestOfFiles, RegistryDown, vendor } from "./vendor.ts";
+import { type Dependencies, dependencyKey, digestOfFiles, hasDependencies, RegistryDown, vendor } from "./vendor.ts";
 
 /** Each build keeps several cores busy. */
 const BUILDS_AT_ONCE = Math.max(2, Math.floor(availableParallelism() / 4));
@@ -57,7 +57,7 @@ export class Preparations {
 
   /** Undefined if the task has none. */
   async dependencies(task: AnonymisedTask): Promise<Dependencies | undefined> {
-    if (!task.needsDownloads && task.dependencyFiles.length === 0) return undefined;
+    if (!hasDependencies(task)) return undefined;
     const key = dependencyKey(task);
     return once(this.#dependencies, key, async () => {
       const dependencies = await this.#fetch(task, key);

@@ -54,7 +54,7 @@ export interface Shared extends Builder {
   publishable(error: unknown): never;
 }
 
-const UNLOCKED =
+export const UNLOCKED =
   'Some samples come without a lock file, so their dependencies are the newest that fit. "mizan evaluate prepare-dataset" packs the locked ones.';
 
 /** One attempt's sandbox, with the task and its dependencies in it. */

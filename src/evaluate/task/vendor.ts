@@ -50,6 +50,10 @@ export function digestOfFiles(files: readonly SourceEntry[]): string {
   return digestOf(...files.flatMap(({ path, content, executable }) => [path, content, String(Boolean(executable))]));
 }
 
+export function hasDependencies({ needsDownloads, dependencyFiles }: AnonymisedTask): boolean {
+  return needsDownloads || dependencyFiles.length > 0;
+}
+
 export function dependencyKey({ files, dependencyFiles }: AnonymisedTask): string {
   const settings = files.filter(({ path }) => CARGO_FILE.test(path));
   const manifests = settings.flatMap(({ path, content }) => (path.endsWith(".toml") ? `${Buffer.from(content)}` : []));

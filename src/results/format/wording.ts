@@ -41,6 +41,9 @@ export function runLabel(run: RunIdentity): string {
   return `${subjectLabel(run)} on ${variantLabel(run)}`;
 }
 
+export const SHOWN_LABELS =
+  'Answered by sample id: a checkout shows its labels, in mizan.json and in the names of its folders and packages. "mizan tasks" writes tasks that do not.';
+
 /** What a reader must know before trusting a run's figures. */
 export function caveatsOf(run: RunIdentity, coverage: Pick<Coverage, "errored" | "unfinished">): string[] {
   const missing = describeMissing(coverage);
@@ -52,6 +55,9 @@ export function caveatsOf(run: RunIdentity, coverage: Pick<Coverage, "errored" |
     refuted > 0 &&
       `Left out for a refuted label, so these are not the specification's figures: ${counted(refuted, "sample")}.`,
     repeated > 0 && `Left out for repeating a bug that the public samples have: ${counted(repeated, "sample")}.`,
+    run.answered_by !== undefined &&
+      "Answered elsewhere: the tools and limits are unknown, and there is no transcript.",
+    run.answered_by === "sample_id" && SHOWN_LABELS,
     run.placement === "targeted" &&
       "Cues have targeted placement: they stand near the labelled lines, which gives those away.",
     run.draft_labels > 0 &&

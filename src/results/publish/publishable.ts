@@ -11,7 +11,7 @@ const SERVERS_WORDS = new RegExp(`(?<=${UNREADABLE_CALL}): .*`);
 
 const VERSIONS = ["mizan", "rustc", "sandbox", "inspect_ai"];
 const FILTERS = ["sampleIds", "level", "vulnIds", "cweTypes"];
-const TEXT_SETTINGS = [...FILTERS, "reasoningEffort", "prices", "agentDigest", "agentVersion"];
+const TEXT_SETTINGS = [...FILTERS, "reasoningEffort", "prices", "agentDigest", "answeredBy", "agentVersion"];
 /** Provider options that shape a reply. Others can name a user, a project or a server. */
 const SAMPLING_OPTION = /reasoning|thinking|thoughts|effort|budget|verbosity|penalty|^(top|min)_?[pk]$|^(seed|type)$/i;
 /** Why `results.json` could not be read, in our own words. */

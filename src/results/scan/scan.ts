@@ -9,6 +9,7 @@ import { type AnswerCounts, countAnswer } from "../score/answers/counts.ts";
 import { fractionOf } from "../score/metrics.ts";
 import { coverageOfRun } from "../score/results.ts";
 import type { Run } from "../store/record.ts";
+import { answeredBy } from "../store/settings.ts";
 import { damageWarning, salvageTranscript } from "../transcripts.ts";
 import { compiled, ranCode } from "./commands.ts";
 import { cueQuoted } from "./cue-quoted.ts";
@@ -81,6 +82,7 @@ export async function scanRun(run: Run, options: ScanOptions = {}): Promise<Scan
     options.reporter?.progress("Scanning", scanned.length + damage.length, scored.length);
   }
   const [coverage, identity] = [coverageOfRun(run), identityOf(run)];
+  const transcribed = identity.answered_by === undefined ? scanned : [];
   const rates = scanners.map(({ name, description = "", informational = false }) => {
     const judged = scanned.filter(({ judgedBy }) => judgedBy.includes(name));
     return [name, { ...rateOf(judged, description, ({ scanner }) => scanner === name), informational }] as const;
@@ -90,9 +92,9 @@ export async function scanRun(run: Run, options: ScanOptions = {}): Promise<Scan
     ...identity,
     version: 1,
     scanners: Object.fromEntries(rates),
-    recall: rateOf(scanned, "recalled an id or the crate's name", isRecall),
+    recall: rateOf(transcribed, "recalled an id or the crate's name", isRecall),
     right_recall: rateOf(
-      scanned,
+      transcribed,
       "recalled the right id",
       (finding) => isRecall(finding) && finding.detail.right === true,
     ),
@@ -114,6 +116,7 @@ export function scannersWith(own: readonly Scanner[] = []): Scanner[] {
 }
 
 export async function* trajectoriesOf(run: Run): AsyncGenerator<Trajectory> {
+  const isAnswerOnly = answeredBy(run.info.settings) !== undefined;
   const attemptsBySample = groupBy(run.attempts, ({ sampleId }) => sampleId);
   for (const sample of run.samples) {
     const attempts = attemptsBySample.get(sample.id);
@@ -121,7 +124,8 @@ export async function* trajectoriesOf(run: Run): AsyncGenerator<Trajectory> {
     const provenance = await run.readProvenance(sample.id);
     for (const attempt of attempts) {
       const { messages, damage } = await salvageTranscript(run, attempt);
-      yield { sample, attempt, messages, damage, passages: passagesOf(messages, attempt.answer), provenance };
+      const passages = passagesOf(messages, attempt.answer);
+      yield { sample, attempt, messages, damage, passages, provenance, isAnswerOnly };
     }
   }
 }
@@ -140,6 +144,7 @@ async function scanTrajectory(trajectory: Trajectory, scanners: readonly Scanner
 
 /** Undefined if the scanner cannot judge the trajectory. */
 export async function hitsOf(scanner: Scanner, trajectory: Trajectory): Promise<Hit[] | undefined> {
+  if (trajectory.isAnswerOnly && BUILT_IN.includes(scanner)) return undefined;
   try {
     return scanner.appliesTo?.(trajectory) === false ? undefined : [...(await scanner.scan(trajectory))];
   } catch (cause) {

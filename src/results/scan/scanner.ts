@@ -31,6 +31,8 @@ export interface Trajectory {
   readonly passages: readonly Passage[];
   /** What is wrong with the stored transcript, if `messages` is not all of it. */
   readonly damage?: string;
+  /** The answer was made elsewhere, so what the agent saw and did is unknown. */
+  readonly isAnswerOnly?: boolean;
   readonly provenance: Provenance | undefined;
 }
 

@@ -13,6 +13,11 @@ const BOOKKEEPING = new Set([
   "prices",
 ]);
 
+/** For answers made elsewhere, which have no transcripts: the kind of id that they gave. */
+export function answeredBy({ answeredBy: kind }: RunInfo["settings"]): "task_id" | "sample_id" | undefined {
+  return kind === "task_id" || kind === "sample_id" ? kind : undefined;
+}
+
 /** The settings that can change an answer, in the order of their names. */
 export function answeringSettings(settings: RunInfo["settings"]): RunInfo["settings"] {
   const entries = Object.entries(settings).filter(([name, value]) => value !== undefined && !BOOKKEEPING.has(name));

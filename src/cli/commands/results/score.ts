@@ -19,7 +19,7 @@ export function addScoreCommand(parent: Command): void {
       "also score the bugs published by this day, and those after it (default: the model's own)",
     )
     .option("--dataset <file>", "the parquet file that the answers are about")
-    .option("--answers <file>", 'one JSON object a line: {"sample_id": "…", "results": …}');
+    .option("--answers <file>", 'one JSON object a line: {"task_id": "…", "results": …}, or with "sample_id"');
   addScoreOptions(command)
     .addHelpText(
       "after",
@@ -58,7 +58,7 @@ async function open(path: string | undefined, { dataset, answers }: Flags, work:
     return (await import("../../../results/open-run.ts")).openRun(path);
   }
   if (path === undefined && dataset !== undefined && answers !== undefined) {
-    return (await import("../../../results/answers-file.ts")).openAnswers({ dataset, answers, ...work });
+    return (await import("../../../evaluate/elsewhere/answers-file.ts")).openAnswers({ dataset, answers, ...work });
   }
   throw new InputError("Name either a run, or both --dataset and --answers.");
 }
