@@ -13,13 +13,17 @@ import * as crates from "./mutate/crates/mutate-crates.ts";
 import * as comparing from "./results/compare/compare.ts";
 import * as studyComparing from "./results/compare/compare-study.ts";
 import * as studyScoring from "./results/compare/score-study.ts";
+import * as resultsExporting from "./results/export/export-results.ts";
 import * as exporting from "./results/inspect/export/export-log.ts";
 import * as importing from "./results/inspect/import/import-log.ts";
+import * as diffing from "./results/samples/diff-sample.ts";
+import * as showing from "./results/samples/show-attempt.ts";
 import * as scanning from "./results/scan/scan.ts";
 import * as scoring from "./results/score/score.ts";
 import * as reporting from "./site/write-report.ts";
 import * as planning from "./study/plan-job.ts";
 import * as job from "./study/run-job.ts";
+import * as status from "./study/status.ts";
 import * as verifying from "./verify/verify-dataset.ts";
 
 // The public functions that take options. Each refuses one that it does not know: a misspelt limit would cost money.
@@ -91,6 +95,18 @@ export const compareStudy = strict(studyComparing.compareStudy, 1, COMPARING);
 export const scanRun = strict(scanning.scanRun, 1, [...WORK, "scanners"]);
 export const writeReport = strict(reporting.writeReport, 0, [...WORK, "scanners", "runs", "output", "excludeFlagged"]);
 export const exportInspectLog = strict(exporting.exportInspectLog, 0, [...WORK, "run", "output", "force"]);
+export const exportResults = strict(resultsExporting.exportResults, 0, [
+  ...SCORING,
+  "runs",
+  "format",
+  "output",
+  "force",
+  "table",
+  "metric",
+]);
+export const statusOf = strict(status.statusOf, 0, [...WORK, "runs"]);
+export const showAttempt = strict(showing.showAttempt, 0, ["run", "sample", "epoch"]);
+export const diffSample = strict(diffing.diffSample, 0, ["source", "sample"]);
 export const importInspectLog = strict(importing.importInspectLog, 0, [...WORK, "file", "out"]);
 
 const DRAFTING = [...WORK, "dataset", "cweTypes", "functions", "features", "published", "trigger"] as const;

@@ -5,8 +5,10 @@ export {
   checkout,
   compareRuns,
   compareStudy,
+  diffSample,
   evaluate,
   exportInspectLog,
+  exportResults,
   importAnswers,
   importInspectLog,
   mutateCheckout,
@@ -18,6 +20,8 @@ export {
   scanRun,
   scoreRun,
   scoreStudy,
+  showAttempt,
+  statusOf,
   verifyDataset,
   writeReport,
   writeTasks,
@@ -42,11 +46,14 @@ export type { Category, Compiler, Diagnostic, Mutation, MutationContext, Site } 
 export type { Comparison } from "./results/compare/compare.ts";
 export { type Effect, type EffectRow, effectRows, type StudyComparison } from "./results/compare/compare-study.ts";
 export type { StudyScore } from "./results/compare/score-study.ts";
+export type { ExportResultsOptions } from "./results/export/export-results.ts";
 export { openRuns } from "./results/find-runs.ts";
 export { formatScores } from "./results/format/format-score.ts";
 export type { ExportOptions } from "./results/inspect/export/export-log.ts";
 export type { ImportOptions } from "./results/inspect/import/import-log.ts";
 export { openRun } from "./results/open-run.ts";
+export type { DiffOptions, SampleDiff } from "./results/samples/diff-sample.ts";
+export type { ShownAttempt, ShowOptions } from "./results/samples/show-attempt.ts";
 export type { ScanOptions, ScanReport } from "./results/scan/scan.ts";
 export type { Finding, Hit, Passage, Scanner, Trajectory } from "./results/scan/scanner.ts";
 export type { Score, ScoreOptions } from "./results/score/score.ts";
@@ -66,6 +73,7 @@ export type { ReportOptions } from "./site/write-report.ts";
 export type { JobOptions, ModelOptions } from "./study/job-options.ts";
 export type { JobPlan } from "./study/plan-job.ts";
 export type { JobResult } from "./study/run-job.ts";
+export type { RunStatus, Status, StatusOptions } from "./study/status.ts";
 export type { Outcome } from "./verify/outcome.ts";
 export type { SampleVerdict } from "./verify/verdict.ts";
 export type { VerifyOptions, VerifyReport } from "./verify/verify-dataset.ts";

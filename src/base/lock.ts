@@ -40,6 +40,15 @@ export async function acquireLock(path: string, what: string): Promise<Lock> {
   }
 }
 
+/** Whether a live process has the lock. Changes nothing. */
+export async function isHeld(path: string): Promise<boolean> {
+  for (const name of await readdir(path).catch(() => [])) {
+    const holder = holderOf(name);
+    if (holder !== undefined && (await isAlive(holder, join(path, name)))) return true;
+  }
+  return false;
+}
+
 /** Whether a holder showed life lately. It may be one whose process we cannot see, as in another container. */
 export async function wasHeldLately(path: string): Promise<boolean> {
   const claims = await readdir(path).catch(() => []);
@@ -71,13 +80,21 @@ function hold(folder: string, claim: string): Lock {
 
 async function liveRival(folder: string, ownName: string): Promise<Holder | undefined> {
   for (const name of await readdir(folder)) {
-    const [, pid, startTime = "", host = ""] = CLAIM_NAME.exec(name) ?? [];
-    if (pid === undefined || name === ownName) continue;
-    const holder = { pid: Number(pid), startTime, host };
-    if (host === thisHost() ? isRunning(holder) : await hasHeartbeat(join(folder, name))) return holder;
+    const holder = holderOf(name);
+    if (holder === undefined || name === ownName) continue;
+    if (await isAlive(holder, join(folder, name))) return holder;
     await rm(join(folder, name), { force: true });
   }
   return undefined;
+}
+
+function holderOf(claimName: string): Holder | undefined {
+  const [, pid, startTime = "", host = ""] = CLAIM_NAME.exec(claimName) ?? [];
+  return pid === undefined ? undefined : { pid: Number(pid), startTime, host };
+}
+
+async function isAlive(holder: Holder, claim: string): Promise<boolean> {
+  return holder.host === thisHost() ? isRunning(holder) : hasHeartbeat(claim);
 }
 
 async function hasHeartbeat(claim: string): Promise<boolean> {

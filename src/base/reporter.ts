@@ -9,6 +9,9 @@ export interface Reporter {
   snapshot?(snapshot: EvaluationSnapshot): void;
 }
 
+/** The step whose progress comes with snapshots. */
+export const EVALUATING = "Evaluating";
+
 interface Totals {
   /** Attempts, those of earlier commands included. */
   readonly done: number;
@@ -30,6 +33,8 @@ export interface RunSnapshot extends Totals {
 /** How all the runs of one command stand. */
 export interface EvaluationSnapshot extends Totals {
   readonly costLimit?: number;
+  /** At the pace of this command so far. Undefined until each endpoint at work has finished an attempt. */
+  readonly secondsLeft?: number;
   readonly runs: readonly RunSnapshot[];
 }
 

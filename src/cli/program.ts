@@ -2,7 +2,7 @@ import { closeSync } from "node:fs";
 import { isatty } from "node:tty";
 import { type Command, CommanderError } from "commander";
 import { causeOf, codeOf, MizanError, messageOf } from "../base/errors.ts";
-import { printable } from "../base/terminal.ts";
+import { limitTableWidth, printable } from "../base/terminal.ts";
 import { VERSION } from "../base/version.ts";
 import { StrictCommand } from "./arguments.ts";
 import { Interrupted } from "./work.ts";
@@ -14,6 +14,7 @@ export function newProgram(name: string, description: string): Command {
 /** Runs the command line, and turns every failure into one message and an exit code. */
 export async function runCommandLine(program: Command): Promise<void> {
   outliveTerminal();
+  if (process.stdout.isTTY) limitTableWidth(process.stdout.columns || Infinity);
   try {
     await program.parseAsync();
   } catch (error) {

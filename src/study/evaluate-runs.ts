@@ -20,16 +20,19 @@ export async function scheduleOf({ runs, options }: Study, { selected }: Source)
     const { finished, bill } = await readEarlierWork(folder, model.setup);
     const endings = [...groupBy(finished, ({ stopReason }) => stopReason)].map(([ending, all]) => [ending, all.length]);
     schedule.budget.follow(folder, bill);
-    schedule.board.expect({
-      folder,
-      label: `${model.name} on ${variant.folderName}`,
-      done: finished.length,
-      total: selected.length * model.setup.epochs,
-      endings: Object.fromEntries(endings),
-      tokens: bill.tokens,
-      usd: bill.usd,
-      underWay: [],
-    });
+    schedule.board.expect(
+      {
+        folder,
+        label: `${model.name} on ${variant.folderName}`,
+        done: finished.length,
+        total: selected.length * model.setup.epochs,
+        endings: Object.fromEntries(endings),
+        tokens: bill.tokens,
+        usd: bill.usd,
+        underWay: [],
+      },
+      endpointOf(model),
+    );
   }
   return schedule;
 }

@@ -80,7 +80,10 @@ async function run(options: JobOptions, json: boolean): Promise<void> {
   if (json) printJson(result);
   else {
     const effects = result.effects === undefined ? [] : [formatStudyComparison(result.effects)];
-    const places = `To repeat it: mizan run ${result.study}\nSite: ${pathToFileURL(result.page)}`;
+    const differences = result.differences
+      .map((difference) => `Differs from the study file: ${difference}.\n`)
+      .join("");
+    const places = `${differences}To repeat it: mizan run ${result.study}\nSite: ${pathToFileURL(result.page)}`;
     printText(`\n${[formatStudyScore(result), ...effects, places].join("\n\n")}`);
   }
   const faults = result.runs.flatMap(faultsOf);

@@ -119,10 +119,11 @@ export class RunProgress {
         await current.stored();
         if (this.budget.isOutOfMoney) throw new CostLimitReached();
       },
-      append(message) {
+      append: (message) => {
         shown.messages++;
         if (message.role === "assistant" && message.servedModel) servedModels.add(message.servedModel);
         current.append(message);
+        this.showProgress();
       },
       charge: (charge) => this.charge(charge),
       finish: async ({ outcome, blocker, paused, isMachineFault, isUnbuildable }) => {

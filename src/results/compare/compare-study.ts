@@ -42,8 +42,8 @@ export interface StudyComparison {
 
 type Caveats = Readonly<{ label: string; caveats: readonly string[] }>;
 
-/** With this many resamples for each row of a table, an adjusted p-value can be as small as 0.002. */
-const RESAMPLES_FOR_A_ROW = 1000;
+/** With this many resamples for each row of a table, an adjusted p-value can be as small as 0.008. */
+const RESAMPLES_FOR_A_ROW = 250;
 /** A larger p-value is known well enough from the usual resamples. */
 const SMALL_P = 0.005;
 

@@ -9,7 +9,7 @@ import { answersOf, resultsOf, setCounter } from "../score/results.ts";
 import { type Score, type ScoreOptions, type Summary, scoreRunWith, summarize } from "../score/score.ts";
 import { scoredPart } from "../score/scored-part.ts";
 import type { RunInfo } from "../store/record.ts";
-import { poolSeeds, type RunList, seedsOf, seriesOf } from "./series.ts";
+import { namesOfRuns, poolSeeds, type RunList, seedsOf, seriesOf } from "./series.ts";
 
 export interface StudyScore {
   readonly version: 1;
@@ -55,9 +55,7 @@ export async function scoreStudy(runs: RunList, options: ScoreOptions = {}): Pro
   const cells = seriesOf(scored).flatMap(({ label, variants }) =>
     variants.map(({ label: variant, runs: members }) => ({ label, variant, members, seeds: seedsOf(members) })),
   );
-  const names = new Map(
-    cells.flatMap(({ label, variant, members }) => members.map((run) => [run, { label, variant }])),
-  );
+  const names = namesOfRuns(scored);
   return {
     version: 1,
     runs: scored.map((run) => {

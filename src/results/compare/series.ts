@@ -39,6 +39,17 @@ export function seriesOf<T extends Described>(runs: readonly T[]): Series<T>[] {
   return groups.map((members, index) => ({ label: labels[index] ?? "", variants: variantsOf(members) }));
 }
 
+/** What tables call each run's model and variant. Runs have both names in common only if they are pooled. */
+export function namesOfRuns<T extends Described>(
+  runs: readonly T[],
+): Map<T, Readonly<{ label: string; variant: string }>> {
+  return new Map(
+    seriesOf(runs).flatMap(({ label, variants }) =>
+      variants.flatMap(({ label: variant, runs: members }) => members.map((run) => [run, { label, variant }] as const)),
+    ),
+  );
+}
+
 /** Equal for runs whose code differs at most in its seed. */
 export function variantKey({ variant, mutations, placement }: PackInfo): string {
   return JSON.stringify([variant, mutations, placement]);

@@ -1,4 +1,5 @@
 import { distinct } from "../../base/collections.ts";
+import { InputError } from "../../base/errors.ts";
 import { formatTable } from "../../base/terminal.ts";
 import {
   type Effect,
@@ -8,7 +9,7 @@ import {
   type StudyComparison,
 } from "../compare/compare-study.ts";
 import type { StudyScore } from "../compare/score-study.ts";
-import { metricNamed } from "../score/metrics.ts";
+import { METRICS, metricNamed } from "../score/metrics.ts";
 import type { Score } from "../score/score.ts";
 import { formatOverview, headlineTable } from "./format-score.ts";
 import { percent, percentRange, signedPercent, subjectLabel } from "./wording.ts";
@@ -35,6 +36,12 @@ export function formatStudyScore({ runs, pooled }: Pick<StudyScore, "runs" | "po
   ].join("\n\n");
 }
 
+/** Refuses a user's name for a metric if there is no such metric. */
+export function checkMetricKey(key: string): void {
+  const keys = METRICS.map((metric) => metric.key);
+  if (!keys.includes(key)) throw new InputError(`There is no metric "${key}". The metrics are ${keys.join(", ")}.`);
+}
+
 /** The tables that have rows, for one metric. */
 export function formatStudyComparison(comparison: StudyComparison, metricKey = "cvc_accuracy"): string {
   const { variants, mutations, models, warnings } = comparison;
@@ -48,7 +55,7 @@ export function formatStudyComparison(comparison: StudyComparison, metricKey = "
       ? []
       : formatTable(
           [...columns, "Samples", "Seeds", "A", "B", "B - A", "95% interval", "p", "Holm's p"],
-          effectRows(effects, metricKey).map((row) => [...namesOf(row), ...figureCells(row)]),
+          effectRows(effects, metricKey).map((row) => [...namesOf(row), ...effectCells(row)]),
           columns.length,
         ).replace(/^/, `${metricNamed(metricKey).label}: ${title}\n`);
   const tables: typeof table = (title, effects, ...layout) =>
@@ -74,7 +81,7 @@ export function formatStudyComparison(comparison: StudyComparison, metricKey = "
     .join("\n\n");
 }
 
-function figureCells(row: EffectRow): string[] {
+export function effectCells(row: EffectRow): string[] {
   const { samples, seeds, a, b, difference, p, p_holm } = row;
   const shown = (value: number): string => (value < 0.001 ? "<0.001" : value.toFixed(3));
   return [

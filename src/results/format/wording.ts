@@ -1,4 +1,4 @@
-import { distinct } from "../../base/collections.ts";
+import { distinct, groupBy, sumOf } from "../../base/collections.ts";
 import type { RunIdentity } from "../identity.ts";
 import type { Finding } from "../scan/scanner.ts";
 import { type Coverage, describeMissing } from "../score/aggregate.ts";
@@ -23,6 +23,21 @@ export function counted(count: number, noun: string): string {
 /** A cost too small for cents is not shown as none. */
 export function dollars(amount: number): string {
   return `$${amount > 0 && amount < 0.01 ? amount.toPrecision(2) : amount.toFixed(2)}`;
+}
+
+/** No finer than a reader needs: "45 s", "12 min", "3 h 20 min". */
+export function duration(seconds: number): string {
+  const minutes = Math.round(seconds / 60);
+  if (seconds < 100) return `${Math.max(0, Math.round(seconds))} s`;
+  return minutes < 100 ? `${minutes} min` : `${Math.floor(minutes / 60)} h ${minutes % 60} min`;
+}
+
+/** As in "20 submitted, 1 errored". Empty if no attempt has ended. */
+export function describeEndings(runs: readonly Readonly<{ endings: Readonly<Record<string, number>> }>[]): string {
+  const counts = runs.flatMap(({ endings }) => Object.entries(endings)).filter(([, count]) => count > 0);
+  return [...groupBy(counts, ([ending]) => ending)]
+    .map(([ending, all]) => `${sumOf(all, ([, count]) => count)} ${ending}`)
+    .join(", ");
 }
 
 /** Only a model goes by its bare name. */

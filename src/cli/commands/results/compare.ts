@@ -1,5 +1,4 @@
 import type { Command } from "commander";
-import { InputError } from "../../../base/errors.ts";
 import { example } from "../../arguments.ts";
 import { addScoreOptions, type ScoreFlags } from "../../options/score-options.ts";
 import { printJson, printText } from "../../output.ts";
@@ -40,16 +39,12 @@ async function compareTwo(a: string, b: string, flags: Flags): Promise<void> {
 }
 
 async function compareMany(paths: readonly string[], { json, metric, ...options }: Flags): Promise<void> {
-  const [{ openRuns }, { compareStudy }, { formatStudyComparison }, { METRICS }] = await Promise.all([
+  const [{ openRuns }, { compareStudy }, { checkMetricKey, formatStudyComparison }] = await Promise.all([
     import("../../../results/find-runs.ts"),
     import("../../../results/compare/compare-study.ts"),
     import("../../../results/format/format-study.ts"),
-    import("../../../results/score/metrics.ts"),
   ]);
-  const keys = METRICS.map(({ key }) => key);
-  if (metric !== undefined && !keys.includes(metric)) {
-    throw new InputError(`There is no metric "${metric}". The metrics are ${keys.join(", ")}.`);
-  }
+  if (metric !== undefined) checkMetricKey(metric);
   const comparison = await withProgress((work) => compareStudy(openRuns(paths, work), { ...options, ...work }));
   if (json) printJson(comparison);
   else printText(formatStudyComparison(comparison, metric));
