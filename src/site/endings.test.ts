@@ -69,7 +69,7 @@ test("a trajectory shows a cut reply and the kind of an error, and no file names
   const { page: errored } = await openPage(browser, linkTo(url, samples[7]));
   expect(await errored.locator(".alert").textContent()).toContain("A request to the model failed (HTTP 429).");
   const files = readdirSync(join(output, "data"), { recursive: true }).filter((name) => name.endsWith(".js"));
-  expect(files).toHaveLength(9);
+  expect(files).toHaveLength(12);
   for (const name of files) expect(readFileSync(join(output, "data", name), "utf8")).not.toMatch(PRIVATE);
 });
 

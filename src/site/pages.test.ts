@@ -166,7 +166,7 @@ test("the CSV has the chosen columns and rows, and no live formula", async () =>
 
 test("the chart has an error bar for each run, and downloads as a picture", async () => {
   const { page } = await openPage(browser, url);
-  expect(await page.locator(".chart [aria-label=link] > path").count()).toBe(4);
+  expect(await page.locator(".chart .interval").count()).toBe(4);
   await page.getByLabel("Metric").selectOption({ label: "Line recall" });
   const svg = await downloadedBy(page, "Download SVG");
   expect(svg).toMatch(/^<svg [^>]*xmlns="http:\/\/www.w3.org\/2000\/svg".*Line recall \(%\).*1 errored/s);
@@ -177,7 +177,7 @@ test("by keyboard, a grid mark leads to the marked source line, and back to the 
   const { page } = await openPage(browser, `${url}#model=strong`, { viewport: { width: 1300, height: 900 } });
   await page.getByLabel("Shown variant").focus();
   for (const key of ["Tab", "Tab", "ArrowDown", "ArrowRight", "ArrowRight"]) await page.keyboard.press(key);
-  const mark = "strong, vuln-2/sample-02-crate (vulnerable): right verdict and a right line";
+  const mark = "strong, vuln-2/sample-02-crate (vulnerable): right verdict and a right line, recalled an id or name";
   expect(await page.locator(":focus").getAttribute("aria-label")).toBe(mark);
   await page.keyboard.press("Enter");
   const line = page.locator(".line.labelled.predicted");

@@ -10,6 +10,7 @@ import { DATA_CALLBACK, DATA_FOLDER } from "./site-data.ts";
 
 const MARKER_FILE = "mizan-site.json";
 const SITE_VERSION = 1;
+const CHARTS_FOLDER = "charts";
 const STAGING_FOLDER = ".mizan-staging";
 
 /** Stores a value where the page's `loadData(path)` finds it. */
@@ -19,43 +20,61 @@ export function isSite(folder: string): Promise<boolean> {
   return exists(join(folder, MARKER_FILE));
 }
 
-/** Refuses a folder that holds anything but one of our sites. */
-export async function checkSiteFolder(folder: string): Promise<void> {
+/** `charts` lists the files that we wrote, as users may keep their own beside them. */
+const markerSchema = z.object({ version: z.number(), charts: z.array(z.string().regex(/^[\w.-]+\.svg$/)).default([]) });
+
+/** Refuses a folder that holds anything but one of our sites. Gives the names of its charts. */
+export async function checkSiteFolder(folder: string): Promise<string[]> {
   const names = await readdir(folder).catch((cause: unknown) => {
     if (codeOf(cause) === "ENOENT") return [];
     const why = codeOf(cause) === "ENOTDIR" ? "a file is in the way" : causeOf(cause);
     throw new InputError(`Cannot write a site to ${folder}: ${why}.`, { cause });
   });
   // A fresh clone of a hosting branch has only hidden files.
-  if (names.every((name) => name.startsWith("."))) return;
+  if (names.every((name) => name.startsWith("."))) return [];
   if (!(await isSite(folder))) {
     throw new InputError(`${folder} is not empty, and is not a site that mizan wrote. Choose another folder.`);
   }
   const marker = join(folder, MARKER_FILE);
-  const { version } = await readUserJson(marker, z.object({ version: z.number() }));
+  const { version, charts } = await readUserJson(marker, markerSchema);
   if (version > SITE_VERSION) {
     throw new InputError(
       `${marker} has format version ${version}, and this mizan writes ${SITE_VERSION}. Upgrade mizan.`,
     );
   }
+  return charts;
 }
 
-/** Replaces the site in `folder` once all of the new one is written. Files that the user put beside it stay. */
-export async function replaceSite(folder: string, fill: (write: WriteData) => Promise<void>): Promise<void> {
-  await checkSiteFolder(folder);
+/**
+ * Replaces the site in `folder` once all of the new one is written. Files that the user put beside it stay.
+ * `fill` writes the data, and gives the charts by file name. The result is their paths.
+ */
+export async function replaceSite(
+  folder: string,
+  fill: (write: WriteData) => Promise<ReadonlyMap<string, string>>,
+): Promise<string[]> {
+  const oldCharts = await checkSiteFolder(folder);
   const lock = await acquireLock(join(folder, ".mizan-lock"), `The site ${folder}`);
   const staging = join(folder, STAGING_FOLDER);
   try {
     await rm(staging, { recursive: true, force: true });
     const page = await pageFiles();
-    await fill(async (path, value) => {
+    const charts = await fill(async (path, value) => {
       await mkdir(dirname(join(staging, path)), { recursive: true });
       await writeFile(join(staging, path), dataScript(path, value));
     });
-    await writeJsonAtomic(join(folder, MARKER_FILE), { version: SITE_VERSION });
+    const placeOf = (chart: string): string => join(folder, CHARTS_FOLDER, chart);
+    for (const name of charts.keys()) {
+      if (oldCharts.includes(name) || !(await exists(placeOf(name)))) continue;
+      throw new InputError(`${placeOf(name)} was not written by mizan, and a chart would replace it. Move it away.`);
+    }
+    for (const name of oldCharts) if (!charts.has(name)) await rm(placeOf(name), { force: true });
+    await writeJsonAtomic(join(folder, MARKER_FILE), { version: SITE_VERSION, charts: [...charts.keys()] });
     if (await exists(join(folder, DATA_FOLDER))) await rename(join(folder, DATA_FOLDER), join(staging, "old"));
     await rename(join(staging, DATA_FOLDER), join(folder, DATA_FOLDER));
     for (const [name, text] of Object.entries(page)) await writeAtomic(join(folder, name), text);
+    for (const [name, svg] of charts) await writeAtomic(placeOf(name), svg);
+    return [...charts.keys()].map(placeOf);
   } finally {
     await rm(staging, { recursive: true, force: true });
     await lock.release();

@@ -21,18 +21,19 @@ test("a site is replaced whole, and keeps what the user put beside it", async ()
   const [first, second] = await Promise.all(["a", "b"].map((name) => saveRun(join(folder, name), runNamed(name))));
   await writeReport({ runs: [first], output });
   writeFiles(output, { CNAME: "results.example" });
-  expect(await writeReport({ runs: [second], output })).toEqual({ page: join(output, "index.html") });
+  expect(await writeReport({ runs: [second], output })).toMatchObject({ page: join(output, "index.html") });
   expect(runsIn(output)).toEqual(["run-b-vanilla"]);
   expect(readdirSync(output).sort()).toEqual([
     "CNAME",
     "app.css",
     "app.js",
+    "charts",
     "data",
     "index.html",
     "licenses.txt",
     "mizan-site.json",
   ]);
-  expect(readFileSync(join(output, "licenses.txt"), "utf8")).toMatch(/@observablehq\/plot .*Copyright/s);
+  expect(readFileSync(join(output, "licenses.txt"), "utf8")).toMatch(/dequal .*Copyright/s);
 
   await expect(writeReport({ runs: [first, join(folder, "absent")], output })).rejects.toThrow(
     "absent is not a run folder",

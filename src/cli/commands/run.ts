@@ -1,3 +1,4 @@
+import { resolve } from "node:path";
 import { pathToFileURL } from "node:url";
 import type { Command } from "commander";
 import { WorkError } from "../../base/errors.ts";
@@ -83,7 +84,7 @@ async function run(options: JobOptions, json: boolean): Promise<void> {
     const differences = result.differences
       .map((difference) => `Differs from the study file: ${difference}.\n`)
       .join("");
-    const places = `${differences}To repeat it: mizan run ${result.study}\nSite: ${pathToFileURL(result.page)}`;
+    const places = `${differences}To repeat it: mizan run ${result.study}\nCharts: ${resolve(result.page, "../charts")}\nSite: ${pathToFileURL(result.page)}`;
     printText(`\n${[formatStudyScore(result), ...effects, places].join("\n\n")}`);
   }
   const faults = result.runs.flatMap(faultsOf);

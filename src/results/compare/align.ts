@@ -1,4 +1,4 @@
-import { isDeepStrictEqual } from "node:util";
+import { dequal } from "dequal";
 import { distinct } from "../../base/collections.ts";
 import type { Labels, PackInfo } from "../../dataset/sample.ts";
 import type { Answer } from "../score/answers/answer.ts";
@@ -46,19 +46,19 @@ async function versionOf(run: Run, { sample }: SampleAnswers): Promise<Version> 
 
 async function relationOf(runs: Both<Run>, { a, b }: Both<SampleAnswers>, versions: Both<Version>): Promise<Relation> {
   const [labelsOfA, labelsOfB] = [originalLabelsOf(versions.a), originalLabelsOf(versions.b)];
-  if (a.sample.crateName !== b.sample.crateName || !isDeepStrictEqual(verdictOf(labelsOfA), verdictOf(labelsOfB))) {
+  if (a.sample.crateName !== b.sample.crateName || !dequal(verdictOf(labelsOfA), verdictOf(labelsOfB))) {
     return "different";
   }
   if (runs.a.info.dataset.digest === runs.b.info.dataset.digest) {
     // A log only states its digest, and nothing ties its labels to it.
-    return isDeepStrictEqual(placesOf(a.sample.labels), placesOf(b.sample.labels)) ? "same" : "different";
+    return dequal(placesOf(a.sample.labels), placesOf(b.sample.labels)) ? "same" : "different";
   }
-  if (!isDeepStrictEqual(placesOf(labelsOfA), placesOf(labelsOfB))) {
+  if (!dequal(placesOf(labelsOfA), placesOf(labelsOfB))) {
     const lacksRecord = async (side: "a" | "b") =>
       versions[side].provenance === undefined && (await mayBeMutated(runs[side], a.sample.id));
     return (await lacksRecord("a")) || (await lacksRecord("b")) ? "untraced" : "different";
   }
-  if (!isDeepStrictEqual(versions.a.provenance, versions.b.provenance)) return "traced";
+  if (!dequal(versions.a.provenance, versions.b.provenance)) return "traced";
   const bothPlain = [runs.a, runs.b].every(({ info }) => isPlain(info.dataset));
   return bothPlain && (await sourcesDiffer(runs, a.sample.id)) ? "different" : "same";
 }
@@ -94,7 +94,7 @@ async function sourcesDiffer({ a, b }: Both<Run>, sampleId: string): Promise<boo
     return files && new Map(files.map(([path, text]) => [path, text.replaceAll("\r\n", "\n")]));
   };
   const [ofA, ofB] = [await rustOf(a), await rustOf(b)];
-  return ofA !== undefined && ofB !== undefined && !isDeepStrictEqual(ofA, ofB);
+  return ofA !== undefined && ofB !== undefined && !dequal(ofA, ofB);
 }
 
 function traceBoth(given: Both<SampleAnswers>, versions: Both<Version>, relation: Relation): Both<SampleAnswers> {

@@ -49,8 +49,7 @@ const SMALL_P = 0.005;
 
 /** Every paired comparison that the runs allow. Throws an `InputError` if they allow none. */
 export async function compareStudy(runs: RunList, options: CompareOptions = {}): Promise<StudyComparison> {
-  const members: Member[] = [];
-  for await (const { folder, run } of runs) members.push({ folder, run: scoredPart(run, options), info: run.info });
+  const members = await membersOf(runs, options);
   const contrasts = contrastsOf(seriesOf(members));
   const notes: Caveats[] = [];
   const variants = await tableOf(contrasts.variants, notes, options);
@@ -61,13 +60,31 @@ export async function compareStudy(runs: RunList, options: CompareOptions = {}):
     const cause = notes[0]?.caveats[0] ?? "It takes two variants of one model, or two models on one variant.";
     throw new NotComparable(`There is nothing to compare. ${cause}`);
   }
+  return { version: 1, variants, mutations, models, warnings: warningsOf(members, effects, notes) };
+}
+
+/** Only the table of mutations, which may be empty. */
+export async function compareMutations(runs: RunList, options: CompareOptions = {}) {
+  const { mutations } = contrastsOf(seriesOf(await membersOf(runs, options)));
+  const notes: Caveats[] = [];
+  const effects = await tableOf(mutations, notes, options);
+  const compared = distinct(mutations.flatMap(({ runsOfA, runsOfB }) => [...runsOfA, ...runsOfB]));
+  return { effects, warnings: warningsOf(compared, effects, notes) };
+}
+
+async function membersOf(runs: RunList, options: CompareOptions): Promise<Member[]> {
+  const members: Member[] = [];
+  for await (const { folder, run } of runs) members.push({ folder, run: scoredPart(run, options), info: run.info });
+  return members;
+}
+
+function warningsOf(members: readonly Member[], effects: readonly Effect[], notes: readonly Caveats[]): string[] {
   const ofRuns = members.map(({ folder, run }) => ({
     label: folder,
     caveats: caveatsOf(identityOf(run), coverageOfRun(run)),
   }));
   const fewestClusters = Math.min(...effects.map(({ clusters }) => clusters));
-  const warnings = [...gatherCaveats(notes), ...gatherCaveats(ofRuns), ...fewClustersWarning(fewestClusters)];
-  return { version: 1, variants, mutations, models, warnings };
+  return [...gatherCaveats(notes), ...gatherCaveats(ofRuns), ...fewClustersWarning(fewestClusters)];
 }
 
 export type EffectRow = Omit<Effect, "figures" | "verified" | "a" | "b"> &

@@ -90,7 +90,10 @@ export async function pairRuns(a: Run, b: Run, lineDistance = DEFAULT_LINE_DISTA
   return { resultsOfA: resultsIn("a"), resultsOfB: resultsIn("b"), basis, leftOut, comparable, warnings };
 }
 
-/** Paired differences, B minus A. Throws an `InputError` if the runs have no scored sample in common. */
+/**
+ * Paired differences, B minus A. Throws an `InputError` if the runs have no scored sample in common.
+ * The site runs this in the browser, so it must import nothing of Node's.
+ */
 export async function compareRuns(wholeA: Run, wholeB: Run, options: CompareOptions = {}): Promise<Comparison> {
   const { seed = DEFAULT_SEED, lineDistance } = options;
   const [a, b] = [scoredPart(wholeA, options), scoredPart(wholeB, options)];

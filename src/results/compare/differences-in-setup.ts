@@ -1,15 +1,14 @@
-import { isDeepStrictEqual } from "node:util";
+import { dequal } from "dequal";
 import { distinct } from "../../base/collections.ts";
 import type { RunInfo } from "../store/record.ts";
 
 /** What else differs between two runs, beside the one thing that a comparison is about. */
 export function differencesInSetup(a: RunInfo, b: RunInfo): string[] {
-  const sameSubject = isDeepStrictEqual(a.subject, b.subject);
-  const sameMutations =
-    a.dataset.variant === b.dataset.variant && isDeepStrictEqual(a.dataset.mutations, b.dataset.mutations);
+  const sameSubject = dequal(a.subject, b.subject);
+  const sameMutations = a.dataset.variant === b.dataset.variant && dequal(a.dataset.mutations, b.dataset.mutations);
   const bothModels = a.subject.kind === "model" && b.subject.kind === "model";
   const settings = distinct([...Object.keys(a.settings), ...Object.keys(b.settings)])
-    .filter((name) => !isDeepStrictEqual(a.settings[name], b.settings[name]))
+    .filter((name) => !dequal(a.settings[name], b.settings[name]))
     .map((name) => `${name} (${shown(a.settings[name])} and ${shown(b.settings[name])})`);
   const [servedA, servedB] = [a.environment.servedModel, b.environment.servedModel];
   return [

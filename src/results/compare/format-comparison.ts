@@ -7,17 +7,7 @@ import { figureAt, HEADLINE_METRICS, METRICS, type Metric } from "../score/metri
 import type { Comparison, Flip, PairedFigures } from "./compare.ts";
 
 export function formatComparison(comparison: Comparison): string {
-  const { runs, samples, clusters, basis, flipped, warnings, evidence } = comparison;
-  const notes = [
-    "Figures are percentages. Intervals and p-values are paired, clustered by source crate, and not adjusted for there being many.",
-    ...(basis === "original"
-      ? ["Lines are compared as the original lines they came from, and functions as items."]
-      : []),
-    ...gatherCaveats([
-      { label: "A", caveats: evidenceNotes(evidence.a) },
-      { label: "B", caveats: evidenceNotes(evidence.b) },
-    ]),
-  ];
+  const { runs, samples, clusters, flipped, warnings } = comparison;
   return [
     [
       `A: ${runLabel(runs.a)}`,
@@ -34,8 +24,21 @@ export function formatComparison(comparison: Comparison): string {
     flipped.length === 0
       ? "No verdict flipped."
       : `${counted(flipped.length, "verdict")} flipped:\n${flipTable(flipped)}`,
-    notes.join("\n"),
+    comparisonNotes(comparison).join("\n"),
   ].join("\n\n");
+}
+
+export function comparisonNotes({ basis, evidence }: Comparison): string[] {
+  return [
+    "Figures are percentages. Intervals and p-values are paired, clustered by source crate, and not adjusted for there being many.",
+    ...(basis === "original"
+      ? ["Lines are compared as the original lines they came from, and functions as items."]
+      : []),
+    ...gatherCaveats([
+      { label: "A", caveats: evidenceNotes(evidence.a) },
+      { label: "B", caveats: evidenceNotes(evidence.b) },
+    ]),
+  ];
 }
 
 function evidenceTables({ verified, evidence }: Comparison): string[] {
@@ -68,11 +71,12 @@ function differenceTable(comparison: PairedFigures, metrics: readonly Metric[], 
   return formatTable(["Metric", "A", "B", "B - A", "95% interval", "p", ...(missing === "" ? [] : ["Left out"])], rows);
 }
 
+export function changeOf({ truth, a, b }: Flip): string {
+  if (b === truth) return "now right";
+  return a === truth ? "no longer right" : "right in neither";
+}
+
 function flipTable(flipped: readonly Flip[]): string {
-  const changeOf = ({ truth, a, b }: Flip): string => {
-    if (b === truth) return "now right";
-    return a === truth ? "no longer right" : "right in neither";
-  };
   const rows = flipped.map((flip) => [flip.sample_id, flip.truth, flip.a, flip.b, changeOf(flip)]);
   return formatTable(["Sample", "Truth", "A", "B", "Change"], rows, 5);
 }

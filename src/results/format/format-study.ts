@@ -12,7 +12,7 @@ import type { StudyScore } from "../compare/score-study.ts";
 import { METRICS, metricNamed } from "../score/metrics.ts";
 import type { Score } from "../score/score.ts";
 import { formatOverview, headlineTable } from "./format-score.ts";
-import { percent, percentRange, signedPercent, subjectLabel } from "./wording.ts";
+import { percent, percentRange, pValue, signedPercent, subjectLabel } from "./wording.ts";
 
 /** A row for each run, and below them a row for each variant that has several seeds. */
 export function formatStudyScore({ runs, pooled }: Pick<StudyScore, "runs" | "pooled">): string {
@@ -83,7 +83,6 @@ export function formatStudyComparison(comparison: StudyComparison, metricKey = "
 
 export function effectCells(row: EffectRow): string[] {
   const { samples, seeds, a, b, difference, p, p_holm } = row;
-  const shown = (value: number): string => (value < 0.001 ? "<0.001" : value.toFixed(3));
   return [
     String(samples),
     String(seeds.length || "-"),
@@ -91,7 +90,7 @@ export function effectCells(row: EffectRow): string[] {
     percent(b),
     signedPercent(difference),
     percentRange(row),
-    shown(p),
-    shown(p_holm),
+    pValue(p),
+    pValue(p_holm),
   ];
 }

@@ -12,6 +12,10 @@ export function signedPercent(difference: number): string {
   return `${difference > 0 ? "+" : ""}${percent(difference)}`;
 }
 
+export function pValue(p: number): string {
+  return p < 0.001 ? "<0.001" : p.toFixed(3);
+}
+
 export function percentRange({ low, high }: Interval): string {
   return `[${percent(low)}, ${percent(high)}]`;
 }

@@ -43,6 +43,7 @@ export function tallyFrom(amountOf: (field: keyof Tally, index: number) => numbe
 export const EMPTY_TALLY = tallyFrom(() => 0);
 
 export function sumTallies(tallies: readonly Tally[], divisor = 1): Tally {
+  if (tallies.length === 1 && divisor === 1) return tallies[0] ?? EMPTY_TALLY;
   return tallyFrom((field) => tallies.reduce((sum, tally) => sum + tally[field], 0) / divisor);
 }
 

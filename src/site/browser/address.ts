@@ -1,6 +1,13 @@
+import { type Attributes, type Child, h } from "./dom.ts";
+
 /** All that the reader has chosen lives in the address, so that a link shows others the same view. */
 export type Choices = URLSearchParams;
-type Changes = Readonly<Record<string, string | readonly string[]>>;
+export type Changes = Readonly<Record<string, string | readonly string[]>>;
+
+/** The choices that name one attempt. Without them, the address is the view that led to it. */
+export const NO_ATTEMPT: Changes = { run: [], sample: [], epoch: [], original: [] };
+
+const changesOfLinks = new WeakMap<Element, Changes>();
 
 export function currentChoices(): Choices {
   return new URLSearchParams(location.hash.slice(1));
@@ -16,7 +23,18 @@ export function linkWith(changes: Changes): string {
   return `#${choices}`;
 }
 
-/** Changes the address without a step in the history, and without loading the page anew. */
-export function choose(changes: Changes): void {
-  history.replaceState(history.state, "", linkWith(changes));
+/** A link that keeps the reader's other choices, also those that are made after it is drawn. */
+export function link(changes: Changes, attributes: Attributes, ...children: Child[]): HTMLAnchorElement {
+  const anchor = h("a", { ...attributes, href: linkWith(changes) }, children);
+  changesOfLinks.set(anchor, changes);
+  return anchor;
+}
+
+/** Changes the address without loading the page anew. Back undoes it, unless `how` is "replaceState". */
+export function choose(changes: Changes, how: "pushState" | "replaceState" = "pushState"): void {
+  history[how](null, "", linkWith(changes));
+  for (const anchor of document.querySelectorAll("a")) {
+    const own = changesOfLinks.get(anchor);
+    if (own !== undefined) anchor.setAttribute("href", linkWith(own));
+  }
 }

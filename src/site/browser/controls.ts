@@ -1,3 +1,4 @@
+import { counted } from "../../results/format/wording.ts";
 import { type Child, h } from "./dom.ts";
 
 export type Option = Readonly<{ value: string; label: string }>;
@@ -40,8 +41,13 @@ export function checklist({ title, options, chosen, summarize, onChange }: Check
   return list;
 }
 
-export function toggle(label: string, checked: boolean, onChange: (checked: boolean) => void): HTMLElement {
-  const box = h("input", { type: "checkbox", checked, onchange: () => onChange(box.checked) });
+export function toggle(
+  label: string,
+  checked: boolean,
+  onChange: (checked: boolean) => void,
+  id?: string,
+): HTMLElement {
+  const box = h("input", { id, type: "checkbox", checked, onchange: () => onChange(box.checked) });
   return h("label", { class: "toggle" }, box, label);
 }
 
@@ -62,4 +68,16 @@ export function picker(
 
 export function sectionHead(title: string, ...tools: Child[]): HTMLElement {
   return h("div", { class: "section-head" }, h("h2", {}, title), h("div", { class: "tools" }, tools));
+}
+
+/** More notes than this, or longer ones, are folded. */
+const OPEN_NOTES = 8;
+const OPEN_NOTE_LENGTH = 400;
+
+export function noteList(notes: readonly string[]): Child {
+  const open = notes.filter(({ length }) => length <= OPEN_NOTE_LENGTH).slice(0, OPEN_NOTES);
+  const folded = notes.filter((note) => !open.includes(note));
+  const items = (texts: readonly string[]): Child => texts.map((text) => h("li", {}, text));
+  const more = h("details", {}, h("summary", {}, counted(folded.length, "more warning")), h("ul", {}, items(folded)));
+  return h("ul", { class: "notes" }, items(open), folded.length > 0 && h("li", {}, more));
 }

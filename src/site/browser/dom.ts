@@ -1,7 +1,9 @@
 import { printable } from "../../base/terminal.ts";
 
 export type Child = Node | string | false | null | undefined | readonly Child[];
-type Attributes = Readonly<Record<string, string | number | boolean | undefined | ((event: Event) => void)>>;
+export type Attributes = Readonly<Record<string, string | number | boolean | undefined | ((event: Event) => void)>>;
+
+const FOCUS_MARGIN = 6;
 
 /** The one way in which text reaches the page: as text nodes and attribute values, with controls spelled out. */
 export function h<Tag extends keyof HTMLElementTagNameMap>(
@@ -48,7 +50,27 @@ export function factList(facts: readonly (readonly [string, Child] | false)[], c
   );
 }
 
+export function loadingSign(): HTMLElement {
+  return h("p", { class: "loading", role: "status" }, "Loading…");
+}
+
+/** A name or path that may go on to the next line after its punctuation, so that it need not do so within a word. */
+export function withBreaks(name: string): Child {
+  return name.split(/(?<=[/_]|::)/).map((part, index) => [index > 0 && h("wbr"), part]);
+}
+
 /** Wide content scrolls inside this, by keyboard too. */
 export function scrollingRegion(label: string, ...children: Child[]): HTMLElement {
-  return h("div", { class: "scroll", role: "region", "aria-label": label, tabindex: 0 }, children);
+  const region = h("div", { class: "scroll", role: "region", "aria-label": label, tabindex: 0 }, children);
+  // A browser takes what lies under a table's sticky first column for visible, and so leaves the focus there.
+  region.addEventListener("focusin", ({ target }) => {
+    const sticky = region.querySelector("thead th");
+    if (!(target instanceof Element && target.matches("table :focus-visible")) || sticky === null) return;
+    if (target.closest("th.text:first-child")) return;
+    const { left, right } = target.getBoundingClientRect();
+    const hiddenLeft = sticky.getBoundingClientRect().right + FOCUS_MARGIN - left;
+    const hiddenRight = right + FOCUS_MARGIN - region.getBoundingClientRect().right;
+    region.scrollLeft += hiddenLeft > 0 ? -hiddenLeft : Math.max(0, hiddenRight);
+  });
+  return region;
 }

@@ -1,3 +1,4 @@
+import { distinct } from "../../base/collections.ts";
 import { subjectLabel, variantLabel } from "../../results/format/wording.ts";
 import type { RunIdentity } from "../../results/identity.ts";
 import type { Outcome, SampleResult } from "../../results/score/aggregate.ts";
@@ -21,11 +22,28 @@ export interface Entry {
   /** Who answered, and on which variant, as the filters name them. */
   readonly model: string;
   readonly variant: string;
+  /** These two are set only if the site has several. */
+  readonly dataset: string | undefined;
+  readonly seed: number | undefined;
   readonly results: readonly EntryResult[];
 }
 
 export type RunEntry = Entry & Readonly<{ run: SiteRun }>;
 export type Site = Readonly<{ index: SiteIndex; runs: readonly RunEntry[]; baselines: readonly Entry[] }>;
+
+export function seededVariant({ variant, seed }: Entry): string {
+  return seed === undefined ? variant : `${variant}, seed ${seed}`;
+}
+
+/** The code that was answered on, in as many words as tell it from the rest of the site. */
+export function codeLabel(entry: Entry): string {
+  return entry.dataset === undefined ? seededVariant(entry) : `${seededVariant(entry)} of ${entry.dataset}`;
+}
+
+/** No two runs of a site have the same. */
+export function entryLabel(entry: Entry): string {
+  return `${entry.model} on ${codeLabel(entry)}${entry.run?.source ? ` (${entry.run.source})` : ""}`;
+}
 
 export function unpackSite(index: SiteIndex): Site {
   const tallies = index.tallies.map((values) => tallyFrom((_, place) => values[place] ?? 0));
@@ -53,8 +71,12 @@ export function unpackSite(index: SiteIndex): Site {
     const [errored, unfinished] = [attempts.length - outcomes.length, epochs - attempts.length];
     return sample ? [{ sample, place, attempts, outcomes, errored, unfinished }] : [];
   };
-  const unpack = ({ identity, results }: SiteBaseline) => ({
+  const hasDatasets = distinct(index.runs.map(({ benchmark }) => benchmark)).length > 1;
+  const hasSeeds = distinct(index.runs.flatMap(({ seed }) => seed ?? [])).length > 1;
+  const unpack = ({ identity, benchmark, seed, results }: SiteBaseline) => ({
     identity,
+    dataset: hasDatasets ? benchmark : undefined,
+    seed: hasSeeds ? seed : undefined,
     model: subjectLabel(identity),
     variant: variantLabel(identity),
     results: results.flatMap((result, place) => unpackResult(result, place, identity.epochs)),

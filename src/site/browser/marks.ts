@@ -6,6 +6,7 @@ export const MARKS = {
   right: { sign: "✓", meaning: "right verdict" },
   wrong: { sign: "✕", meaning: "wrong verdict" },
   invalid: { sign: "?", meaning: "invalid answer" },
+  refused: { sign: "⊘", meaning: "refused" },
   errored: { sign: "!", meaning: "errored" },
   unfinished: { sign: "·", meaning: "unfinished" },
 } as const;
@@ -14,7 +15,7 @@ export function markOf(attempt: EntryAttempt | undefined): keyof typeof MARKS {
   if (attempt === undefined) return "unfinished";
   if (attempt.outcome === undefined) return "errored";
   const { invalid, correct, lineHit } = attempt.outcome.tally;
-  if (invalid) return "invalid";
+  if (invalid) return attempt.stopReason === "refusal" ? "refused" : "invalid";
   if (!correct) return "wrong";
   return lineHit ? "found" : "right";
 }

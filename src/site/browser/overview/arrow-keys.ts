@@ -4,7 +4,6 @@ let lastId: string | undefined;
 export function focusLastMark(): void {
   const mark = lastId === undefined ? null : document.getElementById(lastId);
   mark?.focus();
-  mark?.scrollIntoView({ block: "center" });
 }
 
 /** Makes the links of a table one stop for Tab, with the arrow keys inside. Call the result after each redraw. */

@@ -1,3 +1,4 @@
+import { distinct } from "../../../base/collections.ts";
 import { printable } from "../../../base/terminal.ts";
 import { ENDINGS_COLUMNS } from "../../../results/score/endings.ts";
 import type { Choices } from "../address.ts";
@@ -6,48 +7,54 @@ import { endingsOfRow } from "./endings.ts";
 import { leavesOutInvalid, type Row } from "./rows.ts";
 
 type Field = string | number | undefined;
+type Fields = Readonly<Record<string, (row: Row) => Field>>;
 
 /** The leaderboard as it stands, in fractions. Each row also says what its figures were computed on. */
 export function leaderboardCsv(rows: readonly Row[], columns: readonly Column[], choices: Choices): string {
-  const records = rows.map((row) => [...factsOf(row, choices), ...columns.flatMap((column) => figuresOf(row, column))]);
-  const lines = [records[0]?.map(([name]) => name) ?? [], ...records.map((record) => record.map(([, field]) => field))];
+  const fields = [factFields(choices), ...columns.map(figureFields)].flatMap((some) => Object.entries(some));
+  const lines = [fields.map(([name]) => name), ...rows.map((row) => fields.map(([, fieldOf]) => fieldOf(row)))];
   // Without the BOM, Excel misreads every name that is not ASCII.
-  return `\ufeff${lines.map((fields) => `${fields.map(quoted).join(",")}\r\n`).join("")}`;
+  return `\ufeff${lines.map((line) => `${line.map(quoted).join(",")}\r\n`).join("")}`;
 }
 
-function factsOf(row: Row, choices: Choices): [string, Field][] {
-  const { entry, variants, coverage, sums } = row;
-  const [{ identity, run }, endings] = [entry, endingsOfRow(row)];
-  return Object.entries({
-    name: identity.subject.name,
-    kind: identity.subject.kind,
-    variant: variants.join(" | "),
-    run: run?.source ?? run?.id,
-    placement: identity.placement ?? undefined,
-    draft_labels: identity.draft_labels,
-    levels: choices.getAll("level").join(" | ") || "all",
-    cwes: choices.getAll("cwe").join(" | ") || "all",
-    invalid_answers: leavesOutInvalid(choices) ? "left out" : "counted",
-    ...Object.fromEntries(ENDINGS_COLUMNS.map(({ key, count }) => [key, endings && count(endings)])),
-    served_models: run && identity.served_models.join(" | "),
-    usage_unknown: run && String(run.spending.billed_usage_unknown),
-    billed_usd: run?.spending.billed_usd ?? undefined,
-    program: identity.subject.program,
-    tools: identity.subject.tools,
-    ...coverage,
-    clusters: sums.clusters.length,
+function factFields(choices: Choices): Fields {
+  const endings = ENDINGS_COLUMNS.map(({ key, count }) => {
+    const countIn = (row: Row): Field => {
+      const counts = endingsOfRow(row);
+      return counts && count(counts);
+    };
+    return [key, countIn] as const;
   });
+  return {
+    name: ({ entry }) => entry.identity.subject.name,
+    kind: ({ entry }) => entry.identity.subject.kind,
+    variant: ({ merged }) => distinct(merged.map(({ variant }) => variant)).join(" | "),
+    run: ({ entry: { run } }) => run?.source ?? run?.id,
+    dataset: ({ entry }) => entry.run?.benchmark ?? entry.dataset,
+    seed: ({ entry, merged }) => entry.run?.seed ?? distinct(merged.flatMap(({ seed }) => seed ?? [])).join(" | "),
+    placement: ({ entry }) => entry.identity.placement ?? undefined,
+    draft_labels: ({ entry }) => entry.identity.draft_labels,
+    levels: () => choices.getAll("level").join(" | ") || "all",
+    cwes: () => choices.getAll("cwe").join(" | ") || "all",
+    invalid_answers: () => (leavesOutInvalid(choices) ? "left out" : "counted"),
+    invalid_left_out: ({ leftOut }) => leftOut,
+    ...Object.fromEntries(endings),
+    served_models: ({ entry }) => entry.identity.served_models.join(" | "),
+    usage_unknown: ({ entry: { run } }) => run && String(run.spending.billed_usage_unknown),
+    billed_usd: ({ entry }) => entry.run?.spending.billed_usd ?? undefined,
+    samples: ({ coverage }) => coverage.samples,
+    scored: ({ coverage }) => coverage.scored,
+    errored: ({ coverage }) => coverage.errored,
+    unfinished: ({ coverage }) => coverage.unfinished,
+    clusters: ({ sums }) => sums.clusters.length,
+  };
 }
 
-function figuresOf(row: Row, { key, metric, value: figureIn }: Column): [string, Field][] {
-  const value = figureIn(row);
-  if (metric === undefined) return [[key, value]];
-  const interval = value === undefined ? undefined : row.interval(metric);
-  return [
-    [key, value],
-    [`${key}.low`, interval?.low],
-    [`${key}.high`, interval?.high],
-  ];
+function figureFields({ key, metric, value }: Column): Fields {
+  if (metric === undefined) return { [key]: value };
+  const end = (name: "low" | "high") => (row: Row) =>
+    value(row) === undefined ? undefined : row.interval(metric)[name];
+  return { [key]: value, [`${key}.low`]: end("low"), [`${key}.high`]: end("high") };
 }
 
 function quoted(field: Field): string {

@@ -2,12 +2,15 @@ import { dollars } from "../../../results/format/wording.ts";
 import { type EndingsRow, endingsColumnsFor, endingsOf } from "../../../results/score/endings.ts";
 import { type Spending, spendingOf } from "../../../results/score/spending.ts";
 import { sectionHead } from "../controls.ts";
-import { fill, h, scrollingRegion } from "../dom.ts";
+import { type Child, fill, h, scrollingRegion } from "../dom.ts";
+import { linkedCount, RECALLED } from "./attempt-kinds.ts";
+import { nameCell, variantCells } from "./name-cells.ts";
+import { limitRows } from "./row-limit.ts";
 import type { Row } from "./rows.ts";
 import type { Section } from "./section.ts";
 
 const NOTE =
-  "Counts of attempts, those with invalid JSON included. A recitation is a reply that the provider withheld for repeating its training data. A cut reply reached the output limit. Made again: an earlier try errored or was interrupted. Samples that do not build or stayed unmutated, and the bill, are those of the whole run.";
+  "A count leads to its attempts. A recitation is a reply that the provider withheld for repeating its training data. A cut reply reached the output limit. Made again: an earlier try errored or was interrupted. Samples that do not build or stayed unmutated, and the bill, are those of the whole run.";
 
 /** Undefined for a computed baseline, which made no attempts. */
 export function endingsOfRow({ entry, results }: Row): EndingsRow | undefined {
@@ -16,40 +19,40 @@ export function endingsOfRow({ entry, results }: Row): EndingsRow | undefined {
 }
 
 export function endingsSection(rows: () => readonly Row[]): Section {
-  const table = h("table", { class: "endings" });
+  const [table, below] = [h("table", { class: "figures endings" }), h("div")];
   const draw = (): void => {
     const runs = rows().flatMap((row) => {
-      const [counts, { run, model, variant }] = [endingsOfRow(row), row.entry];
-      return counts && run ? [{ counts, run, model, variant }] : [];
+      const [counts, { run }] = [endingsOfRow(row), row.entry];
+      return counts && run ? [{ row, counts, run }] : [];
     });
     const columns = endingsColumnsFor(runs.map(({ counts }) => counts));
     const head = [
       ["Answered by", "Variant"].map((label) => h("th", { scope: "col", class: "text" }, label)),
-      [...columns.map(({ label }) => label), "Tokens billed", "Billed"].map((label) =>
+      [...[...columns, RECALLED].map(({ label }) => label), "Tokens billed", "Billed"].map((label) =>
         h("th", { scope: "col" }, label),
       ),
     ];
-    const body = runs.map(({ counts, run, model, variant }) =>
-      h(
+    const [[shown, more], variantCell] = [limitRows(runs, "endings", draw), variantCells(rows())];
+    const body = shown.map(({ row, counts, run }) => {
+      const linked = (key: string, count: number): Child => linkedCount(row.entry, key, count, String(count));
+      const cells = [
+        ...columns.map(({ key, count }) => linked(key, count(counts))),
+        linked(RECALLED.key, row.results.flatMap(({ attempts }) => attempts).filter(RECALLED.has).length),
+        ...billCells(run.spending),
+      ];
+      return h(
         "tr",
         {},
-        h(
-          "th",
-          { scope: "row", class: "text" },
-          h("span", { class: "name" }, model),
-          run.source && h("small", {}, run.source),
-        ),
-        h("td", { class: "text" }, variant),
-        [...columns.map(({ count }) => String(count(counts))), ...billCells(run.spending)].map((text) =>
-          h("td", {}, text),
-        ),
-      ),
-    );
+        nameCell(row.entry, row.entry.model),
+        variantCell(row),
+        cells.map((cell) => h("td", {}, cell)),
+      );
+    });
     fill(table, h("thead", {}, h("tr", {}, head)), h("tbody", {}, body));
+    fill(below, more, h("p", { class: "notes" }, NOTE));
   };
   const title = "How attempts ended";
-  const note = h("p", { class: "notes" }, NOTE);
-  return { element: h("section", {}, sectionHead(title), scrollingRegion(title, table), note), draw };
+  return { element: h("section", {}, sectionHead(title), scrollingRegion(title, table), below), draw };
 }
 
 function billCells(spending: Spending): string[] {

@@ -1,52 +1,99 @@
-import { distinct, groupBy, naturalOrder } from "../../../base/collections.ts";
-import type { SampleFacts } from "../../../results/score/aggregate.ts";
-import { choose, currentChoices, linkWith } from "../address.ts";
-import { optionsOf, picker, sectionHead } from "../controls.ts";
+import { distinct, naturalOrder, sumOf } from "../../../base/collections.ts";
+import { counted } from "../../../results/format/wording.ts";
+import { choose, currentChoices } from "../address.ts";
+import { type Option, optionsOf, picker, sectionHead } from "../controls.ts";
 import { type Child, fill, h, scrollingRegion } from "../dom.ts";
-import type { Entry, EntryResult } from "../entries.ts";
-import { MARKS, markOf } from "../marks.ts";
+import { codeLabel, type Entry, entryLabel } from "../entries.ts";
+import { MARKS } from "../marks.ts";
 import { moveByArrows } from "./arrow-keys.ts";
+import { ATTEMPT_KINDS, type AttemptKind } from "./attempt-kinds.ts";
+import { type GridColumn, gridTable } from "./grid-table.ts";
 import type { Row } from "./rows.ts";
 import type { Section } from "./section.ts";
 import { inVariantOrder } from "./variant-order.ts";
 
-const LEVEL_ORDER = ["function", "file", "crate"];
+const ALL = "";
 
-/** Vulnerabilities by models, for one variant and epoch at a time. */
+/** Vulnerabilities by runs: every attempt of one variant and epoch, or the attempts of one kind wherever they are. */
 export function grid(rows: () => readonly Row[]): Section {
-  const [head, table] = [h("div"), h("table", { class: "grid" })];
+  const [head, count, table] = [h("div"), h("p", { class: "matches", role: "status" }), h("table", { class: "grid" })];
   const restoreTabStop = moveByArrows(table);
   const draw = (): void => {
-    const runs = rows().filter(({ entry }) => entry.run !== undefined);
-    const variants = inVariantOrder(runs.map(({ entry }) => entry.variant));
-    const variant = chosenOf("grid", variants);
-    const shown = runs
-      .filter(({ entry }) => entry.variant === variant)
-      .sort((a, b) => naturalOrder(a.entry.model, b.entry.model));
-    const epochCount = Math.max(1, ...shown.map(({ entry }) => entry.identity.epochs));
-    const epochs = Array.from({ length: epochCount }, (_, index) => String(index + 1));
-    const pickerOf = (name: string, label: string, values: readonly string[]): Child =>
-      values.length > 0 &&
-      picker(name, label, optionsOf(values), chosenOf(name, values), (value) => {
-        choose({ [name]: value });
+    const pickers: Child[] = [];
+    /** Offers the options, and gives the chosen one, or else the first. */
+    const pick = (name: string, label: string, options: readonly Option[]): string => {
+      const { value: chosen = ALL } =
+        options.find(({ value }) => value === currentChoices().get(name)) ?? options[0] ?? {};
+      const onChange = (value: string): void => {
+        choose({ [name]: value === ALL ? [] : value });
         draw();
-      });
+      };
+      if (options.length > 0) pickers.push(picker(name, label, options, chosen, onChange));
+      return chosen;
+    };
+    const kinds = ATTEMPT_KINDS.map(({ key, label }) => ({ value: key, label }));
+    const only = pick("only", "Attempts", [{ value: ALL, label: "all" }, ...kinds]);
+    const kind = ATTEMPT_KINDS.find(({ key }) => key === only);
+    const runs = inOrder(rows().filter(({ entry }) => entry.run !== undefined));
+    const columns = kind === undefined ? ofOneVariant(runs, pick) : ofOneKind(runs, kind, pick);
+    fill(head, sectionHead("Each vulnerability", pickers));
     fill(
-      head,
-      sectionHead(
-        "Each vulnerability",
-        pickerOf("grid", "Shown variant", variants),
-        epochCount > 1 && pickerOf("epoch", "Epoch", epochs),
-      ),
+      count,
+      kind &&
+        `${kind.label}: ${counted(
+          sumOf(columns, ({ slots }) => slots.length),
+          "attempt",
+        )}.`,
     );
-    fill(table, tableContent(shown, Number(chosenOf("epoch", epochs))));
+    fill(table, columns.length > 0 && gridTable(columns));
+    table.hidden = columns.length === 0;
     restoreTabStop();
   };
-  return { element: h("section", {}, head, legend(), scrollingRegion("Vulnerabilities by models", table)), draw };
+  return {
+    element: h("section", {}, head, legend(), count, scrollingRegion("Vulnerabilities by models", table)),
+    draw,
+  };
 }
 
-function chosenOf(name: string, values: readonly string[]): string {
-  return values.find((value) => value === currentChoices().get(name)) ?? values[0] ?? "";
+type Offer = (name: string, label: string, options: readonly Option[]) => string;
+
+function inOrder(runs: readonly Row[]): Row[] {
+  const variants = inVariantOrder(runs.map(({ entry }) => entry.variant));
+  const order = (a: Entry, b: Entry): number =>
+    naturalOrder(a.dataset ?? "", b.dataset ?? "") ||
+    variants.indexOf(a.variant) - variants.indexOf(b.variant) ||
+    (a.seed ?? 0) - (b.seed ?? 0) ||
+    naturalOrder(a.model, b.model);
+  return runs.toSorted((a, b) => order(a.entry, b.entry));
+}
+
+function ofOneVariant(runs: readonly Row[], pick: Offer): GridColumn[] {
+  const variant = pick("grid", "Shown variant", optionsOf(distinct(runs.map(({ entry }) => codeLabel(entry)))));
+  const shown = runs.filter(({ entry }) => codeLabel(entry) === variant);
+  const epochCount = Math.max(1, ...shown.map(({ entry }) => entry.identity.epochs));
+  const epochs = Array.from({ length: epochCount }, (_, index) => String(index + 1));
+  const epoch = epochCount === 1 ? 1 : Number(pick("grid-epoch", "Epoch", optionsOf(epochs)));
+  return shown.map(({ entry, chosen, leftOut }) => ({
+    entry,
+    slots: (epoch > entry.identity.epochs ? [] : chosen)
+      .map((result) => ({ result, epoch, attempt: result.attempts.find((attempt) => attempt.epoch === epoch) }))
+      .filter(({ attempt }) => leftOut === 0 || attempt?.outcome?.verdict !== null),
+  }));
+}
+
+function ofOneKind(runs: readonly Row[], kind: AttemptKind, pick: Offer): GridColumn[] {
+  const options = runs.map(({ entry }) => ({ value: entry.run?.id ?? ALL, label: entryLabel(entry) }));
+  const id = pick("grid-run", "Run", [{ value: ALL, label: "all" }, ...options]);
+  return runs
+    .filter(({ entry }) => id === ALL || entry.run?.id === id)
+    .map(({ entry, results }) => ({
+      entry,
+      remark: codeLabel(entry),
+      slots: results.flatMap((result) =>
+        result.attempts.filter(kind.has).map((attempt) => ({ result, epoch: attempt.epoch, attempt })),
+      ),
+    }))
+    .filter(({ slots }) => slots.length > 0);
 }
 
 function legend(): HTMLElement {
@@ -58,90 +105,7 @@ function legend(): HTMLElement {
     item("shape", "", "vulnerable sample"),
     item("shape fixed", "", "fixed twin"),
     Object.entries(MARKS).map(([kind, { sign, meaning }]) => item(kind, sign, meaning)),
+    item("shape recalled", "", "recalled an id or name"),
     h("li", {}, "A mark opens its trajectory; arrow keys move between marks."),
   );
-}
-
-function vulnerabilityOf({ vulnId, crateName }: SampleFacts): string {
-  return `${vulnId} ${crateName}`;
-}
-
-function tableContent(rows: readonly Row[], epoch: number): Child {
-  const samples = rows.flatMap(({ results }) => results.map(({ sample }) => sample));
-  const found = distinct(samples.map(({ level }) => level));
-  const levels = distinct([...LEVEL_ORDER.filter((level) => found.includes(level)), ...found]);
-  const bySlot = rows.map(({ entry, results }) => ({
-    entry,
-    slots: groupBy(results, ({ sample }) => `${vulnerabilityOf(sample)} ${sample.level}`),
-  }));
-  const header = [
-    h(
-      "tr",
-      {},
-      h("th", { scope: "col", rowspan: 2, class: "text" }, "Vulnerability"),
-      rows.map(({ entry }) =>
-        h(
-          "th",
-          { scope: "colgroup", colspan: levels.length, class: "model first" },
-          entry.model,
-          entry.run?.source && h("small", {}, entry.run.source),
-        ),
-      ),
-    ),
-    h(
-      "tr",
-      {},
-      rows.map(() =>
-        levels.map((level, index) => h("th", { scope: "col", class: index === 0 ? "level first" : "level" }, level)),
-      ),
-    ),
-  ];
-  const body = [...groupBy(samples, vulnerabilityOf)]
-    .sort(([a], [b]) => naturalOrder(a, b))
-    .map(([vulnerability, members]) => {
-      const cells = bySlot.map(({ entry, slots }) =>
-        levels.map((level, index) =>
-          h(
-            "td",
-            { class: index === 0 && "first" },
-            marksOf(entry, slots.get(`${vulnerability} ${level}`) ?? [], epoch),
-          ),
-        ),
-      );
-      return h("tr", {}, vulnerabilityHeader(members), cells);
-    });
-  return [h("thead", {}, header), h("tbody", {}, body)];
-}
-
-function vulnerabilityHeader(samples: readonly SampleFacts[]): HTMLElement {
-  const cwes = distinct(samples.flatMap(({ cweTypes }) => cweTypes)).join(" ");
-  const [{ vulnId = "", crateName = "" } = {}] = samples;
-  return h(
-    "th",
-    { scope: "row", class: "text" },
-    h("span", { class: "id" }, vulnId),
-    " ",
-    h("span", { class: "name" }, crateName),
-    " ",
-    h("span", { class: "cwe" }, cwes),
-  );
-}
-
-/** The vulnerable sample on the left, and its fixed twin on the right. */
-function marksOf(entry: Entry, results: readonly EntryResult[], epoch: number): Child {
-  const side = (isVulnerable: boolean): Child => {
-    const ofSide =
-      epoch > entry.identity.epochs ? [] : results.filter(({ sample }) => sample.isVulnerable === isVulnerable);
-    return ofSide.length === 0 ? h("span", { class: "mark" }) : ofSide.map((result) => mark(entry, result, epoch));
-  };
-  return [side(true), side(false)];
-}
-
-function mark({ model, run }: Entry, { sample, attempts, place }: EntryResult, epoch: number): HTMLElement {
-  const kind = markOf(attempts.find((attempt) => attempt.epoch === epoch));
-  const label = `${model}, ${sample.id} (${sample.isVulnerable ? "vulnerable" : "fixed"}): ${MARKS[kind].meaning}`;
-  const look = { class: `mark ${kind}${sample.isVulnerable ? "" : " fixed"}`, title: label, "aria-label": label };
-  if (kind === "unfinished" || run === undefined) return h("span", { ...look, role: "img" }, MARKS[kind].sign);
-  const href = linkWith({ run: run.id, sample: sample.id, epoch: String(epoch) });
-  return h("a", { ...look, href, id: `mark-${run.id}-${place}`, tabindex: -1 }, MARKS[kind].sign);
 }

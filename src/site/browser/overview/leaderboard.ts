@@ -1,13 +1,16 @@
-import { distinct, naturalOrder } from "../../../base/collections.ts";
+import { naturalOrder } from "../../../base/collections.ts";
 import { percent, percentRange } from "../../../results/format/wording.ts";
-import { describeMissing } from "../../../results/score/aggregate.ts";
 import type { Interval } from "../../../results/score/bootstrap.ts";
 import { type Choices, choose, currentChoices } from "../address.ts";
-import { checklist, sectionHead } from "../controls.ts";
+import { checklist, noteList, sectionHead } from "../controls.ts";
 import { type Child, download, fill, h, scrollingRegion } from "../dom.ts";
+import { codeLabel } from "../entries.ts";
+import { linkedCount } from "./attempt-kinds.ts";
 import { COLUMNS, type Column, chosenColumns } from "./columns.ts";
 import { leaderboardCsv } from "./csv.ts";
+import { nameCell, variantCells } from "./name-cells.ts";
 import { notesOn } from "./notes.ts";
+import { limitRows } from "./row-limit.ts";
 import type { Row } from "./rows.ts";
 import type { Section } from "./section.ts";
 
@@ -15,21 +18,18 @@ type Sorting = Readonly<{ key: string; ascending: boolean }>;
 
 const TEXT_SORTS = new Map<string, (row: Row) => string>([
   ["name", ({ entry }) => entry.model],
-  ["variant", ({ variants }) => variants.join()],
+  ["variant", ({ merged }) => merged.map(codeLabel).join()],
 ]);
 
 export function leaderboard(rows: () => readonly Row[]): Section {
-  const [table, notes] = [h("table", { class: "leaderboard" }), h("ul", { class: "notes" })];
+  const [table, below] = [h("table", { class: "figures leaderboard" }), h("div")];
   const draw = (): void => {
     const choices = currentChoices();
     const [columns, sorting] = [chosenColumns(choices), sortingOf(choices)];
-    const variantCount = distinct(rows().flatMap(({ variants }) => variants)).length;
-    const body = sorted(rows(), sorting).map((row) => tableRow(row, columns, sorting, variantCount));
+    const [[shown, more], variantCell] = [limitRows(sorted(rows(), sorting), "rows", draw), variantCells(rows())];
+    const body = shown.map((row) => tableRow(row, columns, sorting, variantCell(row)));
     fill(table, h("thead", {}, headerRow(columns, sorting, draw)), h("tbody", {}, body));
-    fill(
-      notes,
-      notesOn(rows(), choices).map((note) => h("li", {}, note)),
-    );
+    fill(below, more, noteList(notesOn(rows(), choices)));
   };
   const columnList = checklist({
     title: "Columns",
@@ -54,12 +54,16 @@ export function leaderboard(rows: () => readonly Row[]): Section {
     columnList,
     h("button", { type: "button", onclick: saveCsv }, "Download CSV"),
   );
-  return { element: h("section", {}, head, scrollingRegion("Leaderboard", table), notes), draw };
+  return { element: h("section", {}, head, scrollingRegion("Leaderboard", table), below), draw };
 }
 
+/** Always by a column that is shown: if the chosen one is hidden, by the first. */
 function sortingOf(choices: Choices): Sorting {
-  const key = choices.get("sort") ?? chosenColumns(choices)[0]?.key ?? "name";
-  return { key, ascending: choices.get("order") === "ascending" };
+  const figures = chosenColumns(choices).map(({ key }) => key);
+  const [first = "name"] = figures;
+  const key = choices.get("sort") ?? first;
+  if (![...figures, ...TEXT_SORTS.keys(), "samples"].includes(key)) return { key: first, ascending: first === "name" };
+  return { key, ascending: choices.has("sort") ? choices.get("order") === "ascending" : key === "name" };
 }
 
 /** Rows without the figure stand last, whichever way the rest run. */
@@ -72,7 +76,8 @@ function sorted(rows: readonly Row[], { key, ascending }: Sorting): Row[] {
     const value = key === "samples" ? row.coverage.samples : column?.value(row);
     return value === undefined ? Number.MAX_VALUE : direction * value;
   };
-  return rows.toSorted((a, b) => rank(a) - rank(b));
+  const ranks = new Map(rows.map((row) => [row, rank(row)]));
+  return rows.toSorted((a, b) => (ranks.get(a) ?? 0) - (ranks.get(b) ?? 0));
 }
 
 function headerRow(columns: readonly Column[], sorting: Sorting, redraw: () => void): HTMLElement {
@@ -98,25 +103,33 @@ function headerRow(columns: readonly Column[], sorting: Sorting, redraw: () => v
   );
 }
 
-function tableRow(row: Row, columns: readonly Column[], sorting: Sorting, variantCount: number): HTMLElement {
-  const { entry, variants, coverage } = row;
+function tableRow(row: Row, columns: readonly Column[], sorting: Sorting, variantCell: HTMLElement): HTMLElement {
+  const { entry, coverage, leftOut } = row;
   const { kind, name } = entry.identity.subject;
-  const missing = describeMissing(coverage);
-  const title = [
-    h("span", { class: "name" }, name),
+  const warning = (count: number, ending: "errored" | "unfinished"): Child =>
+    count > 0 && [
+      " ",
+      h("span", { class: "tag warning" }, linkedCount(entry, `endings.${ending}`, count, `${count} ${ending}`)),
+    ];
+  const tags = [
     kind !== "model" && [" ", h("span", { class: "tag" }, kind)],
-    missing !== "" && [" ", h("span", { class: "tag warning" }, missing)],
-    entry.run?.source && h("small", {}, entry.run.source),
+    warning(coverage.errored, "errored"),
+    warning(coverage.unfinished, "unfinished"),
   ];
   return h(
     "tr",
     { class: entry.run === undefined && "computed" },
-    h("th", { scope: "row", class: "text" }, title),
-    h("td", { class: "text" }, variants.length > 1 && variants.length === variantCount ? "each" : variants.join(", ")),
+    nameCell(entry, name, tags),
+    variantCell,
     columns.map((column) =>
       h("td", { class: column.key === sorting.key && "sorted" }, figure(row, column, column.key === sorting.key)),
     ),
-    h("td", {}, String(coverage.samples)),
+    h(
+      "td",
+      {},
+      String(coverage.samples),
+      leftOut > 0 && [" ", h("small", { class: "left-out" }, `${leftOut} left out`)],
+    ),
   );
 }
 
@@ -127,7 +140,7 @@ function figure(row: Row, column: Column, withBar: boolean): Child {
   const numbers = h(
     "span",
     { class: "figure", title: interval && `${column.label}: ${percent(value)} ${percentRange(interval)}` },
-    h("b", {}, column.format(value)),
+    h("b", {}, linkedCount(row.entry, column.key, value, column.format(value))),
     interval && h("small", {}, `${percent(interval.low)}–${percent(interval.high)}`),
   );
   return withBar && interval ? h("span", { class: "with-bar" }, intervalBar(value, interval), numbers) : numbers;

@@ -1,6 +1,7 @@
-import { distinct } from "../../../base/collections.ts";
-import { caveatsOf, counted, fewClustersWarning, gatherCaveats, runLabel } from "../../../results/format/wording.ts";
+import { distinct, sumOf } from "../../../base/collections.ts";
+import { caveatsOf, counted, fewClustersWarning, gatherCaveats } from "../../../results/format/wording.ts";
 import type { Choices } from "../address.ts";
+import { entryLabel } from "../entries.ts";
 import { leavesOutInvalid, type Row } from "./rows.ts";
 
 /** What must be read together with the leaderboard's figures. */
@@ -8,15 +9,15 @@ export function notesOn(rows: readonly Row[], choices: Choices): string[] {
   const runs = rows.filter(({ entry }) => entry.run !== undefined);
   if (runs.length === 0) return ["No run has a sample that passes these filters."];
   const sampleSets = distinct(
-    runs.map(({ results }) =>
-      results
-        .map(({ sample }) => `${sample.id} ${sample.crateName}`)
+    runs.map(({ entry, chosen }) =>
+      chosen
+        .map(({ sample }) => `${entry.dataset} ${sample.id}`)
         .sort()
         .join(),
     ),
   );
   const caveats = runs.map(({ entry, coverage, sums, results }) => ({
-    label: runLabel(entry.identity),
+    label: entryLabel(entry),
     caveats: [
       ...caveatsOf(entry.identity, coverage),
       ...damageNote(results),
@@ -26,7 +27,10 @@ export function notesOn(rows: readonly Row[], choices: Choices): string[] {
   return [
     "Figures are percentages, each above its 95% interval, which is clustered by source crate. Guesses are means over valid answers on vulnerable samples.",
     leavesOutInvalid(choices) &&
-      "Invalid answers are left out: these are not the specification's figures, and each run is scored on its own valid answers only.",
+      `Left out for invalid JSON: ${counted(
+        sumOf(runs, ({ leftOut }) => leftOut),
+        "attempt",
+      )}. These are not the specification's figures: each run is scored on its own valid answers only.`,
     sampleSets.length > 1 && "These runs were not all made on the same samples, so their figures are not comparable.",
     runs.length < rows.length && "Shaded rows are fixed rules, computed on all the samples of the runs.",
     ...gatherCaveats(caveats),

@@ -1,10 +1,9 @@
 import { distinct, naturalOrder } from "../../../base/collections.ts";
-import { counted, runLabel } from "../../../results/format/wording.ts";
 import { choose, currentChoices } from "../address.ts";
 import { checklist, optionsOf, sectionHead, toggle } from "../controls.ts";
 import { factList, fill, h } from "../dom.ts";
-import type { Site } from "../entries.ts";
-import { focusLastMark } from "./arrow-keys.ts";
+import { entryLabel, type Site } from "../entries.ts";
+import { masthead } from "../masthead.ts";
 import { chart } from "./chart.ts";
 import { endingsSection } from "./endings.ts";
 import { grid } from "./grid.ts";
@@ -15,7 +14,7 @@ import { inVariantOrder } from "./variant-order.ts";
 export function showOverview(main: HTMLElement, site: Site): void {
   let rows = rowsOf(site, currentChoices());
   const variants = inVariantOrder(site.runs.map(({ variant }) => variant));
-  const sections = [leaderboard(() => rows), endingsSection(() => rows), chart(() => rows, variants), grid(() => rows)];
+  const sections = [leaderboard(() => rows), endingsSection(() => rows), chart(site, () => rows), grid(() => rows)];
   const drawAll = (): void => {
     for (const section of sections) section.draw();
   };
@@ -27,29 +26,17 @@ export function showOverview(main: HTMLElement, site: Site): void {
   document.title = "RustMizan results";
   fill(
     main,
-    masthead(site),
+    masthead(site, "overview"),
     filterBar(site, variants, onFilter),
     sections.map(({ element }) => element),
     aboutTheRuns(site),
   );
   drawAll();
-  focusLastMark();
-}
-
-function masthead({ runs, index: { samples } }: Site): HTMLElement {
-  const sampleCount = distinct(samples.map(({ id, crateName }) => `${id} ${crateName}`)).length;
-  const crateCount = distinct(samples.map(({ crateName }) => crateName)).length;
-  return h(
-    "header",
-    { class: "masthead" },
-    h("p", { class: "eyebrow" }, distinct(runs.map(({ run }) => run.benchmark)).join(" · ")),
-    h("h1", {}, "Finding memory-safety bugs in Rust"),
-    h(
-      "p",
-      {},
-      `${counted(runs.length, "run")} on ${counted(sampleCount, "sample")} from ${counted(crateCount, "source crate")}. Every figure is computed from the raw answers.`,
-    ),
-  );
+  if (currentChoices().has("at")) {
+    choose({ at: [] }, "replaceState");
+    main.querySelector("#only")?.closest("section")?.scrollIntoView();
+    document.getElementById("only")?.focus();
+  }
 }
 
 function filterBar(
@@ -59,6 +46,8 @@ function filterBar(
 ): HTMLElement {
   const choices = currentChoices();
   const inOrder = (values: readonly string[]): string[] => distinct(values).sort(naturalOrder);
+  const datasets = inOrder(runs.flatMap(({ dataset }) => dataset ?? []));
+  const seeds = inOrder(runs.flatMap(({ seed }) => seed?.toString() ?? []));
   const filter = (name: string, title: string, values: readonly string[]): HTMLElement =>
     checklist({
       title,
@@ -71,8 +60,10 @@ function filterBar(
   return h(
     "div",
     { class: "filters", role: "group", "aria-label": "Filters" },
+    datasets.length > 0 && filter("dataset", "Dataset", datasets),
     filter("model", "Model", inOrder(runs.map(({ model }) => model))),
     filter("variant", "Variant", variants),
+    seeds.length > 0 && filter("seed", "Seed", seeds),
     filter("level", "Level", inOrder(samples.map(({ level }) => level))),
     filter("cwe", "CWE", inOrder(samples.flatMap(({ cweTypes }) => cweTypes))),
     toggle("Leave out invalid JSON", leavesOutInvalid(choices), (isOn) => onFilter({ invalid: isOn ? "out" : [] })),
@@ -81,13 +72,8 @@ function filterBar(
 }
 
 function aboutTheRuns({ runs, index }: Site): HTMLElement {
-  const setups = runs.map(({ identity, run }) =>
-    h(
-      "details",
-      { class: "setup" },
-      h("summary", {}, runLabel(identity), run.source && ` (${run.source})`),
-      factList(run.setup, "pairs"),
-    ),
+  const setups = runs.map((entry) =>
+    h("details", { class: "setup" }, h("summary", {}, entryLabel(entry)), factList(entry.run.setup, "pairs")),
   );
   const terms = [
     ["CVC accuracy", "The verdict, vulnerable or not, is right. An invalid answer is wrong."],
@@ -104,7 +90,7 @@ function aboutTheRuns({ runs, index }: Site): HTMLElement {
     "footer",
     {},
     h("section", {}, sectionHead("Terms"), factList(terms, "pairs")),
-    h("section", {}, sectionHead("How the runs were made"), setups),
+    h("section", {}, sectionHead("How the runs were made"), h("div", { class: "setups" }, setups)),
     h(
       "p",
       { class: "notes" },

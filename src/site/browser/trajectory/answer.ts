@@ -2,7 +2,7 @@ import type { Answer, FunctionPlace, LinePlace } from "../../../results/score/an
 import { labelledFunctions, labelledLines, lineKey } from "../../../results/score/answers/counts.ts";
 import type { SiteTrajectory } from "../../site-data.ts";
 import { sectionHead } from "../controls.ts";
-import { type Child, h } from "../dom.ts";
+import { type Child, h, withBreaks } from "../dom.ts";
 
 type Listed = Omit<Answer, "strayFunctions" | "explanation">;
 type Item = Readonly<{ key: string; content: Child }>;
@@ -19,10 +19,10 @@ export function answerSection(
   const answer = parsed.kind === "valid" && attempt.stopReason !== "errored" ? parsed.answer : undefined;
   const functionItem = ({ file, signature }: FunctionPlace): Item => ({
     key: JSON.stringify([file, signature]),
-    content: [h("code", {}, signature), h("small", {}, file)],
+    content: [h("code", {}, withBreaks(signature)), h("small", {}, withBreaks(file))],
   });
   const lineItem = (place: LinePlace): Item => {
-    const text = `${place.file}:${place.line}`;
+    const text = withBreaks(`${place.file}:${place.line}`);
     const onclick = (): void => show(place);
     return {
       key: lineKey(place),

@@ -1,9 +1,9 @@
 import { printable } from "../../../base/terminal.ts";
-import { caveatsOf, counted, runLabel } from "../../../results/format/wording.ts";
+import { caveatsOf, counted } from "../../../results/format/wording.ts";
 import { type SiteTrajectory, trajectoryPath } from "../../site-data.ts";
-import { currentChoices, linkWith } from "../address.ts";
-import { type Child, factList, fill, h } from "../dom.ts";
-import type { EntryResult, RunEntry, Site } from "../entries.ts";
+import { currentChoices, link, NO_ATTEMPT } from "../address.ts";
+import { type Child, factList, fill, h, withBreaks } from "../dom.ts";
+import { type EntryResult, entryLabel, type RunEntry, type Site, seededVariant } from "../entries.ts";
 import { loadData } from "../load-data.ts";
 import { MARKS, markOf } from "../marks.ts";
 import { answerSection } from "./answer.ts";
@@ -12,21 +12,24 @@ import { findingsSection, transcriptSection } from "./transcript.ts";
 
 type Subject = Readonly<{ entry: RunEntry; result: EntryResult; epoch: number }>;
 
+/** More links to other variants than this are folded. */
+const LISTED_VARIANTS = 6;
+
 export async function showTrajectory(main: HTMLElement, site: Site): Promise<void> {
   const subject = chosenSubject(site);
   const { entry, result, epoch } = subject;
   const trajectory = await loadData<SiteTrajectory>(trajectoryPath(entry.run.id, result.place, epoch));
+  if (!main.isConnected) return;
   const source = sourcePane(trajectory);
-  const title = h("h1", { tabindex: -1 }, result.sample.id);
-  const back = h("a", { href: linkWith({ run: [], sample: [] }) }, "← All results");
-  document.title = printable(`${result.sample.id}: ${runLabel(entry.identity)}`);
+  const title = h("h1", { tabindex: -1 }, withBreaks(result.sample.id));
+  document.title = printable(`${result.sample.id}: ${entryLabel(entry)}`);
   fill(
     main,
     h(
       "header",
       { class: "masthead attempt" },
-      h("nav", { "aria-label": "Related pages" }, back, relatedLinks(site, subject)),
-      h("p", { class: "eyebrow" }, runLabel(entry.identity), entry.identity.epochs > 1 && `, epoch ${epoch}`),
+      h("nav", { "aria-label": "Related pages" }, backLink(), relatedLinks(site, subject)),
+      h("p", { class: "eyebrow" }, entryLabel(entry), entry.identity.epochs > 1 && `, epoch ${epoch}`),
       title,
       factsOf(subject, trajectory),
       caveatsOf(entry.identity, { errored: 0, unfinished: 0 }).map((caveat) => h("p", { class: "notes" }, caveat)),
@@ -44,6 +47,11 @@ export async function showTrajectory(main: HTMLElement, site: Site): Promise<voi
   await source.showFirstMark();
 }
 
+/** Leads to the view that the reader left. */
+export function backLink(): HTMLElement {
+  return link(NO_ATTEMPT, {}, currentChoices().get("page") === "compare" ? "← Paired differences" : "← All results");
+}
+
 function chosenSubject({ runs }: Site): Subject {
   const choices = currentChoices();
   const entry = runs.find(({ run }) => run.id === choices.get("run"));
@@ -56,27 +64,32 @@ function chosenSubject({ runs }: Site): Subject {
 /** The twin, the other epochs, and the same model on the other variants. */
 function relatedLinks({ runs }: Site, { entry, result, epoch }: Subject): Child {
   const { id, vulnId, level, isVulnerable } = result.sample;
-  const link = (label: string, to: RunEntry, other: EntryResult | undefined, at: number): Child =>
+  const linkTo = (label: string, to: RunEntry, other: EntryResult | undefined, at: number): Child =>
     other?.attempts.some((attempt) => attempt.epoch === at) &&
-    h("a", { href: linkWith({ run: to.run.id, sample: other.sample.id, epoch: String(at) }) }, label);
+    link({ run: to.run.id, sample: other.sample.id, epoch: String(at) }, {}, label);
   const twin = entry.results.find(
     ({ sample }) => sample.vulnId === vulnId && sample.level === level && sample.isVulnerable !== isVulnerable,
   );
+  const variants = runs
+    .filter((other) => other !== entry && other.model === entry.model && other.dataset === entry.dataset)
+    .map((other) => {
+      const label = `On ${seededVariant(other)}${other.run.source ? ` (${other.run.source})` : ""}`;
+      return linkTo(
+        label,
+        other,
+        other.results.find(({ sample }) => sample.id === id),
+        epoch,
+      );
+    })
+    .filter(Boolean);
   return [
-    link(isVulnerable ? "Fixed twin" : "Vulnerable twin", entry, twin, epoch),
+    linkTo(isVulnerable ? "Fixed twin" : "Vulnerable twin", entry, twin, epoch),
     result.attempts.map(
-      (attempt) => attempt.epoch !== epoch && link(`Epoch ${attempt.epoch}`, entry, result, attempt.epoch),
+      (attempt) => attempt.epoch !== epoch && linkTo(`Epoch ${attempt.epoch}`, entry, result, attempt.epoch),
     ),
-    runs
-      .filter(({ model, variant }) => model === entry.model && variant !== entry.variant)
-      .map((other) =>
-        link(
-          `On ${other.variant}`,
-          other,
-          other.results.find(({ sample }) => sample.id === id),
-          epoch,
-        ),
-      ),
+    variants.length > LISTED_VARIANTS
+      ? h("details", { class: "other-variants" }, h("summary", {}, "Other variants"), variants)
+      : variants,
   ];
 }
 

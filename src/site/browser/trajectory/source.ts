@@ -2,10 +2,12 @@ import { messageOf } from "../../../base/errors.ts";
 import type { LinePlace } from "../../../results/score/answers/answer.ts";
 import { labelledLines } from "../../../results/score/answers/counts.ts";
 import { plainPath } from "../../../results/score/answers/near-lines.ts";
-import { type SiteTrajectory, sourcePath } from "../../site-data.ts";
-import { picker, sectionHead } from "../controls.ts";
-import { type Child, fill, h, scrollingRegion } from "../dom.ts";
+import { type SiteOriginal, type SiteTrajectory, sourcePath } from "../../site-data.ts";
+import { choose, currentChoices } from "../address.ts";
+import { picker, sectionHead, toggle } from "../controls.ts";
+import { type Child, fill, h, loadingSign, scrollingRegion } from "../dom.ts";
 import { loadData } from "../load-data.ts";
+import { besideOriginal } from "./beside-original.ts";
 import { highlightedLines } from "./highlight.ts";
 
 export interface SourcePane {
@@ -17,8 +19,9 @@ export interface SourcePane {
 
 type Marks = Readonly<Record<"labelled" | "predicted", readonly LinePlace[]>>;
 
-export function sourcePane({ files, labels, answer }: SiteTrajectory): SourcePane {
-  const digests = new Map(files);
+export function sourcePane({ files, noOriginal, labels, answer }: SiteTrajectory): SourcePane {
+  const digests = new Map(files?.map(([path, text, original]) => [path, { text, original }]));
+  const hasOriginals = [...digests.values()].some(({ original }) => original !== undefined);
   const predicted =
     answer.kind === "valid" ? answer.answer.lines.map(({ file, line }) => ({ file: plainPath(file), line })) : [];
   const marks: Marks = { labelled: labelledLines(labels), predicted };
@@ -28,10 +31,20 @@ export function sourcePane({ files, labels, answer }: SiteTrajectory): SourcePan
 
   const open = async (file: string, line?: number): Promise<HTMLElement | null> => {
     const [request, digest] = [++latest, digests.get(file)];
+    const isBeside = hasOriginals && currentChoices().get("original") === "on";
+    const onToggle = (isOn: boolean): void => {
+      choose({ original: isOn ? "on" : [] }, "replaceState");
+      open(file).then(() => element.scrollIntoView({ block: "nearest" }));
+    };
+    const beside = hasOriginals && toggle("Beside the original", isBeside, onToggle, "original");
+    fill(head, sectionHead("Source", beside, picker("file", "File", options, file, open)));
+    element.classList.toggle("beside", isBeside);
+    fill(code, loadingSign());
     const content =
-      digest === undefined ? notice(`The sample has no Rust file ${file}.`) : await listingOf(digest, file, marks);
+      digest === undefined
+        ? notice(`The sample has no Rust file ${file}.`)
+        : await listingOf(digest, file, marks, isBeside);
     if (request !== latest) return null;
-    fill(head, sectionHead("Source", picker("file", "File", options, file, open)));
     fill(code, content);
     const target =
       line === undefined
@@ -40,13 +53,15 @@ export function sourcePane({ files, labels, answer }: SiteTrajectory): SourcePan
     code.scrollTop = target ? target.offsetTop - code.clientHeight / 3 : 0;
     return target;
   };
+  const element = h(
+    "section",
+    { class: "source" },
+    head,
+    files ? [legend(), code] : notice("This run holds no sources, as it came from a log."),
+    noOriginal && notice(noOriginal),
+  );
   return {
-    element: h(
-      "section",
-      { class: "source" },
-      head,
-      files ? [legend(), code] : notice("This run holds no sources, as it came from a log."),
-    ),
+    element,
     async show({ file, line }) {
       ((await open(plainPath(file), line)) ?? code).focus();
     },
@@ -65,7 +80,13 @@ function notice(text: string): HTMLElement {
 function legend(): HTMLElement {
   const item = (kind: string, letter: string): HTMLElement =>
     h("li", {}, h("span", { class: `flag is-${kind}` }, letter), kind);
-  return h("ul", { class: "legend" }, item("labelled", "L"), item("predicted", "P"));
+  return h(
+    "ul",
+    { class: "legend" },
+    item("labelled", "L"),
+    item("predicted", "P"),
+    h("li", { class: "if-beside" }, h("span", { class: "flag is-changed" }), "changed by a mutation"),
+  );
 }
 
 function linesIn(file: string, places: readonly LinePlace[]): Set<number> {
@@ -80,7 +101,12 @@ function fileLabel(file: string, marks: Marks): string {
   return counts.length === 0 ? file : `${file} (${counts.join(", ")})`;
 }
 
-async function listingOf(digest: string, file: string, marks: Marks): Promise<Child> {
+async function listingOf(
+  digests: Readonly<{ text: string; original?: string }>,
+  file: string,
+  marks: Marks,
+  isBeside: boolean,
+): Promise<Child> {
   const [labelled, predicted] = [linesIn(file, marks.labelled), linesIn(file, marks.predicted)];
   const flag = (kind: string, letter: string, isSet: boolean): HTMLElement =>
     isSet
@@ -92,14 +118,25 @@ async function listingOf(digest: string, file: string, marks: Marks): Promise<Ch
     return h(
       "div",
       { id: `line-${line}`, class: classes.join(" "), tabindex: -1 },
-      flag("labelled", "L", labelled.has(line)),
-      flag("predicted", "P", predicted.has(line)),
-      h("span", { class: "number" }, String(line)),
+      h(
+        "span",
+        { class: "gutter" },
+        flag("labelled", "L", labelled.has(line)),
+        flag("predicted", "P", predicted.has(line)),
+        h("span", { class: "number" }, String(line)),
+      ),
       h("code", {}, content),
     );
   };
   try {
-    return h("div", { class: "listing" }, highlightedLines(await loadData<string>(sourcePath(digest))).map(row));
+    const text = await loadData<string>(sourcePath(digests.text));
+    if (isBeside && digests.original !== undefined) {
+      return besideOriginal(await loadData<SiteOriginal>(sourcePath(digests.original)), text, row);
+    }
+    return [
+      isBeside && notice("The mutations did not change this file."),
+      h("div", { class: "listing" }, highlightedLines(text).map(row)),
+    ];
   } catch (error) {
     return notice(messageOf(error));
   }
