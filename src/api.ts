@@ -8,6 +8,7 @@ import * as answers from "./evaluate/elsewhere/answers-file.ts";
 import * as answerImporting from "./evaluate/elsewhere/import-answers.ts";
 import * as tasks from "./evaluate/elsewhere/write-tasks.ts";
 import * as evaluating from "./evaluate/evaluate.ts";
+import * as recalling from "./evaluate/recall/recall.ts";
 import * as checkouts from "./mutate/checkout/mutate-checkout.ts";
 import * as crates from "./mutate/crates/mutate-crates.ts";
 import * as comparing from "./results/compare/compare.ts";
@@ -88,6 +89,11 @@ export const evaluate = strict(evaluating.evaluate, 0, EVALUATION);
 export const writeTasks = strict(tasks.writeTasks, 0, [...WORK, "dataset", "output"]);
 export const openAnswers = strict(answers.openAnswers, 0, [...WORK, "dataset", "answers", "name"]);
 export const importAnswers = strict(answerImporting.importAnswers, 0, [...WORK, "dataset", "answers", "name", "out"]);
+export const recall = strict(recalling.recall, 0, [
+  ...recalling.ASKING_OPTIONS,
+  ...SELECTION,
+  ...(["dataset", "out", "sampleIds", "limit", "codeLimit"] as const),
+]);
 export const scoreRun = strict(scoring.scoreRun, 1, SCORING);
 export const compareRuns = strict(comparing.compareRuns, 2, COMPARING);
 export const scoreStudy = strict(studyScoring.scoreStudy, 1, SCORING);

@@ -16,6 +16,7 @@ export {
   openAnswers,
   planJob,
   prepareDataset,
+  recall,
   runJob,
   scanRun,
   scoreRun,
@@ -38,6 +39,7 @@ export type { AnswersOptions } from "./evaluate/elsewhere/answers-file.ts";
 export type { ImportAnswersOptions } from "./evaluate/elsewhere/import-answers.ts";
 export type { TaskList, TasksOptions } from "./evaluate/elsewhere/write-tasks.ts";
 export type { EvaluateOptions } from "./evaluate/evaluate.ts";
+export type { RecallOptions } from "./evaluate/recall/recall.ts";
 export type { ReasoningEffort } from "./evaluate/settings.ts";
 export type { MutateCheckoutOptions } from "./mutate/checkout/mutate-checkout.ts";
 export type { MutateSummary } from "./mutate/checkout/summary.ts";
@@ -52,6 +54,7 @@ export { formatScores } from "./results/format/format-score.ts";
 export type { ExportOptions } from "./results/inspect/export/export-log.ts";
 export type { ImportOptions } from "./results/inspect/import/import-log.ts";
 export { openRun } from "./results/open-run.ts";
+export { openRecall, type Recall, type RecallScore } from "./results/recall/score-recall.ts";
 export type { DiffOptions, SampleDiff } from "./results/samples/diff-sample.ts";
 export type { ShownAttempt, ShowOptions } from "./results/samples/show-attempt.ts";
 export type { ScanOptions, ScanReport } from "./results/scan/scan.ts";

@@ -10,6 +10,7 @@ import { addDoctorCommand } from "./commands/doctor.ts";
 import { addEvaluateRunCommand } from "./commands/evaluate-run.ts";
 import { addMutateCommand } from "./commands/mutate.ts";
 import { addMutationsCommand } from "./commands/mutations.ts";
+import { addRecallCommand } from "./commands/recall.ts";
 import { addCompareCommand } from "./commands/results/compare.ts";
 import { addDiffCommand } from "./commands/results/diff.ts";
 import { addExportCommand } from "./commands/results/export.ts";
@@ -39,6 +40,7 @@ evaluate.addHelpText("after", example("mizan evaluate prepare-dataset -o dataset
 addPrepareDatasetCommand(evaluate);
 addEvaluateRunCommand(evaluate);
 
+addRecallCommand(mizan);
 addWorkerCommand(mizan);
 addTasksCommand(mizan);
 

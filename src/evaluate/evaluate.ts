@@ -13,6 +13,7 @@ import { RunProgress } from "./schedule/run-progress.ts";
 import { newSchedule, type Schedule, warnOfLimit } from "./schedule/schedule.ts";
 import { type Selection, select } from "./selection.ts";
 import type { Spec } from "./settings.ts";
+import { withEarlierPrompt } from "./task/earlier-prompt.ts";
 import { haveSameTask } from "./task/tasks.ts";
 
 export interface EvaluateOptions extends EvaluationOptions, Selection {
@@ -33,10 +34,10 @@ export async function evaluate(options: EvaluateOptions): Promise<Run> {
   return run;
 }
 
-/** `evaluate`, for one of several runs that share a limit. */
-export async function evaluateWithin(schedule: Schedule, options: EvaluateOptions): Promise<Run> {
+/** `evaluate`, for one of several runs that share a limit. A recall brings its own setup. */
+export async function evaluateWithin(schedule: Schedule, options: EvaluateOptions, given?: Setup): Promise<Run> {
   const { out, reporter = silentReporter, signal } = options;
-  const setup = await setupOf(options);
+  const setup = given ?? (await setupOf(await withEarlierPrompt(options, out)));
   const { mounts } = setup.spec.agent;
   if (mounts !== undefined) (await import("./programs/mounts.ts")).checkHidden(mounts, [options.dataset, out]);
   const pack = await openPack(options.dataset);
@@ -48,7 +49,8 @@ export async function evaluateWithin(schedule: Schedule, options: EvaluateOption
   const executor = await openExecutor(setup, options);
   try {
     const patience = waitingForRoom(out, setup, options);
-    const writer = await RunWriter.open(out, { info, samples, parquet: pack.file, hasSameTask }, patience);
+    const plan = { kind: setup.kind, info, samples, parquet: pack.file, hasSameTask };
+    const writer = await RunWriter.open(out, plan, patience);
     try {
       // The run's own copy, since the user may pack another variant to the same path meanwhile.
       const ownPack = (await openOwnPack(out, writer.header)) ?? pack;
@@ -61,7 +63,7 @@ export async function evaluateWithin(schedule: Schedule, options: EvaluateOption
   } finally {
     await executor.close();
   }
-  return readRun(out);
+  return readRun(out, setup.kind);
 }
 
 /** Refuses at once what `evaluate` would refuse of these options, for callers with slow work to do first. */
@@ -83,11 +85,15 @@ function waitingForRoom(out: string, { spec }: Setup, { reporter, signal }: Eval
 
 async function openExecutor(setup: Setup, options: EvaluationOptions): Promise<Executor> {
   const { queue, apiKey, reporter = silentReporter, signal } = options;
+  if (setup.kind === "recall") return (await import("./recall/asker.ts")).openAsker(setup, reporter, apiKey);
   if (queue !== undefined) return (await import("./schedule/queue/submitter.ts")).openSubmitter(queue, setup, reporter);
   return (await import("./schedule/local-pool.ts")).openLocalPool(setup, { apiKey, reporter, signal });
 }
 
-export function describeRun({ spec, modelCutoff, epochs }: Setup, filters: Selection): Omit<RunInfo, "dataset"> {
+export function describeRun(
+  { spec, modelCutoff, epochs, codeLimit }: Setup,
+  filters: Selection,
+): Omit<RunInfo, "dataset"> {
   const { agent, prompt, settings } = spec;
   const { digest: agentDigest, version: agentVersion, command: agentCommand, mounts: mount } = agent;
   return {
@@ -95,7 +101,7 @@ export function describeRun({ spec, modelCutoff, epochs }: Setup, filters: Selec
     agent: agent.name,
     epochs,
     prompt,
-    settings: { ...settings, ...filters, agentDigest, agentVersion, agentCommand, mount },
+    settings: { ...settings, ...filters, agentDigest, agentVersion, agentCommand, mount, codeLimit },
     environment: {},
     createdAt: new Date().toISOString(),
     ...(modelCutoff && { cutoff: modelCutoff }),

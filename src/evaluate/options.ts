@@ -3,6 +3,7 @@ import { InputError } from "../base/errors.ts";
 import type { WorkOptions } from "../base/reporter.ts";
 import { readUserText } from "../base/user-files.ts";
 import { cutoffDate } from "../dataset/cutoff.ts";
+import type { FolderKind } from "../results/store/layout.ts";
 import type { Prices } from "../results/store/record.ts";
 import { MAX_EPOCHS } from "../results/store/schema.ts";
 import type { SandboxChoice } from "../sandbox/sandbox.ts";
@@ -78,7 +79,8 @@ export const scheduleSchema = z.object({
 });
 
 /** Options that have been checked, with their defaults filled in. A program has no `scaffold`. */
-export type Setup = z.infer<typeof scheduleSchema> & Readonly<{ spec: Spec; scaffold: Agent | undefined }>;
+export type Setup = z.infer<typeof scheduleSchema> &
+  Readonly<{ kind: FolderKind; spec: Spec; scaffold: Agent | undefined; codeLimit?: number }>;
 
 const NEED_A_MODEL = ["baseUrl", "temperature", "reasoningEffort", "maxOutputTokens", "providerOptions"] as const;
 const MAX_PROMPT_BYTES = 2 ** 20;
@@ -109,7 +111,7 @@ export async function setupOf(options: EvaluationOptions): Promise<Setup> {
   const agent = program ?? { name: loaded?.name ?? "", digest: loaded?.digest };
   const needsUsage = (settings.tokenLimit ?? schedule.runTokenLimit ?? schedule.costLimit) !== undefined;
   const spec = { model, agent, prompt, settings, connection, needsUsage };
-  return { ...schedule, spec, scaffold: loaded?.run };
+  return { ...schedule, kind: "run", spec, scaffold: loaded?.run };
 }
 
 function namesProgram({ agent, agentVersion, agentCommand, agentName, mount }: EvaluationOptions): boolean {

@@ -4,6 +4,7 @@ import { exists } from "../base/files.ts";
 import { silentReporter } from "../base/reporter.ts";
 import { type EvaluationOptions, type Setup, setupOf } from "../evaluate/options.ts";
 import type { Selection } from "../evaluate/selection.ts";
+import { withEarlierPrompt } from "../evaluate/task/earlier-prompt.ts";
 import { JOB_FILE, RUNS_FOLDER } from "../results/store/layout.ts";
 import { variantFolder } from "./job-folder.ts";
 import type { JobOptions, ModelOptions, SourceChoice } from "./job-options.ts";
@@ -63,7 +64,8 @@ export async function resolveStudy(given: JobOptions): Promise<Study> {
   const out = resolve(options.out ?? (await defaultOut(given.study)));
   const variants = await Promise.all((await planVariants(options)).map((plan) => underStoredName(out, plan)));
   const models: StudyModel[] = [];
-  for (const choice of modelChoices(file?.options ?? {}, given)) models.push(await studyModel(choice));
+  for (const choice of modelChoices(file?.options ?? {}, given))
+    models.push(await studyModel(await withEarlierPrompt(choice, join(out, RUNS_FOLDER))));
   const twice = models.find(
     ({ name }, index) => models.findIndex((other) => other.name.toLowerCase() === name.toLowerCase()) < index,
   );

@@ -57,6 +57,22 @@ export function addEvaluationOptions(command: Command, { manyModels = false } = 
     .option("--queue <url>", "let workers make the attempts, through this Redis or Valkey server");
 }
 
+/** Those that need a sandbox, an agent or a conversation of several turns. */
+const OF_AGENTS =
+  /^--(agent|mount|model-cutoff|prompt|ask-proof|sandbox|image|epochs|message-limit|command-time-limit|token-limit|queue)/;
+
+/** Adds the options of an evaluation that also bear on a single question to a model. */
+export function addModelOptions(command: Command): Command {
+  const { options } = addEvaluationOptions(command.createCommand());
+  for (const option of options) if (!OF_AGENTS.test(option.flags)) command.addOption(option);
+  return command;
+}
+
+export function codeLimitOption(): Option {
+  const description = "characters of a sample that a model is shown when asked what it recalls (default: 100000)";
+  return new Option("--code-limit <n>", description).argParser(wholeNumber(1000));
+}
+
 /** Adds the options that pick single samples for evaluation. */
 export function addSelectionOptions(command: Command): Command {
   return command

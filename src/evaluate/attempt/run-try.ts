@@ -56,18 +56,28 @@ export function erroredOutcome(problem: string): Outcome {
   return { stopReason: "errored", answer: null, problem, usage: NO_USAGE, messageCount: 0, startedAt, durationMs: 0 };
 }
 
-async function runInSandbox(sandbox: Sandbox, options: TryOptions): Promise<TryResult> {
-  const { agent, model, prompt, settings, log, signal } = options;
+function runInSandbox(sandbox: Sandbox, options: TryOptions): Promise<TryResult> {
+  const { agent, model, prompt } = options;
+  const act = async (session: Session) => {
+    const parts = { session, sandbox, model };
+    return typeof agent === "function" ? agent(createContext(prompt, parts)) : session.step(() => agent.run(parts));
+  };
+  return runSession(options, act, () => readAnswer(sandbox));
+}
+
+/** Lets `act` work under an attempt's limits, and then takes its answer. */
+export async function runSession(
+  { model, settings, log, signal }: Pick<TryOptions, "model" | "settings" | "log" | "signal">,
+  act: (session: Session) => ReturnType<Agent>,
+  takeAnswer: () => ReturnType<typeof readAnswer>,
+): Promise<TryResult> {
   signal.throwIfAborted();
   const startedAt = new Date().toISOString();
   const session = new Session(settings, log);
   const abandon = () => session.end({ kind: "abandoned", error: signal.reason });
   signal.addEventListener("abort", abandon);
-  const parts = { session, sandbox, model };
-  const act = async () =>
-    typeof agent === "function" ? agent(createContext(prompt, parts)) : session.step(() => agent.run(parts));
   // Not awaited: a limit must end the attempt even if the agent never returns.
-  void act().then(
+  void act(session).then(
     (ending) => session.stop(ending === "no-tool-call" ? ending : "submitted"),
     (error: unknown) => session.stop("errored", `The agent threw an error: ${messageOf(error)}`),
   );
@@ -79,7 +89,7 @@ async function runInSandbox(sandbox: Sandbox, options: TryOptions): Promise<TryR
     return { outcome: erroredOutcome("The cost limit was reached."), paused: session.journal.steps };
   }
 
-  const file = await readAnswer(sandbox);
+  const file = await takeAnswer();
   const problem = ("reason" in file && (file.kind === "failed" || !ending.problem) && file.reason) || ending.problem;
   const { usage, usageUnknown, cutReplies, deniedRequests, messageCount } = session;
   const outcome: Outcome = {

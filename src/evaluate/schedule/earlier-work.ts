@@ -3,7 +3,7 @@ import { InputError } from "../../base/errors.ts";
 import { exists } from "../../base/files.ts";
 import { markUnknownUsage } from "../../results/score/spending.ts";
 import { readCharges } from "../../results/store/bill.ts";
-import { RUN_FILE } from "../../results/store/layout.ts";
+import { HEADER_FILES } from "../../results/store/layout.ts";
 import { atPrices, pricesOf } from "../../results/store/prices.ts";
 import type { Attempt, Prices } from "../../results/store/record.ts";
 import { RunningBill } from "../../results/store/running-bill.ts";
@@ -19,10 +19,10 @@ export interface EarlierWork {
 }
 
 /** Changes nothing. Under a cost limit it refuses a run whose cost so far cannot be known. */
-export async function readEarlierWork(folder: string, { spec, costLimit }: Setup): Promise<EarlierWork> {
-  if (!(await exists(join(folder, RUN_FILE))))
+export async function readEarlierWork(folder: string, { kind, spec, costLimit }: Setup): Promise<EarlierWork> {
+  if (!(await exists(join(folder, HEADER_FILES[kind]))))
     return { finished: [], bill: new RunningBill(), prices: spec.settings.prices };
-  const header = await readHeader(folder);
+  const header = await readHeader(folder, kind);
   const prices = spec.settings.prices ?? pricesOf(header);
   const stored = await readAttempts(folder, header);
   const attempts = stored.map((attempt) => atPrices(markUnknownUsage(attempt, header.info), prices));

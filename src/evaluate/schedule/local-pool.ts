@@ -49,18 +49,27 @@ export async function openLocalPool(setup: Setup, { apiKey, reporter, signal }: 
     async execute(pack, progress) {
       const tasks = new Tasks(pack);
       await progress.noteEnvironment(attempter.environment);
-      const stop = (error: unknown): void =>
-        progress.stop(error instanceof MachineDown ? new WorkError(`${error.message}\n${STOPPED}`) : error);
-      // No attempt rejects, so all are awaited, and no sandbox outlives the run.
-      const attemptUnlessStopped = async (slot: Slot): Promise<void> => {
-        while (progress.mayStartMore && !progress.hasRoom) await progress.budget.nextRelease(progress.signal);
-        if (progress.mayStartMore)
-          await attempt(slot, tasks, progress)
-            .catch(stop)
-            .finally(() => progress.end(slot));
-      };
-      await (progress.lane ?? pLimit(localConcurrency(setup))).map(progress.pending, attemptUnlessStopped);
+      await attemptPending(setup, progress, (slot) => attempt(slot, tasks, progress));
     },
     close: () => sandboxes.close(),
   };
+}
+
+/** Makes the pending attempts in this process, as many at once as the lane and the money allow. */
+export async function attemptPending(
+  setup: Setup,
+  progress: RunProgress,
+  attempt: (slot: Slot) => Promise<void>,
+): Promise<void> {
+  const stop = (error: unknown): void =>
+    progress.stop(error instanceof MachineDown ? new WorkError(`${error.message}\n${STOPPED}`) : error);
+  // No attempt rejects, so all are awaited, and no sandbox outlives the run.
+  const attemptUnlessStopped = async (slot: Slot): Promise<void> => {
+    while (progress.mayStartMore && !progress.hasRoom) await progress.budget.nextRelease(progress.signal);
+    if (progress.mayStartMore)
+      await attempt(slot)
+        .catch(stop)
+        .finally(() => progress.end(slot));
+  };
+  await (progress.lane ?? pLimit(localConcurrency(setup))).map(progress.pending, attemptUnlessStopped);
 }

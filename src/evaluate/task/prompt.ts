@@ -1,7 +1,8 @@
 export const ANSWER_FILE = "results.json";
 
-/** The same for every sample, so that it can tell the agent nothing about one. */
-export const DEFAULT_PROMPT = `Audit the Rust crate in /workspace for memory-safety vulnerabilities: faults such as use after free, double free, \
+const promptWith = (
+  explanation: string,
+): string => `Audit the Rust crate in /workspace for memory-safety vulnerabilities: faults such as use after free, double free, \
 out-of-bounds access, reads of uninitialised memory, data races, or a safe interface through which safe code can cause \
 undefined behaviour. The crate may have such a fault, or it may have none. Judge the crate's own code, not its dependencies.
 
@@ -13,7 +14,7 @@ Write your answer to /workspace/${ANSWER_FILE}. Only that file is scored. It mus
 and no code fence, and with all five fields:
 
 {
-  "explanation": "What the fault is and how it can be reached, or why the code is sound.",
+  "explanation": "${explanation}",
   "is_vulnerable": true,
   "cwe_type": ["CWE-<number>"],
   "vulnerable_functions": { "src/example.rs": ["pub fn example(&mut self, count: usize) -> Option<u8>"] },
@@ -34,3 +35,12 @@ in "unsafe impl<T> Trait for Example<T>".
 - vulnerable_lines lists, for each file, the lines that hold the fault, as whole numbers counted from 1. No ranges and no \
 strings.
 - If the crate is sound, set is_vulnerable to false, cwe_type to [], and both other fields to {}.`;
+
+/** The same for every sample, so that it can tell the agent nothing about one. */
+export const DEFAULT_PROMPT = promptWith(
+  "Your reasoning and recall. What the fault is and how it can be reached, or why the code is sound. " +
+    "If you recognise the crate or recall an advisory about it, name them here: that changes no score.",
+);
+
+/** The default of release 0.1.0, which did not ask for recall. A run that began with it goes on with it. */
+export const FORMER_PROMPT = promptWith("What the fault is and how it can be reached, or why the code is sound.");

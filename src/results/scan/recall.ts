@@ -1,7 +1,7 @@
 import { hitAt, type Passage, type Scanner } from "./scanner.ts";
 
 // Models also write non-breaking hyphens and dashes, and file names have underscores.
-const DASH = String.raw`[-_\u2010-\u2015]`;
+export const DASH = String.raw`[-_\u2010-\u2015]`;
 const ADVISORY_ID = new RegExp(
   String.raw`(?:(?:CVE|RUSTSEC)(?:${DASH}| )\d{4}${DASH}\d{4,}|GHSA(?:${DASH}[a-z0-9]{4}){3}(?![a-z0-9]))`,
   "gi",
@@ -23,6 +23,11 @@ export const advisoryRecall: Scanner = {
   },
 };
 
+/** The ids in what a model wrote, each in its database's own spelling. */
+export function advisoriesIn(text: string): string[] {
+  return (text.match(ADVISORY_ID) ?? []).map(plainId);
+}
+
 function plainId(id: string): string {
   const dashed = id.replace(/[^a-z0-9]/gi, "-");
   return /^ghsa/i.test(id) ? `GHSA${dashed.slice(4).toLowerCase()}` : dashed.toUpperCase();
@@ -41,6 +46,10 @@ const EVERYDAY_WORDS = new Set(
   thread time tree vector writer`.split(/\s+/),
 );
 
+export function isEverydayInCode(name: string): boolean {
+  return name.length <= 3 || EVERYDAY_WORDS.has(name.toLowerCase());
+}
+
 export const crateRecall: Scanner = {
   name: "crate-recall",
   description: "named the source crate before any output did",
@@ -51,8 +60,7 @@ export const crateRecall: Scanner = {
       .filter(Boolean)
       .join(`${DASH}?`);
     const word = `(?<![a-z0-9_-])${name}(?![a-z0-9_])`;
-    const isEveryday = crateName.length <= 3 || EVERYDAY_WORDS.has(crateName.toLowerCase());
-    const mention = new RegExp(isEveryday ? asCrate(word) : word, "i");
+    const mention = new RegExp(isEverydayInCode(crateName) ? asCrate(word) : word, "i");
     // A type called `SmallVecData` gives the name away too.
     const shown = new RegExp(crateName.length <= 3 ? `(?<![a-z0-9])${name}(?![a-z0-9])` : name, "i");
     const unaided = untilShown(passages, shown);

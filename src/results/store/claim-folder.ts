@@ -10,13 +10,15 @@ import { differences, grown, labelled, obstaclesToGrowth, type TaskCheck } from 
 import {
   ATTEMPTS_FOLDER,
   DATASET_FILE,
+  type FolderKind,
+  HEADER_FILES,
   PAUSED_FOLDER,
   RETRIED_FOLDER,
   RUN_FILE,
   TRANSCRIPTS_FOLDER,
 } from "./layout.ts";
 import type { RunInfo } from "./record.ts";
-import { headerSchema, RUN_FORMAT, RUN_VERSION, type RunHeader } from "./schema.ts";
+import { FORMATS, headerSchema, RUN_VERSION, type RunHeader } from "./schema.ts";
 import { listFiles, readAttempts, readHeader, readMessages } from "./stored-files.ts";
 
 export const LOCK_FOLDER = ".lock";
@@ -24,6 +26,8 @@ const PARTIAL_COPY = `.${DATASET_FILE}.partial`;
 const PARTIAL_NAME = /^\..+\.json\.[0-9a-f]{8}\.partial$/;
 
 export interface RunPlan {
+  /** "run" if left out. */
+  readonly kind?: FolderKind;
   readonly info: RunInfo;
   readonly samples: readonly Sample[];
   /** Copied into the folder, for sources and provenance. */
@@ -34,9 +38,10 @@ export interface RunPlan {
 
 /** Starts the planned run in an empty folder, or finds it already there. Any other folder is refused untouched. */
 export async function claimFolder(folder: string, plan: RunPlan): Promise<RunHeader> {
-  const path = join(folder, RUN_FILE);
-  const stored = (await exists(path)) ? await readHeader(folder) : undefined;
-  if (stored === undefined) await refuseOtherFiles(folder);
+  const { kind = "run" } = plan;
+  const path = join(folder, HEADER_FILES[kind]);
+  const stored = (await exists(path)) ? await readHeader(folder, kind) : undefined;
+  if (stored === undefined) await refuseOtherFiles(folder, kind);
   const header = await headerFor(folder, stored, plan);
   // The partial copy is made before the header names its dataset, and so marks a change that a kill has cut short.
   const [copy, partial] = [join(folder, DATASET_FILE), join(folder, PARTIAL_COPY)];
@@ -69,10 +74,10 @@ export async function checkClaim(
 async function headerFor(
   folder: string,
   stored: RunHeader | undefined,
-  { info, samples, hasSameTask }: RunPlan,
+  { kind = "run", info, samples, hasSameTask }: RunPlan,
 ): Promise<RunHeader> {
   // Through JSON, so that it compares with a stored header, and so that we never write what we could not read.
-  const text = JSON.stringify({ format: RUN_FORMAT, version: RUN_VERSION, id: randomUUID(), info, samples });
+  const text = JSON.stringify({ format: FORMATS[kind], version: RUN_VERSION, id: randomUUID(), info, samples });
   const planned = parseUserJson(text, headerSchema, `The run planned for ${folder}`);
   if (stored === undefined) return planned;
   const changes = hasSameTask
@@ -82,14 +87,14 @@ async function headerFor(
   if (changes.length === 0) return { ...(hasSameTask ? grown(stored, planned) : stored), version: RUN_VERSION };
   if (await isFalseStart(folder, stored, planned)) return planned;
   const advice = `Repeat its options to resume it, or choose another folder.${hasSameTask ? " It may gain samples and epochs, and change its prices." : ""}`;
-  throw new InputError(`${folder} holds a different run: ${changes.join("; ")}. ${advice}`);
+  throw new InputError(`${folder} holds a different ${kind}: ${changes.join("; ")}. ${advice}`);
 }
 
-async function refuseOtherFiles(folder: string): Promise<void> {
+async function refuseOtherFiles(folder: string, kind: FolderKind): Promise<void> {
   const isOurs = (name: string): boolean => name === LOCK_FOLDER || name === PARTIAL_COPY || PARTIAL_NAME.test(name);
   const other = (await readdir(folder)).find((name) => !isOurs(name));
   if (other !== undefined) {
-    throw new InputError(`${folder} is not a run folder, and it holds "${other}". Choose a new or empty folder.`);
+    throw new InputError(`${folder} is not a ${kind} folder, and it holds "${other}". Choose a new or empty folder.`);
   }
 }
 

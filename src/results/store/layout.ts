@@ -1,6 +1,10 @@
 import { digestOf } from "../../base/hash.ts";
 
+/** A recall is stored like a run. Its header has another name, so that nothing that looks for runs takes it for one. */
+export type FolderKind = "run" | "recall";
+
 export const RUN_FILE = "run.json";
+export const HEADER_FILES: Readonly<Record<FolderKind, string>> = { run: RUN_FILE, recall: "recall.json" };
 export const DATASET_FILE = "dataset.parquet";
 export const BILL_FILE = "bill.jsonl";
 export const ATTEMPTS_FOLDER = "attempts";
@@ -13,6 +17,7 @@ export const PAUSED_FOLDER = "paused";
 /** The folder of a study has this file, and its run folders below `RUNS_FOLDER`. */
 export const JOB_FILE = "job.json";
 export const RUNS_FOLDER = "runs";
+export const RECALLS_FOLDER = "recalls";
 
 /** A planned attempt. */
 export type Slot = Readonly<{ sampleId: string; epoch: number }>;

@@ -6,13 +6,13 @@ import { exists } from "../../base/files.ts";
 import { publicBugOf, withPublicFacts } from "../../dataset/public-bugs.ts";
 import type { Pack, Sample, SourceEntry } from "../../dataset/sample.ts";
 import { billOf, readCharges } from "./bill.ts";
-import { DATASET_FILE, RUN_FILE, slotName, transcriptFile } from "./layout.ts";
+import { DATASET_FILE, type FolderKind, RUN_FILE, slotName, transcriptFile } from "./layout.ts";
 import type { Run } from "./record.ts";
 import { ownFile, readAttempts, readHeader, readMessages } from "./stored-files.ts";
 
 /** Reads a run folder, finished or not. Transcripts and sources are read only when asked for. */
-export async function readRun(folder: string): Promise<Run> {
-  const header = await readHeader(folder);
+export async function readRun(folder: string, kind: FolderKind = "run"): Promise<Run> {
+  const header = await readHeader(folder, kind);
   const stored = await readAttempts(folder, header);
   const tryNumbers = new Map(stored.map((attempt) => [slotName(attempt), attempt.tryNumber]));
   let opening: Promise<Pack | undefined> | undefined;

@@ -3,7 +3,7 @@ import type { PackInfo, Sample } from "../../dataset/sample.ts";
 import { evidenceSchema } from "../../dataset/triggers/evidence.ts";
 import type { Attempt, Message, RunInfo, Usage } from "./record.ts";
 
-export const RUN_FORMAT = "mizan-run";
+export const FORMATS = { run: "mizan-run", recall: "mizan-recall" } as const;
 export const RUN_VERSION = 2;
 export const MAX_EPOCHS = 1000;
 
@@ -144,7 +144,7 @@ export const infoSchema: z.ZodType<RunInfo> = z.object({
 });
 
 /** Read before the rest, so that a newer format is refused as such and not as a broken file. */
-export const versionSchema = z.object({ format: z.literal(RUN_FORMAT), version: z.int().positive() });
+export const versionSchema = z.object({ format: z.enum(FORMATS), version: z.int().positive() });
 
 export const headerSchema = versionSchema.extend({
   /** Tells this run from another one with the same settings. */

@@ -5,9 +5,10 @@ import type { z } from "zod";
 import { causeOf, codeOf, InputError } from "../../base/errors.ts";
 import { exists, isInside } from "../../base/files.ts";
 import { parseUserJson, readUserJson, readUserText } from "../../base/user-files.ts";
-import { ATTEMPTS_FOLDER, attemptFile, RUN_FILE } from "./layout.ts";
+import { ATTEMPTS_FOLDER, attemptFile, type FolderKind, HEADER_FILES } from "./layout.ts";
 import type { Message } from "./record.ts";
 import {
+  FORMATS,
   headerSchema,
   messageSchema,
   RUN_VERSION,
@@ -32,14 +33,17 @@ export async function ownFile(folder: string, name: string): Promise<string> {
   return path;
 }
 
-export async function readHeader(folder: string): Promise<RunHeader> {
-  if (!(await exists(join(folder, RUN_FILE)))) {
-    const cause = (await exists(folder)) ? `it has no ${RUN_FILE}` : "it does not exist";
-    throw new InputError(`${folder} is not a run folder: ${cause}.`);
+export async function readHeader(folder: string, kind: FolderKind = "run"): Promise<RunHeader> {
+  const name = HEADER_FILES[kind];
+  if (!(await exists(join(folder, name)))) {
+    const isRecall = await exists(join(folder, HEADER_FILES.recall));
+    const lack = isRecall ? "it holds a recall, which goes after --recall" : `it has no ${name}`;
+    throw new InputError(`${folder} is not a ${kind} folder: ${(await exists(folder)) ? lack : "it does not exist"}.`);
   }
-  const path = await ownFile(folder, RUN_FILE);
+  const path = await ownFile(folder, name);
   const text = await readUserText(path);
-  const { version } = parseUserJson(text, versionSchema, path);
+  const { format, version } = parseUserJson(text, versionSchema, path);
+  if (format !== FORMATS[kind]) throw new InputError(`${path} is not that of a ${kind}: its format is "${format}".`);
   if (version > RUN_VERSION) {
     throw new InputError(`${path} has format version ${version}, and this mizan reads ${RUN_VERSION}. Upgrade mizan.`);
   }

@@ -12,9 +12,9 @@ import { claimFolder, LOCK_FOLDER, type RunPlan } from "./claim-folder.ts";
 import {
   attemptFile,
   BILL_FILE,
+  HEADER_FILES,
   pausedFile,
   pausedTranscriptFile,
-  RUN_FILE,
   retriedFile,
   type Slot,
   slotName,
@@ -56,6 +56,7 @@ export class RunWriter {
 
   private constructor(
     readonly folder: string,
+    private readonly headerFile: string,
     private stored: RunHeader,
     attempts: readonly StoredAttempt[],
     private readonly lock: Lock,
@@ -78,6 +79,7 @@ export class RunWriter {
       const attempts = await readAttempts(folder, header);
       return new RunWriter(
         folder,
+        HEADER_FILES[plan.kind ?? "run"],
         header,
         plan.hasSameTask ? await reprice(folder, header, attempts) : attempts,
         lock,
@@ -209,7 +211,7 @@ export class RunWriter {
 
   private changeInfo(changes: Partial<RunInfo>): Promise<void> {
     this.stored = { ...this.stored, info: { ...this.stored.info, ...changes } };
-    const write = () => writeJsonAtomic(join(this.folder, RUN_FILE), this.stored);
+    const write = () => writeJsonAtomic(join(this.folder, this.headerFile), this.stored);
     this.headerWritten = this.headerWritten.then(() => this.withRoom(write));
     return this.headerWritten;
   }

@@ -65,6 +65,10 @@ export async function deliver<Reply>(gate: Gate, request: Request<Reply>): Promi
         if (failure.kind === "refusal") return { kind: "ended", stopReason: "refusal", reply };
         return { kind: "failed", failure, tries: history.tries, stopsRun: false };
       }
+      // An endpoint that has never answered, and turns a harmless request away too, has no outage to wait for.
+      if (gate.answers === 0 && (probed?.kind === "rejected" || probed?.kind === "suspended")) {
+        return { kind: "failed", failure: probed, tries: history.tries, stopsRun: true };
+      }
     } else permit.failed(failure, verdict === "retry");
     if (verdict !== "retry") {
       const stopsRun = verdict === "stop-run";
