@@ -52,7 +52,7 @@ export class Reply {
   wasShown({ crateName }: Names): boolean {
     return (
       mentionsOf(crateName, this.question).some((mention) => isMeant(mention, true)) ||
-      mentionsOf(crateName, crateFieldOf(this.question)).some(({ isItem }) => isItem)
+      mentionsOf(crateName, crateFieldOf(this.question)).some((mention) => mention.isItem || isMeant(mention, true))
     );
   }
 
