@@ -1,4 +1,4 @@
-import { chmodSync, existsSync, readdirSync, readFileSync } from "node:fs";
+import { chmodSync, existsSync, readdirSync, readFileSync, symlinkSync } from "node:fs";
 import { delimiter, dirname, join } from "node:path";
 import { expect, test } from "vitest";
 import { packagePath } from "../src/base/paths.ts";
@@ -35,9 +35,18 @@ function programFolder() {
   return folder;
 }
 
+/** Under it `npm root --global` finds this package. */
+function globalPrefix() {
+  const prefix = temporaryFolder({ "lib/node_modules/.keep": "" });
+  symlinkSync(packagePath(), join(prefix, "lib/node_modules/rustmizan"));
+  return prefix;
+}
+
 test.each(PAGES.filter((page) => blocksOf(page, "sh").length > 0))("the commands of %s run", async (page) => {
-  const env = { ...process.env, PATH: `${programFolder()}${delimiter}${process.env.PATH}` };
-  const script = blocksOf(page, "sh").join("\n");
+  const PATH = `${programFolder()}${delimiter}${process.env.PATH}`;
+  const env = { ...process.env, PATH, npm_config_prefix: globalPrefix() };
+  // A page that fails must not leave its server running.
+  const script = ["trap 'kill $(jobs -p) 2>/dev/null || true' EXIT", ...blocksOf(page, "sh")].join("\n");
   const { exitCode, stderr } = await runProgram("bash", ["-exc", script], { cwd: temporaryFolder(), env });
   expect(exitCode, stderr).toBe(0);
 });

@@ -6,25 +6,34 @@ import { digestOf } from "./hash.ts";
 import { readUserText } from "./user-files.ts";
 
 const OUR_INDEX = new URL(import.meta.url.replace(/base\/user-modules(\.[jt]s).*$/, "index$1")).href;
-const AS_MODULE = "mizan-module";
+const AS_MODULE = "?mizan-module";
 
 /**
  * After a global install no `node_modules` beside a user's file holds this package, so "rustmizan" is resolved to the
- * running copy. A file that imports it is an ES module wherever it lies, and so are the TypeScript files beside it.
+ * running copy. A file whose URL ends in `AS_MODULE` is an ES module wherever it lies, and so are the TypeScript files
+ * that it imports. These are compiled here, since tsx goes by the nearest `package.json` alone.
  */
 const HOOKS = `
-export async function resolve(specifier, context, next) {
-  // Through a module of its own, as tsx would load the whole package anew for each file that imports it directly.
-  const stub = "data:text/javascript," + encodeURIComponent('export * from ${JSON.stringify(OUR_INDEX).replaceAll("'", "%27")};//');
-  if (specifier === "rustmizan") return { url: stub, format: "module", shortCircuit: true };
-  if (context.parentURL?.startsWith(stub)) return next(specifier, context);
-  const resolved = await next(specifier, context);
-  const url = new URL(resolved.url);
-  const isMarked = url.searchParams.has("${AS_MODULE}");
-  const isBeside = context.parentURL?.includes("${AS_MODULE}") && specifier.startsWith(".") && url.pathname.endsWith(".ts");
-  if (!isMarked && !isBeside) return resolved;
-  url.searchParams.set("${AS_MODULE}", "1");
-  return { ...resolved, url: url.href, format: "module" };
+import { existsSync, readFileSync } from "node:fs";
+import { createRequire } from "node:module";
+const [index, mark] = ${JSON.stringify([OUR_INDEX, AS_MODULE])};
+
+export function resolve(specifier, context, next) {
+  const found = (url) => ({ url, format: "module", shortCircuit: true });
+  if (specifier === "rustmizan") return found(index);
+  if (specifier.endsWith(mark)) return found(specifier);
+  if (!context.parentURL?.endsWith(mark) || !specifier.startsWith(".")) return next(specifier, context);
+  const file = [specifier.replace(/(\\.m?)js$/, "$1ts"), specifier + ".ts", specifier + "/index.ts"]
+    .map((name) => new URL(name, context.parentURL))
+    .find((url) => /\\.m?ts$/.test(url.pathname) && existsSync(url));
+  return file ? found(file.href + mark) : next(specifier, context);
+}
+
+export async function load(url, context, next) {
+  if (!url.endsWith(mark)) return next(url, context);
+  const options = { loader: "ts", target: "node20", sourcefile: decodeURIComponent(new URL(url).pathname) };
+  const { code } = await createRequire(index)("esbuild").transform(readFileSync(new URL(url), "utf8"), options);
+  return { format: "module", source: code, shortCircuit: true };
 }`;
 
 let isRegistered = false;
@@ -39,7 +48,7 @@ export async function importUserModule(path: string, what: string): Promise<{ va
     const module = await importFile(url).catch((error: unknown) => {
       // Outside a package of type "module" the file was taken for CommonJS, which can import no ES module.
       if (!/rustmizan|ES Module|import statement|token 'export'|top-level await/i.test(messageOf(error))) throw error;
-      return importFile(`${url}?${AS_MODULE}=1`);
+      return import(url + AS_MODULE);
     });
     return { value: defaultExportOf(module), digest };
   } catch (cause) {
@@ -48,7 +57,7 @@ export async function importUserModule(path: string, what: string): Promise<{ va
 }
 
 async function importFile(url: string): Promise<unknown> {
-  if (/\.[cm]?js$/.test(new URL(url).pathname)) return import(url);
+  if (/\.[cm]?js$/.test(url)) return import(url);
   const { tsImport } = await import("tsx/esm/api");
   return tsImport(url, import.meta.url);
 }

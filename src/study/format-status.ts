@@ -35,7 +35,7 @@ export function formatStatus(status: Status): string {
     ...listed("Interrupted", begunIn(false)),
     ...listed("Errored", errors),
     ...(paused > 0 ? [`Paused by the cost limit, to go on where they stopped: ${counted(paused, "attempt")}.`] : []),
-    ...(state === "stopped" ? ["The same command again resumes."] : []),
+    ...(state === "stopped" ? ["The same command again resumes, as far as its limits allow."] : []),
   ];
   const table = formatTable(["Run", "State", "Scored", "Errored", "Billed"], [...rows, ...totals], 2);
   return `${table}\n\n${notes.join("\n")}`.trimEnd();

@@ -25,6 +25,8 @@ export interface JobResult extends Pick<StudyScore, "pooled"> {
   readonly runs: readonly (StudyScore["runs"][number] & Readonly<{ unmutated: readonly string[] }>)[];
   /** With `ablate`: the paired effect of each mutation, once there are attempts to compare. */
   readonly effects?: StudyComparison;
+  /** If a limit on cost or tokens has left attempts unmade, a sentence that says so. */
+  readonly limit_reached?: string;
   /** The first page of the site, which shows every run in `out`. */
   readonly page: string;
   /** The file with which the study is repeated. */
@@ -57,7 +59,8 @@ export async function runJob(options: JobOptions): Promise<JobResult> {
       reporter,
       signal,
     };
-    return { ...scores, page: (await writeReport(site)).page, ...record };
+    const limit_reached = schedule.budget.describeStop(schedule.board.attemptsLeft);
+    return { ...scores, limit_reached, page: (await writeReport(site)).page, ...record };
   } finally {
     await lock.release();
   }

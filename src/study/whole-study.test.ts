@@ -48,7 +48,7 @@ variants = ["vanilla", { name = "returns", mutations = ["explicit-return"] }]\n`
   expect(plan).toMatchObject({ attempts_left: 6, billed_usd: 18, cost_usd: { low: 9, high: 36 } });
   expect(plan.models[0].basis).toContain("3 finished attempts");
 
-  await runJob({ study, costLimit: 21, concurrency: 1 });
+  expect((await runJob({ study, costLimit: 21, concurrency: 1 })).limit_reached).toContain("the limit is $21.00");
   const capped = await statusOf({ runs: [out] });
   expect(capped).toMatchObject({ state: "stopped", billed_usd: requests()[0] + 2 * requests()[1] });
   expect(capped.billed_usd).toBeGreaterThanOrEqual(21);
@@ -87,20 +87,21 @@ variants = ["vanilla", { name = "returns", mutations = ["explicit-return"] }]\n`
 });
 
 const MINE = `import { InputError, type Mutation } from "rustmizan";
+import { greeting } from "./greeting.js";
 const mutation: Mutation = {
   name: "greet",
   category: "robustness",
   summary: InputError.name,
   examples: [],
   *sites({ crate }) {
-    for (const { path } of crate.files) yield { edits: [{ file: path, span: { start: 0, end: 0 }, parts: ["// Hello\\n"] }] };
+    for (const { path } of crate.files) yield { edits: [{ file: path, span: { start: 0, end: 0 }, parts: [greeting] }] };
   },
 };
 export default mutation;
 `;
 
 test("a mutation in a file that imports rustmizan is ablated where no node_modules is, and may not change after", async () => {
-  const cwd = project({ "mine.ts": MINE });
+  const cwd = project({ "mine.ts": MINE, "greeting.ts": 'export const greeting: string = "// Hello\\n";' });
   const args =
     "run --dataset data --vuln-ids one --no-verify -m ./mine.ts explicit-return --variant-name both --ablate both";
   const { exitCode, stdout, stderr } = await mizan(args.split(" "), { cwd });
@@ -108,7 +109,7 @@ test("a mutation in a file that imports rustmizan is ablated where no node_modul
   for (const row of ["greet +alone", "explicit-return +alone", "greet +in both", "explicit-return +in both"])
     expect(stdout).toMatch(new RegExp(`${row} +1 `));
 
-  writeFileSync(join(cwd, "mine.ts"), MINE.replace("Hello", "Goodbye"));
+  writeFileSync(join(cwd, "mine.ts"), MINE.replace("[greeting]", "[greeting, greeting]"));
   await expect(planJob({ study: join(cwd, "mizan-results/study.toml") })).rejects.toThrow("other code");
 });
 

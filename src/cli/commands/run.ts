@@ -87,13 +87,22 @@ async function run(options: JobOptions, json: boolean): Promise<void> {
     const places = `${differences}To repeat it: mizan run ${result.study}\nCharts: ${resolve(result.page, "../charts")}\nSite: ${pathToFileURL(result.page)}`;
     printText(`\n${[formatStudyScore(result), ...effects, places].join("\n\n")}`);
   }
-  const faults = result.runs.flatMap(faultsOf);
+  const { runs, limit_reached: limit } = result;
+  // Behind a limit lie many unfinished runs, and the same command would not resume them.
+  const faults = [
+    ...runs.flatMap((one) => faultsOf(one, limit !== undefined)),
+    ...(limit === undefined ? [] : [limit]),
+  ];
   if (faults.length > 0) throw new WorkError(faults.join("\n"));
 }
 
-function faultsOf({ folder, score: { errored, unfinished }, unmutated }: JobResult["runs"][number]): string[] {
+function faultsOf(
+  { folder, score: { errored, unfinished }, unmutated }: JobResult["runs"][number],
+  isLimited: boolean,
+): string[] {
   return [
-    errored + unfinished > 0 && `${folder}: ${errored} errored, ${unfinished} unfinished. The same command resumes.`,
+    errored + (isLimited ? 0 : unfinished) > 0 &&
+      `${folder}: ${errored} errored, ${unfinished} unfinished. The same command resumes.`,
     unmutated.length > 0 && `${folder}: evaluated without their mutations: ${unmutated.join(", ")}.`,
   ].filter((fault) => fault !== false);
 }

@@ -8,7 +8,8 @@ export function differencesInSetup(a: RunInfo, b: RunInfo): string[] {
   const sameMutations = a.dataset.variant === b.dataset.variant && dequal(a.dataset.mutations, b.dataset.mutations);
   const bothModels = a.subject.kind === "model" && b.subject.kind === "model";
   const settings = distinct([...Object.keys(a.settings), ...Object.keys(b.settings)])
-    .filter((name) => !dequal(a.settings[name], b.settings[name]))
+    // Prices change no answer, and two models seldom have the same.
+    .filter((name) => name !== "prices" && !dequal(a.settings[name], b.settings[name]))
     .map((name) => `${name} (${shown(a.settings[name])} and ${shown(b.settings[name])})`);
   const [servedA, servedB] = [a.environment.servedModel, b.environment.servedModel];
   return [

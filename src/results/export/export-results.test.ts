@@ -127,7 +127,7 @@ test("no text leaves a character in LaTeX that has a meaning there", () => {
 });
 
 test("a long table goes on in another float", () => {
-  const rows = Array.from({ length: 41 }, (_, index) => ({ group: "m", cells: [`row${index}`, "-1.0"] }));
+  const rows = Array.from({ length: 25 }, (_, index) => ({ group: "m", cells: [`row${index}`, "-1.0"] }));
   const text = latexTable({
     caption: "C.",
     header: [
@@ -137,7 +137,7 @@ test("a long table goes on in another float", () => {
     rows,
     notes: [],
   });
-  expect(text).toMatch(/row39 & \$-\$1\.0.*\\end\{table\}.*Continued.*textbf\{m\}.*row40/s);
+  expect(text).toMatch(/row23 & \$-\$1\.0.*\\end\{table\}.*Continued.*textbf\{m\}.*row24/s);
 });
 
 test("an existing file is kept, and a run that cannot be read replaces none", async () => {

@@ -17,7 +17,9 @@ const ESCAPES: Readonly<Record<string, string>> = {
 /** pdfLaTeX stops at a character that its fonts lack. These it has with any font encoding. */
 const SETTABLE = /[ -~À-ÏÑ-ÖØ-Ýß-ïñ-öø-ýÿ]/;
 /** A float cannot break across pages. */
-const ROWS_OF_A_PAGE = 40;
+const ROWS_OF_A_PAGE = 24;
+/** A longer name is wrapped, so that the table fits the page of an article. */
+const LONGEST_NAME = 22;
 
 /** Any text as LaTeX that sets just that text. */
 export function latexText(text: string): string {
@@ -45,6 +47,10 @@ export interface Table {
 export function latexTable({ caption, header, rows, notes }: Table): string {
   const line = (cells: readonly string[]): string => `${cells.join(" & ")} \\\\`;
   const figure = (cell: string): string => latexText(cell).replace(/-(?=\d)/g, "$-$");
+  const nameCell = (name: string): string =>
+    name.length > LONGEST_NAME
+      ? `\\parbox[t]{0.28\\linewidth}{\\raggedright ${latexText(name)}\\strut}`
+      : latexText(name);
   const floats: string[] = [];
   for (let start = 0; start < rows.length; start += ROWS_OF_A_PAGE) {
     const body = rows
@@ -53,7 +59,7 @@ export function latexTable({ caption, header, rows, notes }: Table): string {
         ...(group === all[index - 1]?.group
           ? []
           : ["\\midrule", line([`\\multicolumn{${header.length}}{l}{\\textbf{${latexText(group)}}}`])]),
-        line([latexText(name), ...figures.map(figure)]),
+        line([nameCell(name), ...figures.map(figure)]),
       ]);
     const isLast = start + ROWS_OF_A_PAGE >= rows.length;
     floats.push(

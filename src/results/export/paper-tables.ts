@@ -22,7 +22,7 @@ type Cell = Readonly<{ label: string; variant: string; seeds: number; summary: S
 /** A row for each model on each variant, with its seeds pooled. */
 export function scoresTable({ runs, pooled }: StudyScore): Table {
   const cells = [...groupBy(runs, ({ label }) => label).values()].flatMap((ofModel) =>
-    [...groupBy(ofModel, ({ variant }) => variant).values()].flatMap((members): Cell[] => {
+    [...groupBy(ofModel.toSorted(vanillaFirst), ({ variant }) => variant).values()].flatMap((members): Cell[] => {
       const pool = pooled.find(({ label, variant }) => label === members[0]?.label && variant === members[0].variant);
       return pool
         ? [{ ...pool, seeds: pool.seeds.length }]
@@ -57,6 +57,10 @@ export function scoresTable({ runs, pooled }: StudyScore): Table {
       ...gatherCaveats(caveats),
     ],
   };
+}
+
+function vanillaFirst(a: Pick<Cell, "variant">, b: Pick<Cell, "variant">): number {
+  return Number(b.variant === "vanilla") - Number(a.variant === "vanilla");
 }
 
 function figuresOf(summary: Summary): string[] {
