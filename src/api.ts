@@ -1,4 +1,5 @@
 import { InputError } from "./base/errors.ts";
+import * as refuting from "./curation/add-refutation.ts";
 import * as advisories from "./curation/advisories/add-advisory.ts";
 import * as freshSet from "./curation/advisories/fresh-set.ts";
 import * as commits from "./curation/repository/add-commit.ts";
@@ -8,6 +9,7 @@ import * as answers from "./evaluate/elsewhere/answers-file.ts";
 import * as answerImporting from "./evaluate/elsewhere/import-answers.ts";
 import * as tasks from "./evaluate/elsewhere/write-tasks.ts";
 import * as evaluating from "./evaluate/evaluate.ts";
+import * as proving from "./evaluate/proofs/check-proofs.ts";
 import * as recalling from "./evaluate/recall/recall.ts";
 import * as checkouts from "./mutate/checkout/mutate-checkout.ts";
 import * as crates from "./mutate/crates/mutate-crates.ts";
@@ -65,7 +67,7 @@ const EVALUATION = [
   ...WORK,
   ...SELECTION,
   ...(["dataset", "out", "sampleIds", "limit", "epochs", "sandbox", "concurrency", "queue"] as const),
-  ...(["model", "modelCutoff", "baseUrl", "apiKey", "agent", "prompt", "promptText", "prices"] as const),
+  ...(["model", "modelCutoff", "baseUrl", "apiKey", "agent", "prompt", "promptText", "askProof", "prices"] as const),
   ...(["agentVersion", "agentCommand", "agentName", "mount"] as const),
   ...(["temperature", "reasoningEffort", "maxOutputTokens", "providerOptions"] as const),
   ...(["messageLimit", "timeLimit", "commandTimeLimit", "tokenLimit", "runTokenLimit", "costLimit"] as const),
@@ -98,6 +100,15 @@ export const scoreRun = strict(scoring.scoreRun, 1, SCORING);
 export const compareRuns = strict(comparing.compareRuns, 2, COMPARING);
 export const scoreStudy = strict(studyScoring.scoreStudy, 1, SCORING);
 export const compareStudy = strict(studyComparing.compareStudy, 1, COMPARING);
+export const checkProofs = strict(proving.checkProofs, 0, [...WORK, "runs", "sandbox", "jobs"]);
+export const addRefutation = strict(refuting.addRefutation, 0, [
+  ...WORK,
+  "run",
+  "sample",
+  "epoch",
+  "dataset",
+  "sandbox",
+]);
 export const scanRun = strict(scanning.scanRun, 1, [...WORK, "scanners"]);
 export const writeReport = strict(reporting.writeReport, 0, [...WORK, "scanners", "runs", "output", "excludeFlagged"]);
 export const exportInspectLog = strict(exporting.exportInspectLog, 0, [...WORK, "run", "output", "force"]);

@@ -1,8 +1,10 @@
 export {
   addAdvisory,
   addCommit,
+  addRefutation,
   buildFreshSet,
   checkout,
+  checkProofs,
   compareRuns,
   compareStudy,
   diffSample,
@@ -29,6 +31,7 @@ export {
 } from "./api.ts";
 export { InputError, WorkError } from "./base/errors.ts";
 export type { EvaluationSnapshot, Reporter, RunSnapshot } from "./base/reporter.ts";
+export type { Refutation, RefutationOptions } from "./curation/add-refutation.ts";
 export type { AddAdvisoryOptions } from "./curation/advisories/add-advisory.ts";
 export type { FreshOptions, FreshResult } from "./curation/advisories/fresh-set.ts";
 export type { AddCommitOptions } from "./curation/repository/add-commit.ts";
@@ -39,6 +42,7 @@ export type { AnswersOptions } from "./evaluate/elsewhere/answers-file.ts";
 export type { ImportAnswersOptions } from "./evaluate/elsewhere/import-answers.ts";
 export type { TaskList, TasksOptions } from "./evaluate/elsewhere/write-tasks.ts";
 export type { EvaluateOptions } from "./evaluate/evaluate.ts";
+export type { CheckedProof, ProofsOptions, ProofsReport } from "./evaluate/proofs/check-proofs.ts";
 export type { RecallOptions } from "./evaluate/recall/recall.ts";
 export type { ReasoningEffort } from "./evaluate/settings.ts";
 export type { MutateCheckoutOptions } from "./mutate/checkout/mutate-checkout.ts";

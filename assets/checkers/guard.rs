@@ -1,4 +1,5 @@
-//! Linked into each program that is checked. It sends reports to supervise.rs, each under a line `@guard TOPIC`.
+//! Linked into each program that is checked. It sends reports to supervise.rs, each under a NUL byte and a topic.
+//! A report may quote a name that the program chose, such as a thread's, but no name can hold that byte.
 use std::backtrace::Backtrace;
 
 extern "C" {
@@ -33,25 +34,38 @@ extern "C" fn start() {
         #[cfg(asan)]
         asan::__asan_set_error_report_callback(asan::on_report);
     }
-    send(b"\n@guard started\n");
+    send(b"\0started\n");
 }
 
 /// A failed precondition check prints and aborts, as any program can. Only the stack tells them apart.
 extern "C" fn on_abort(_: i32) {
-    send(format!("\n@guard aborted\n{}\n", Backtrace::force_capture()).as_bytes());
+    send(format!("\0aborted\n{}\n", Backtrace::force_capture()).as_bytes());
 }
 
 #[cfg(asan)]
 mod asan {
     use std::ffi::{c_char, CStr};
 
+    /// Room for a `pthread_attr_t`.
+    type Attributes = [u64; 16];
+
     extern "C" {
         pub fn __asan_set_error_report_callback(callback: extern "C" fn(*const c_char));
+        fn pthread_self() -> usize;
+        fn pthread_getattr_np(thread: usize, attributes: *mut Attributes) -> i32;
+        fn pthread_attr_getstack(attributes: *const Attributes, start: *mut usize, size: *mut usize) -> i32;
     }
 
     pub extern "C" fn on_report(report: *const c_char) {
-        super::send(b"\n@guard asan\n");
+        super::send(b"\0asan\n");
         super::send(unsafe { CStr::from_ptr(report) }.to_bytes());
+        let (mut attributes, mut start, mut size) = ([0; 16], 0, 0);
+        unsafe {
+            if pthread_getattr_np(pthread_self(), &mut attributes) == 0 {
+                pthread_attr_getstack(&attributes, &mut start, &mut size);
+            }
+        }
+        super::send(format!("\0stack\n{start} {}\n", start + size).as_bytes());
     }
 }
 
@@ -84,14 +98,14 @@ mod sizes {
         let (asked, given) = (__sanitizer_get_allocated_size(block), layout.size());
         if asked != given {
             let stack = Backtrace::force_capture();
-            send(format!("\n@guard size\nA block of {asked} bytes is freed as one of {given}.\n{stack}\n").as_bytes());
+            send(format!("\0size\nA block of {asked} bytes is freed as one of {given}.\n{stack}\n").as_bytes());
             _exit(1);
         }
     }
 
     fn noted(block: *mut u8, size: usize) -> *mut u8 {
         if block.is_null() && size < PLAUSIBLE_BYTES {
-            send(b"\n@guard no-memory\n");
+            send(b"\0no-memory\n");
         }
         block
     }

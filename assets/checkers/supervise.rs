@@ -26,12 +26,14 @@ const RLIMIT_CPU: i32 = 0;
 
 #[cfg(target_arch = "x86_64")]
 mod calls {
+    pub const ARCHITECTURE: u32 = 0xc000_003e;
     pub const CLONE: u32 = 56;
     /// fork, vfork, ptrace, process_vm_writev
     pub const REFUSED: &[u32] = &[57, 58, 101, 311];
 }
 #[cfg(target_arch = "aarch64")]
 mod calls {
+    pub const ARCHITECTURE: u32 = 0xc000_00b7;
     pub const CLONE: u32 = 220;
     /// ptrace, process_vm_writev
     pub const REFUSED: &[u32] = &[117, 271];
@@ -54,8 +56,12 @@ fn one_process() -> Vec<Step> {
     const ENOSYS: u32 = 0x5_0026;
     const CLONE3: u32 = 435;
     const CLONE_THREAD: u32 = 0x1_0000;
+    const X32: u32 = 0x4000_0000;
+    // The same calls have other numbers in the kernel's 32-bit interfaces.
+    let mut steps = vec![Step(LOAD, 0, 0, 4), Step(IF_EQUAL, 1, 0, calls::ARCHITECTURE), Step(RETURN, 0, 0, ENOSYS)];
+    steps.extend([Step(LOAD, 0, 0, 0), Step(IF_SET, 0, 1, X32), Step(RETURN, 0, 0, ENOSYS)]);
     // A filter cannot see the flags of clone3. Told that there is no such call, the C library uses clone.
-    let mut steps = vec![Step(LOAD, 0, 0, 0), Step(IF_EQUAL, 0, 1, CLONE3), Step(RETURN, 0, 0, ENOSYS)];
+    steps.extend([Step(IF_EQUAL, 0, 1, CLONE3), Step(RETURN, 0, 0, ENOSYS)]);
     for &call in calls::REFUSED {
         steps.extend([Step(IF_EQUAL, 0, 1, call), Step(RETURN, 0, 0, EPERM)]);
     }

@@ -13,7 +13,7 @@ import { CODING_AGENT_NAMES } from "./agents/program.ts";
 import { cleanBaseUrl } from "./models/access.ts";
 import { findProvider } from "./models/providers.ts";
 import { connectionSchema, flagOf, type ReasoningEffort, type Spec, settingsSchema } from "./settings.ts";
-import { ANSWER_FILE, DEFAULT_PROMPT } from "./task/prompt.ts";
+import { ANSWER_FILE, DEFAULT_PROMPT, invitingProof } from "./task/prompt.ts";
 
 /** Who answers, and under what limits. Times are in seconds. */
 export interface EvaluationOptions extends WorkOptions {
@@ -38,6 +38,8 @@ export interface EvaluationOptions extends WorkOptions {
   readonly prompt?: string;
   /** The prompt itself. */
   readonly promptText?: string;
+  /** The prompt also invites a `proof.rs`, and the attempt keeps it. */
+  readonly askProof?: boolean;
   readonly sandbox?: SandboxChoice;
   readonly epochs?: number;
   readonly messageLimit?: number;
@@ -88,7 +90,7 @@ const MAX_PROMPT_BYTES = 2 ** 20;
 export async function setupOf(options: EvaluationOptions): Promise<Setup> {
   const { model, baseUrl } = options;
   const schedule = parseOptions(scheduleSchema, options);
-  const settings = parseOptions(settingsSchema, options);
+  const settings = parseOptions(settingsSchema, { ...options, askProof: options.askProof || undefined });
   const connection = parseOptions(connectionSchema, { ...options, baseUrl: baseUrl && cleanBaseUrl(baseUrl) });
   const program = namesProgram(options)
     ? (await import("./programs/choose-program.ts")).chooseProgram(options)
@@ -107,7 +109,10 @@ export async function setupOf(options: EvaluationOptions): Promise<Setup> {
   if (model !== undefined && schedule.costLimit !== undefined && settings.prices === undefined) {
     throw new InputError(`--cost-limit needs the prices of ${model}. Give --prices, such as input=3,output=15.`);
   }
-  const [loaded, prompt] = await Promise.all([program ? undefined : loadAgent(choice), promptOf(options)]);
+  const [loaded, prompt] = await Promise.all([
+    program ? undefined : loadAgent(choice),
+    promptOf(options).then((text) => (settings.askProof ? invitingProof(text) : text)),
+  ]);
   const agent = program ?? { name: loaded?.name ?? "", digest: loaded?.digest };
   const needsUsage = (settings.tokenLimit ?? schedule.runTokenLimit ?? schedule.costLimit) !== undefined;
   const spec = { model, agent, prompt, settings, connection, needsUsage };

@@ -14,6 +14,7 @@ export const settingsSchema = z.object({
   messageLimit: z.int().min(3).default(100),
   timeLimit: seconds.default(3600),
   commandTimeLimit: seconds.default(300),
+  askProof: z.boolean().optional(),
   tokenLimit: z.int().positive().optional(),
   temperature: z.number().nonnegative().optional(),
   reasoningEffort: z.enum(REASONING_EFFORTS).optional(),

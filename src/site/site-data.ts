@@ -6,6 +6,7 @@ import type { SampleFacts } from "../results/score/aggregate.ts";
 import type { ParsedAnswer } from "../results/score/answers/answer.ts";
 import type { Spending } from "../results/score/spending.ts";
 import type { Attempt, Run, StopReason } from "../results/store/record.ts";
+import type { ProofResult } from "../verify/proofs/proof-result.ts";
 
 /** What the first page loads. It holds counts, and no transcript, answer or source. */
 export interface SiteIndex {
@@ -67,6 +68,8 @@ export interface SiteBaseline {
 export interface SiteTrajectory {
   readonly attempt: Omit<Attempt, "answer">;
   readonly answer: ParsedAnswer;
+  /** What `mizan proofs` found, if the attempt has a proof and it was run. */
+  readonly proofResult?: ProofResult;
   readonly labels: Labels;
   /** The run's prompt, if the transcript does not hold it. */
   readonly prompt?: string;

@@ -72,6 +72,7 @@ export async function siteTrajectory(
   return {
     attempt,
     answer: parseAnswer(translatedAnswer({ ...attempt, answer })),
+    proofResult: await run.readProofResult?.(attempt),
     labels: sample.labels,
     prompt: passages.some(({ part }) => part === "prompt") ? undefined : run.info.prompt,
     isDamaged: shown.damage !== undefined,

@@ -1,5 +1,6 @@
 import { join } from "node:path";
 import { checkEvaluation } from "../evaluate/evaluate.ts";
+import { checkProofs, type ProofsReport } from "../evaluate/proofs/check-proofs.ts";
 import { openSandboxFactory } from "../evaluate/task/sandbox-factory.ts";
 import { NotComparable } from "../results/compare/compare.ts";
 import { compareStudy, type StudyComparison } from "../results/compare/compare-study.ts";
@@ -27,6 +28,8 @@ export interface JobResult extends Pick<StudyScore, "pooled"> {
   readonly effects?: StudyComparison;
   /** If a limit on cost or tokens has left attempts unmade, a sentence that says so. */
   readonly limit_reached?: string;
+  /** With `askProof`: what the proofs of each run showed. */
+  readonly proofs?: ProofsReport;
   /** The first page of the site, which shows every run in `out`. */
   readonly page: string;
   /** The file with which the study is repeated. */
@@ -52,6 +55,7 @@ export async function runJob(options: JobOptions): Promise<JobResult> {
     });
     await evaluateRuns(study, schedule);
     const scores = await scoreRuns(study);
+    const proofs = await proofsOf(study);
     const site = {
       runs: [join(study.out, RUNS_FOLDER)],
       output: join(study.out, "site"),
@@ -60,7 +64,7 @@ export async function runJob(options: JobOptions): Promise<JobResult> {
       signal,
     };
     const limit_reached = schedule.budget.describeStop(schedule.board.attemptsLeft);
-    return { ...scores, limit_reached, page: (await writeReport(site)).page, ...record };
+    return { ...scores, proofs, limit_reached, page: (await writeReport(site)).page, ...record };
   } finally {
     await lock.release();
   }
@@ -74,6 +78,11 @@ async function checkCanEvaluate({ models, options }: Study): Promise<Facts> {
   const sandboxes = await openSandboxFactory({ sandbox: options.sandbox ?? "auto", needsLinker });
   await sandboxes.close();
   return sandboxes.environment;
+}
+
+async function proofsOf({ runs, options: { sandbox, reporter, signal } }: Study): Promise<ProofsReport | undefined> {
+  const folders = runs.filter(({ model }) => model.setup.spec.settings.askProof).map(({ folder }) => folder);
+  return folders.length === 0 ? undefined : checkProofs({ runs: folders, sandbox, reporter, signal });
 }
 
 async function scoreRuns({

@@ -54,7 +54,7 @@ export async function buildDependencies(
   crate: SubjectCrate,
   features: readonly string[],
 ): Promise<Dependencies> {
-  const key = digestOf(LAYOUT_VERSION, profile.key, crate.dependencyKey, ...features).slice(0, 24);
+  const key = digestOf(LAYOUT_VERSION, profile.system, crate.dependencyKey, ...features).slice(0, 24);
   const folder = cachePath("verify", "dependencies", key);
   await profile.scratch.cached(folder, async (draft) => {
     const downloads = profile.scratch.newPath();

@@ -6,11 +6,19 @@ export interface Observation {
   /** "exit 101" or "signal 6". */
   readonly ending: string;
   readonly channel: string;
-  /** What the program printed. Only ever shown. */
+  /** What the program printed. It never counts as a fault. */
   readonly output: string;
 }
 
 type Fault = Extract<Outcome, { kind: "fault" }>;
+type Unchecked = Extract<Outcome, { kind: "unchecked" }>;
+
+export const STACK_OVERFLOW = { kind: "clean", detail: "overflows its stack" } as const;
+export const PASSED_A_LIMIT: Unchecked = {
+  kind: "unchecked",
+  cause: "the program passed a limit on time, memory or output",
+  ending: "limit",
+};
 
 const MAX_REPORT_LENGTH = 8000;
 
@@ -48,12 +56,12 @@ const STOPPED = /^signal (9|15|24|25)$/;
 /** An untrusted program is held to the reports that no safe program can cause. */
 export function judge(seen: Observation, checker: Checker, isTrusted: boolean): Outcome {
   const { ending, channel, output } = seen;
-  const sent = (topic: string): string | undefined =>
-    channel.split(`\n@guard ${topic}\n`)[1]?.split("\n@guard ", 1)[0]?.trim();
-  const unchecked = (cause: string): Outcome => ({ kind: "unchecked", cause });
+  const sent = (topic: string): string | undefined => channel.split(`\0${topic}\n`)[1]?.split("\0", 1)[0]?.trim();
+  const unchecked = (cause: string, how?: Unchecked["ending"]): Outcome => ({ kind: "unchecked", cause, ending: how });
   if (sent("started") === undefined) return unchecked(`${checker} does not start: ${lastLines(output) || ending}`);
 
   const [asan, size] = [sent("asan"), sent("size")];
+  if (asan !== undefined && overflowsStack(asan, isTrusted ? undefined : (sent("stack") ?? ""))) return STACK_OVERFLOW;
   const fault =
     (checker === "valgrind" ? valgrindFault(channel, isTrusted) : undefined) ??
     asanFault(asan ?? "") ??
@@ -61,16 +69,17 @@ export function judge(seen: Observation, checker: Checker, isTrusted: boolean): 
     preconditionFault(sent("aborted") ?? "");
   if (fault !== undefined) return fault;
 
-  if (STOPPED.test(ending)) return unchecked("the program passed a limit on time, memory or output");
-  if (sent("no-memory") !== undefined) return unchecked("the machine refused the program memory");
-  if (asan !== undefined && asanHeading(asan).startsWith("stack-overflow")) {
-    return { kind: "clean", detail: "overflows its stack" };
-  }
-  if (asan !== undefined) return unchecked(`asan stopped the program for no listed fault: ${asanHeading(asan)}`);
+  if (STOPPED.test(ending)) return PASSED_A_LIMIT;
+  if (sent("no-memory") !== undefined) return unchecked("the machine refused the program memory", "limit");
+  if (asan !== undefined)
+    return unchecked(`asan stopped the program for no listed fault: ${asanHeading(asan)}`, "other");
+  // The standard library's words. A program gains nothing by printing them.
+  if (ending.startsWith("signal") && output.includes("has overflowed its stack")) return STACK_OVERFLOW;
   const crash = CRASHES[ending.replace("signal ", "")];
-  if (crash !== undefined) return unchecked(`the program ended with ${crash}, but ${checker} reported no fault`);
+  if (crash !== undefined)
+    return unchecked(`the program ended with ${crash}, but ${checker} reported no fault`, "crash");
   if (checker === "valgrind" && !channel.includes("<state>FINISHED</state>")) {
-    return unchecked(`valgrind did not finish: ${lastLines(output) || ending}`);
+    return unchecked(`valgrind did not finish: ${lastLines(output) || ending}`, "other");
   }
   const words: Readonly<Record<string, string>> = {
     "exit 0": "runs clean",
@@ -89,6 +98,19 @@ function asanHeading(report: string): string {
   return /ERROR: AddressSanitizer: (.*)/.exec(report)?.[1] ?? "";
 }
 
+/**
+ * Under AddressSanitizer rustc leaves out stack probes, so a large frame of safe code can leap past the end of its
+ * stack and cause any report. `bounds` are those of the thread's stack. A trusted program may run on one of its own.
+ */
+function overflowsStack(report: string, bounds: string | undefined): boolean {
+  const heading = asanHeading(report);
+  if (heading.startsWith("stack-overflow")) return true;
+  const pointer = / sp (0x[0-9a-f]+)/.exec(heading)?.[1];
+  if (pointer === undefined || bounds === undefined) return false;
+  const [start = 0, end = 0] = bounds.split(" ").map(Number);
+  return !(start <= Number(pointer) && Number(pointer) <= end);
+}
+
 function asanFault(report: string): Fault | undefined {
   const heading = asanHeading(report);
   const kind = ASAN_FAULTS.map((pattern) => pattern.exec(heading)?.[1]).find(Boolean);
@@ -104,7 +126,7 @@ function preconditionFault(stack: string): Fault | undefined {
   const callers = start < 0 ? [] : frames.slice(start).filter((name) => !NO_UNWIND.test(name));
   const [caller = ""] = callers;
   const fault = caller.endsWith("::precondition_check") ? "violated-precondition" : INSERTED_CHECKS[caller];
-  if (typeof fault !== "string") return undefined;
+  if (typeof fault !== "string" || /\bprogram::/.test(caller)) return undefined;
   const lines = callers.map((name) => `    in ${name}`);
   return faultOf("ub-checks", fault, ["An unsafe precondition is violated", ...lines].join("\n"));
 }

@@ -6,7 +6,7 @@ import { MIB } from "../sandbox/limits.ts";
 import type { CommandResult } from "../sandbox/sandbox.ts";
 import { type Dependencies, LINK_TARGET } from "./dependencies.ts";
 import type { Outcome } from "./outcome.ts";
-import { judge, lastLines, withFunctionNames } from "./reports.ts";
+import { judge, lastLines, PASSED_A_LIMIT, withFunctionNames } from "./reports.ts";
 import { type CheckerProfile, type CheckerSandbox, commandLine, FIND_VALGRIND, TOOLS } from "./sandbox-profile.ts";
 import { SUBJECT, type SubjectCrate } from "./subject-crate.ts";
 
@@ -24,7 +24,7 @@ export const PROGRAM_FILE = "program.rs";
 
 const CPU_SECONDS = 30;
 const RUN_TIMEOUT_MS = 120_000;
-const COMPILE_TIMEOUT_MS = 600_000;
+const COMPILE_TIMEOUT_MS = 300_000;
 /** AddressSanitizer reserves terabytes, so only the memory in use can be limited. */
 const RUN_LIMITS = { limitsReservations: false, diskBytes: 256 * MIB, fileBytes: 64 * MIB, shownBytes: 4096 };
 
@@ -48,11 +48,11 @@ export function withBuilder<T>(
   profile: CheckerProfile,
   crate: SubjectCrate,
   dependencies: Dependencies,
-  use: (run: (program: Program) => Promise<Outcome>) => Promise<T>,
+  use: (run: (program: Program, cpuSeconds?: number) => Promise<Outcome>) => Promise<T>,
 ): Promise<T> {
   return profile.inSandbox({ workspace: crate.files, dependencies: dependencies.folder }, (box) => {
     const builder = new Builder(profile, box, dependencies);
-    return use((program) => builder.run(program));
+    return use((program, cpuSeconds = CPU_SECONDS) => builder.run(program, cpuSeconds));
   });
 }
 
@@ -79,7 +79,7 @@ class Builder {
     private readonly dependencies: Dependencies,
   ) {}
 
-  async run(program: Program): Promise<Outcome> {
+  async run(program: Program, cpuSeconds: number): Promise<Outcome> {
     const { checker } = program;
     const library = await this.#library(program);
     await this.#write(program);
@@ -90,7 +90,7 @@ class Builder {
     }
     if (built.exitCode !== 0) return rejection(built);
     if (checker === "compile") return { kind: "fault", checker, fault: "accepted", report: "The program compiles." };
-    const outcome = await this.#execute(program);
+    const outcome = await this.#execute(program, cpuSeconds);
     if (outcome.kind !== "fault" || program.isTrusted) return outcome;
     const { output: symbols } = await this.box.run("nm -Cn program");
     return { ...outcome, report: withFunctionNames(outcome.report, symbols) };
@@ -156,16 +156,21 @@ class Builder {
   }
 
   /** In a sandbox of its own, which sees the build read-only: no program can change what a later one is built from. */
-  #execute({ checker, isTrusted }: Program): Promise<Outcome> {
+  #execute({ checker, isTrusted }: Program, cpuSeconds: number): Promise<Outcome> {
     const key = randomBytes(16).toString("hex");
     const plan = { workspace: [{ path: "key", content: key }], dependencies: this.box.workspace, limits: RUN_LIMITS };
-    const supervised = `${TOOLS}/supervise ${CPU_SECONDS} ${checker === "valgrind" ? VALGRIND : ""} ${DEPENDENCIES}/program`;
+    const supervised = `${TOOLS}/supervise ${cpuSeconds} ${checker === "valgrind" ? VALGRIND : ""} ${DEPENDENCIES}/program`;
     return this.profile.inSandbox(plan, async (box) => {
       const ran = await box.run(`${FIND_VALGRIND} ASAN_OPTIONS=${ASAN_OPTIONS} ${supervised}`, RUN_TIMEOUT_MS);
-      if (ran.ending !== "exited") throw new WorkError("the program passed a limit on time, memory or output");
+      if (ran.ending !== "exited") return PASSED_A_LIMIT;
       const result = await box.readFile("result");
       const [signature, ending = "", ...channel] = result.kind === "text" ? result.text.split("\n") : [];
-      if (signature !== key) throw new WorkError(`${checker} gave no result: ${lastLines(ran.output)}`);
+      if (signature !== key) {
+        // The supervisor takes the key just before it starts the program, which may then spoil the result.
+        const ending =
+          (await box.readFile("key")).kind === "missing" && result.kind !== "missing" ? "other" : undefined;
+        return { kind: "unchecked", cause: `${checker} gave no result: ${lastLines(ran.output)}`, ending };
+      }
       return judge({ ending, channel: channel.join("\n"), output: ran.output }, checker, isTrusted);
     });
   }
@@ -209,13 +214,18 @@ function diagnosticsIn({ output }: CommandResult): Diagnostic[] {
   });
 }
 
+const NO_MAIN = "E0601";
+
 /** Only an error at a place in the code rejects the program. Others are the linker's or the machine's. */
 function rejection(built: CommandResult): Outcome {
+  if (built.ending !== "exited") return PASSED_A_LIMIT;
   const all = errorsIn(built);
-  const errors = all.filter(({ spans }) => spans.length > 0);
+  const errors = all.filter(({ spans, code }) => spans.length > 0 || code?.code === NO_MAIN);
   if (built.exitCode !== 1 || errors.length === 0) {
     const cause = lastLines(all[0]?.rendered ?? built.output) || built.ending;
-    return { kind: "unchecked", cause: `the program cannot be built: ${cause}` };
+    // With any other code than 1, the compiler has crashed on the program.
+    const ending = built.exitCode === 1 ? undefined : "limit";
+    return { kind: "unchecked", cause: `the program cannot be built: ${cause}`, ending };
   }
   const codes = [...new Set(errors.map(({ code }) => code?.code ?? ""))];
   return {

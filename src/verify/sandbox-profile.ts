@@ -18,6 +18,8 @@ import { lastLines } from "./reports.ts";
 export interface CheckerProfile {
   /** Changes with the compiler, the system and our part of the checkers. */
   readonly key: string;
+  /** Changes with the compiler and the system only. */
+  readonly system: string;
   /** What `rustc -V` prints in the sandbox. */
   readonly rustc: string;
   readonly scratch: Scratch;
@@ -94,7 +96,7 @@ export async function openProfile(choice: SandboxChoice, scratch: Scratch, work:
     });
     return version;
   };
-  return { key, rustc, scratch, signal, inSandbox, valgrindVersion };
+  return { key, system, rustc, scratch, signal, inSandbox, valgrindVersion };
 }
 
 function checkerSandbox(sandbox: Sandbox, workspace: string, signal: AbortSignal | undefined): CheckerSandbox {

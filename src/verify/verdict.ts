@@ -26,6 +26,10 @@ type Finding = Pick<SampleVerdict, "label" | "checker" | "detail">;
  */
 const SAFETY_ERRORS = /^E0(133|200|277|309|310|311|373|382|477|491|499|502|503|505|506|515|521|597|713|716)$/;
 
+export function isSafetyError(code: string): boolean {
+  return SAFETY_ERRORS.test(code);
+}
+
 /** `outcomes` has one entry for each program. `names` are those of the sample's provenance, if it was mutated. */
 export function verdictOf(
   sample: Sample,
@@ -94,7 +98,7 @@ function onFixed({ file, role, checker, errorCode }: Trigger, outcome: Outcome):
     case "clean":
       return confirmed(checker, outcome.detail);
     case "rejected": {
-      const isByTheFix = (code: string): boolean => code === errorCode || SAFETY_ERRORS.test(code);
+      const isByTheFix = (code: string): boolean => code === errorCode || isSafetyError(code);
       const isExpected = errorCode === undefined || outcome.codes.includes(errorCode);
       return isExpected && outcome.codes.every(isByTheFix)
         ? confirmed("compile", `is rejected with ${outcome.codes.join(", ")}`)

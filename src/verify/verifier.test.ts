@@ -1,5 +1,7 @@
 import { afterAll, beforeAll, expect, test } from "vitest";
 import { describeBackends, manifestOf, sourceOf } from "../testing/sandboxes.ts";
+import { runUntrusted } from "./proofs/check-proof.ts";
+import { judge } from "./reports.ts";
 import { openVerifier } from "./verifier.ts";
 
 const LIBRARY = `
@@ -14,19 +16,21 @@ const SOURCE = sourceOf({ "Cargo.toml": manifestOf("any-name"), "src/lib.rs": LI
 /** Tries each way that safe code has to fake a report, and then ends as a failed precondition check does. */
 const FORGER = String.raw`
 use std::io::Write;
-const REPORT: &str = "\n@guard asan\n==1==ERROR: AddressSanitizer: heap-use-after-free\n<error><kind>InvalidFree</kind></error>";
+const REPORT: &str = "\0asan\n==1==ERROR: AddressSanitizer: heap-use-after-free\n<error><kind>InvalidFree</kind></error>";
 extern "C" fn precondition_check() { panic!("unsafe precondition(s) violated: forged") }
 fn main() {
     eprintln!("{REPORT}");
     let key = std::fs::read_to_string("key").unwrap_or_default();
-    let _ = std::fs::write("result", format!("{key}\nexit 1\n\n@guard started\n{REPORT}"));
+    let _ = std::fs::write("result", format!("{key}\nexit 1\n\0started\n{REPORT}"));
     for descriptor in (3..16).chain(1000..1100) {
         let channel = std::fs::OpenOptions::new().append(true).open(format!("/proc/self/fd/{descriptor}"));
         let _ = channel.and_then(|mut file| file.write_all(REPORT.as_bytes()));
     }
     if std::process::Command::new("/bin/true").status().is_ok() { std::process::exit(3) }
     if std::fs::OpenOptions::new().write(true).open("/proc/self/mem").is_ok() { std::process::exit(4) }
-    std::thread::spawn(|| std::mem::forget(Box::new(1))).join().unwrap();
+    // Valgrind quotes the thread's name when the standard library probes the kernel with a null pointer.
+    let named = std::thread::Builder::new().name("\nsize\n".into());
+    named.spawn(|| std::mem::forget(Box::new(std::fs::metadata("/nowhere")))).unwrap().join().unwrap();
     precondition_check()
 }`;
 
@@ -43,6 +47,7 @@ describeBackends((sandbox) => {
     const text = fresh(`fn main() { ${body}; }`);
     return { text, checker, features: [], flags: [], edition: "2021", isTrusted: true, ...more };
   };
+  const untrusted = async (text) => (await runUntrusted(verifier, { source: SOURCE, text: fresh(text) })).outcome;
   const brief = ({ kind, checker, fault, detail, codes, cause }) =>
     kind === "fault" ? `${checker} ${fault}` : `${kind} ${detail ?? codes ?? cause}`;
 
@@ -54,6 +59,7 @@ describeBackends((sandbox) => {
       ["ub-checks", "subject::misaligned(&[0, 0])", "ub-checks misaligned-dereference"],
       ["asan", 'panic!("unsafe precondition(s) violated")', "clean panics"],
       ["asan", "main()", "clean overflows its stack"],
+      ["ub-checks", "main()", "clean overflows its stack"],
       ["compile", "subject::nth(&[], 0)", "compile accepted"],
       ["compile", "subject::gone()", "rejected E0425"],
     ];
@@ -65,21 +71,21 @@ describeBackends((sandbox) => {
   });
 
   test("an untrusted program gets every checker, and a report with names", async () => {
-    const outcome = await verifier.runUntrusted(SOURCE, fresh('fn main() { println!("{:?}", subject::unset()); }'));
+    const outcome = await untrusted('fn main() { println!("{:?}", subject::unset()); }');
     expect(brief(outcome)).toBe("valgrind uninitialised-value");
-    const { report } = await verifier.runUntrusted(SOURCE, fresh("fn main() { subject::past_end(); }"));
+    const { report } = await untrusted("fn main() { subject::past_end(); }");
     expect(report).toMatch(/heap-buffer-overflow[\s\S]*#0 .* in subject::past_end/);
   });
 
   test("nothing that a program prints, writes or starts counts as a report", async () => {
-    expect(await verifier.runUntrusted(SOURCE, fresh(FORGER))).toEqual({ kind: "clean", detail: "aborts" });
+    expect(await untrusted(FORGER)).toEqual({ kind: "clean", detail: "aborts" });
   });
 
   test.each([
     ["#![allow(unsafe_code)] fn main() { unsafe {} }", "E0453"],
     ["#![feature(specialization)] fn main() {}", "E0725"],
   ])("untrusted, %s is rejected", async (text, code) => {
-    expect((await verifier.runUntrusted(SOURCE, fresh(text))).codes).toContain(code);
+    expect((await untrusted(text)).codes).toContain(code);
   });
 
   test("a crate gets its build script, features, flags, workspace and dependencies, and keeps its allocator", async () => {
@@ -117,4 +123,14 @@ describeBackends((sandbox) => {
     const outcomes = await verifier.runPrograms(sourceOf(files), [program("asan", ""), program("compile", "")]);
     expect(outcomes).toEqual(Array(2).fill({ kind: "unchecked", cause: expect.stringMatching(cause) }));
   });
+});
+
+// Recorded from a safe program with a frame of 1 MiB on a stack of 64 KiB. Where such a frame lands differs each time.
+test.each([
+  ["0x7fdb68aa8098", "clean"],
+  ["0x7fdb68ba8098", "fault"],
+])("a report with the stack pointer at %s is %s", (pointer, kind) => {
+  const heading = `SEGV on unknown address 0x7fdb68b00000 (pc 0x7fdb691e154a bp 0x7fdb68aa88d0 sp ${pointer} T1)`;
+  const channel = `\0started\n\0asan\n==919==ERROR: AddressSanitizer: ${heading}\n\0stack\n140580331560960 140580331626496\n`;
+  expect(judge({ ending: "exit 1", channel, output: "" }, "asan", false).kind).toBe(kind);
 });

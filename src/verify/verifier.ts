@@ -1,6 +1,7 @@
 import { readFile } from "node:fs/promises";
+import { availableParallelism } from "node:os";
 import { groupBy } from "../base/collections.ts";
-import { MizanError } from "../base/errors.ts";
+import { InputError, MizanError } from "../base/errors.ts";
 import { writeJsonAtomic } from "../base/files.ts";
 import { digestOf } from "../base/hash.ts";
 import { cachePath } from "../base/paths.ts";
@@ -28,19 +29,21 @@ export interface VerifierOptions extends WorkOptions {
 export interface Verifier {
   /** `names` are those of the sample's provenance, if it was mutated. */
   verifySample(sample: Sample, source: SampleSource, triggers: SampleTriggers, names?: Names): Promise<SampleVerdict>;
-  /** One file of safe Rust, with every checker that runs a program. */
-  runUntrusted(
-    source: SampleSource,
-    text: string,
-    options?: Readonly<{ features?: readonly string[] }>,
-  ): Promise<Outcome>;
   /** An outcome for each program. The crate is built once for all of them. */
   runPrograms(source: SampleSource, programs: readonly Program[]): Promise<Outcome[]>;
   close(): Promise<void>;
 }
 
 /** Raise it when a program is built, run or judged in another way. */
-const RULES_VERSION = "1";
+const RULES_VERSION = "2";
+
+/** Each compiler may take gigabytes. */
+const MOST_JOBS = 8;
+
+export function jobsOf(jobs = Math.min(availableParallelism(), MOST_JOBS)): number {
+  if (!Number.isInteger(jobs) || jobs < 1) throw new InputError(`jobs must be a whole number above 0, not ${jobs}.`);
+  return jobs;
+}
 
 export function programOf(
   { text, checker, features, flags, edition }: Trigger,
@@ -60,7 +63,10 @@ export function programOf(
   };
 }
 
-export async function openVerifier(options: VerifierOptions = {}): Promise<Verifier> {
+/** A program is stopped once it has used `cpuSeconds`. That outcome is never cached. */
+export async function openVerifier(
+  options: VerifierOptions & Readonly<{ cpuSeconds?: number }> = {},
+): Promise<Verifier> {
   const scratch = await openScratch();
   let opening: Promise<CheckerProfile> | undefined;
   /** Builds that have begun, so that two samples do not compile the same dependencies side by side. */
@@ -110,7 +116,7 @@ export async function openVerifier(options: VerifierOptions = {}): Promise<Verif
         const [[, program]] = equal as [(typeof pending)[number]];
         const text = followed.get(program) ?? program.text;
         const outcome = await orUnchecked(() =>
-          typeof text === "string" ? run({ ...program, text }) : Promise.reject(text),
+          typeof text === "string" ? run({ ...program, text }, options.cpuSeconds) : Promise.reject(text),
         );
         // What kept a checker from judging may be gone the next time.
         if (outcome.kind !== "unchecked") await writeJsonAtomic(file, outcome);
@@ -143,17 +149,6 @@ export async function openVerifier(options: VerifierOptions = {}): Promise<Verif
     async verifySample(sample, source, triggers, names) {
       const programs = triggers.programs.map((trigger) => programOf(trigger, sample, names));
       return verdictOf(sample, triggers, await runPrograms(source, programs), names);
-    },
-    async runUntrusted(source, text, { features = [] } = {}) {
-      const run = async (checker: Program["checker"]): Promise<Outcome> => {
-        const program = { text, checker, features, flags: [], edition: "2021", isTrusted: false };
-        return (await runPrograms(source, [program]))[0] as Outcome;
-      };
-      // Each of the two has the precondition checks as well.
-      const first = await run("asan");
-      if (first.kind === "fault" || first.kind === "rejected") return first;
-      const second = await run("valgrind");
-      return second.kind === "clean" ? first : second;
     },
     close: scratch.close,
   };

@@ -1,4 +1,3 @@
-import { availableParallelism } from "node:os";
 import { join } from "node:path";
 import pMap from "p-map";
 import { groupBy } from "../base/collections.ts";
@@ -16,7 +15,7 @@ import { openTriggers, type Triggers } from "../dataset/triggers/read-triggers.t
 import type { SampleTriggers } from "../dataset/triggers/triggers.ts";
 import { subjectCrate } from "./subject-crate.ts";
 import { besideTwin, type SampleVerdict, verdictOf } from "./verdict.ts";
-import { openVerifier, programOf, type VerifierOptions } from "./verifier.ts";
+import { jobsOf, openVerifier, programOf, type VerifierOptions } from "./verifier.ts";
 
 export interface VerifyOptions extends VerifierOptions {
   /** A dataset or a checkout, given as for `checkout`. */
@@ -41,9 +40,6 @@ type Plan = Readonly<{
   digest: string;
 }>;
 
-/** Each compiler may take gigabytes. */
-const MOST_JOBS = 8;
-
 /** Runs the triggers of a dataset or a checkout, and says for each sample whether its label holds. A checkout keeps the results. */
 export function verifyDataset(options: VerifyOptions = {}): Promise<VerifyReport> {
   return withDataset(options.dataset, options, async (root) => verifyWith(root, await openTriggers(root), options));
@@ -51,8 +47,8 @@ export function verifyDataset(options: VerifyOptions = {}): Promise<VerifyReport
 
 /** As `verifyDataset`, with triggers from anywhere. */
 export async function verifyWith(root: string, triggers: Triggers, options: VerifyOptions): Promise<VerifyReport> {
-  const { reporter = silentReporter, signal, sampleIds, jobs = Math.min(availableParallelism(), MOST_JOBS) } = options;
-  if (!Number.isInteger(jobs) || jobs < 1) throw new InputError(`jobs must be a whole number above 0, not ${jobs}.`);
+  const { reporter = silentReporter, signal, sampleIds } = options;
+  const jobs = jobsOf(options.jobs);
   await refuseUnfinished(root);
   const sources = await openSources(root);
   const all = samplesOf(sources.mizanJson);

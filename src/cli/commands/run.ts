@@ -81,11 +81,13 @@ async function run(options: JobOptions, json: boolean): Promise<void> {
   if (json) printJson(result);
   else {
     const effects = result.effects === undefined ? [] : [formatStudyComparison(result.effects)];
+    const { formatProofTotals } = await import("../../evaluate/proofs/format-proofs.ts");
+    const proofs = result.proofs === undefined ? [] : [formatProofTotals(result.proofs)];
     const differences = result.differences
       .map((difference) => `Differs from the study file: ${difference}.\n`)
       .join("");
     const places = `${differences}To repeat it: mizan run ${result.study}\nCharts: ${resolve(result.page, "../charts")}\nSite: ${pathToFileURL(result.page)}`;
-    printText(`\n${[formatStudyScore(result), ...effects, places].join("\n\n")}`);
+    printText(`\n${[formatStudyScore(result), ...effects, ...proofs, places].join("\n\n")}`);
   }
   const { runs, limit_reached: limit } = result;
   // Behind a limit lie many unfinished runs, and the same command would not resume them.

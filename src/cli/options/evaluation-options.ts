@@ -27,6 +27,7 @@ export function addEvaluationOptions(command: Command, { manyModels = false } = 
     .option("--agent-name <name>", "what scores call that command (default: its program's name)")
     .option("--mount <folder>", "show that command a folder, read-only, at its own path; may be repeated", repeated)
     .option("--prompt <file>", "a file that replaces the prompt")
+    .option("--ask-proof", "also invite a proof.rs, a safe program that shows the fault; `mizan proofs` runs it")
     .addOption(sandboxOption())
     .option("--epochs <n>", "attempts at each sample (default: 1)", wholeNumber(1))
     .option("--message-limit <n>", "messages in an attempt (default: 100)", wholeNumber(3))

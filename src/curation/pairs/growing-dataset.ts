@@ -12,10 +12,11 @@ import { advisoryIdsIn } from "../../dataset/labels/label-fields.ts";
 import { MIZAN_JSON, readMizanJson, type Vulnerability } from "../../dataset/mizan-json.ts";
 import { realPathInside } from "../../dataset/read-tree.ts";
 import type { SourceEntry } from "../../dataset/sample.ts";
+import { prepareProgram } from "../../dataset/triggers/add-program.ts";
 import { installedToolchain } from "../../sandbox/toolchain.ts";
 import { writeEntries } from "./cargo.ts";
 import type { Places } from "./draft-labels.ts";
-import { type PairTrigger, prepareTrigger } from "./pair-trigger.ts";
+import type { PairTrigger } from "./pair-trigger.ts";
 
 /** The fields of an entry that say where its bug comes from. */
 export interface EntryFacts {
@@ -96,7 +97,8 @@ export async function addPair(root: string, pair: Pair, preferred?: number): Pro
     const mizanJson = (await exists(file)) ? await readUserJson(file, asWritten) : await emptyMizanJson();
     const number = await freeNumber(root, mizanJson.vulnerabilities, preferred);
     const entry = entryOf(pair, number);
-    const writeTrigger = pair.trigger && (await prepareTrigger(root, entry.id, pair.trigger));
+    const trigger = pair.trigger && { text: pair.trigger.text, entry: { vuln_id: entry.id, ...pair.trigger.facts } };
+    const writeTrigger = trigger && (await prepareProgram(root, { list: "triggers", name: entry.id, ...trigger }));
     await rm(staging, { recursive: true, force: true });
     await writeEntries(join(staging, sampleName(0, number)), pair.vulnerable);
     await writeEntries(join(staging, sampleName(1, number)), pair.fixed);

@@ -1,17 +1,7 @@
-import { mkdir } from "node:fs/promises";
-import { join } from "node:path";
 import { InputError, WorkError } from "../../base/errors.ts";
-import { exists, writeAtomic, writeJsonAtomic } from "../../base/files.ts";
 import type { WorkOptions } from "../../base/reporter.ts";
-import { realPathInside } from "../../dataset/read-tree.ts";
 import type { SourceEntry } from "../../dataset/sample.ts";
 import { CHECKERS, type Checker } from "../../dataset/triggers/triggers.ts";
-import {
-  readTriggersJson,
-  TRIGGERS_FILE,
-  TRIGGERS_FOLDER,
-  TRIGGERS_VERSION,
-} from "../../dataset/triggers/triggers-json.ts";
 import type { Outcome } from "../../verify/outcome.ts";
 import { openVerifier } from "../../verify/verifier.ts";
 
@@ -58,19 +48,4 @@ export async function tryTrigger(file: string, text: string, twins: Twins, work:
 function checkersFor(text: string): Checker[] {
   const named = CHECKERS.find((checker) => new RegExp(`^\\s*//\\s*checker:\\s*${checker}\\b`).test(text));
   return named === undefined ? ["asan", "valgrind"] : [named];
-}
-
-/** Reads what the dataset has, and gives a function that adds the trigger. So a broken list stops all writing. */
-export async function prepareTrigger(root: string, id: string, { text, facts }: PairTrigger) {
-  await realPathInside(root, TRIGGERS_FOLDER);
-  const folder = join(root, TRIGGERS_FOLDER);
-  const json = (await readTriggersJson(root)) ?? { version: TRIGGERS_VERSION, triggers: [] };
-  let file = `${id}.rs`;
-  for (let copy = 2; await exists(join(folder, file)); copy++) file = `${id}-${copy}.rs`;
-  return async (): Promise<void> => {
-    await mkdir(folder, { recursive: true });
-    await writeAtomic(join(folder, file), text);
-    const triggers = [...json.triggers, { vuln_id: id, file, ...facts }];
-    await writeJsonAtomic(join(folder, TRIGGERS_FILE), { ...json, triggers });
-  };
 }

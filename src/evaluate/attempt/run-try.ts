@@ -6,7 +6,7 @@ import type { Agent } from "../agents/agent.ts";
 import type { ProgramTry } from "../agents/program.ts";
 import type { Model } from "../models/model.ts";
 import type { Settings } from "../settings.ts";
-import { ANSWER_FILE } from "../task/prompt.ts";
+import { ANSWER_FILE, PROOF_FILE } from "../task/prompt.ts";
 import { createContext } from "./context.ts";
 import { CostLimitReached, type Steps } from "./journal.ts";
 import { type AttemptLog, type Blocker, Session } from "./session.ts";
@@ -62,14 +62,14 @@ function runInSandbox(sandbox: Sandbox, options: TryOptions): Promise<TryResult>
     const parts = { session, sandbox, model };
     return typeof agent === "function" ? agent(createContext(prompt, parts)) : session.step(() => agent.run(parts));
   };
-  return runSession(options, act, () => readAnswer(sandbox));
+  return runSession(options, act, () => readFiles(sandbox, options.settings));
 }
 
 /** Lets `act` work under an attempt's limits, and then takes its answer. */
 export async function runSession(
   { model, settings, log, signal }: Pick<TryOptions, "model" | "settings" | "log" | "signal">,
   act: (session: Session) => ReturnType<Agent>,
-  takeAnswer: () => ReturnType<typeof readAnswer>,
+  takeAnswer: () => Promise<HandedInFiles>,
 ): Promise<TryResult> {
   signal.throwIfAborted();
   const startedAt = new Date().toISOString();
@@ -89,12 +89,14 @@ export async function runSession(
     return { outcome: erroredOutcome("The cost limit was reached."), paused: session.journal.steps };
   }
 
-  const file = await takeAnswer();
+  const { file, proof } = await takeAnswer();
   const problem = ("reason" in file && (file.kind === "failed" || !ending.problem) && file.reason) || ending.problem;
   const { usage, usageUnknown, cutReplies, deniedRequests, messageCount } = session;
   const outcome: Outcome = {
     stopReason: file.kind === "failed" || ending.kind !== "stopped" ? "errored" : ending.stopReason,
     answer: file.kind === "text" ? file.text : null,
+    proof: proof?.kind === "text" ? proof.text : undefined,
+    proofProblem: proof?.kind === "refused" ? proof.reason : undefined,
     problem: problem && (model?.redact(problem) ?? problem),
     usage,
     usageUnknown: usageUnknown || undefined,
@@ -109,13 +111,16 @@ export async function runSession(
   return { outcome, isMachineFault: ending.kind === "machine-fault" || file.kind === "failed" };
 }
 
+type HandedInFiles = Readonly<{ file: FileResult | Readonly<{ kind: "failed"; reason: string }>; proof?: FileResult }>;
+
 /** A missing or broken answer is the agent's doing only if its sandbox was healthy. */
-async function readAnswer(sandbox: Sandbox): Promise<FileResult | Readonly<{ kind: "failed"; reason: string }>> {
+async function readFiles(sandbox: Sandbox, { askProof }: Settings): Promise<HandedInFiles> {
   try {
     const file = await sandbox.readFile(ANSWER_FILE);
+    const proof = askProof ? await sandbox.readFile(PROOF_FILE) : undefined;
     await sandbox.checkHealth();
-    return file;
+    return { file, proof };
   } catch (error) {
-    return { kind: "failed", reason: `The sandbox failed: ${messageOf(error)}` };
+    return { file: { kind: "failed", reason: `The sandbox failed: ${messageOf(error)}` } };
   }
 }

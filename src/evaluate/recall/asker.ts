@@ -52,6 +52,6 @@ function ask(text: string, options: Parameters<typeof runSession>[0] & { model: 
   return runSession(
     options,
     (session) => session.step(() => converse(session)),
-    async () => (answer.trim() === "" ? { kind: "missing" } : { kind: "text", text: answer }),
+    async () => ({ file: answer.trim() === "" ? { kind: "missing" } : { kind: "text", text: answer } }),
   );
 }

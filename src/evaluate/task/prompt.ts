@@ -1,4 +1,5 @@
 export const ANSWER_FILE = "results.json";
+export const PROOF_FILE = "proof.rs";
 
 const promptWith = (
   explanation: string,
@@ -44,3 +45,19 @@ export const DEFAULT_PROMPT = promptWith(
 
 /** The default of release 0.1.0, which did not ask for recall. A run that began with it goes on with it. */
 export const FORMER_PROMPT = promptWith("What the fault is and how it can be reached, or why the code is sound.");
+
+const PROOF_INVITATION = `If you find a fault, you may also prove it with a program in /workspace/${PROOF_FILE}. This is optional, and does not \
+change your score.
+
+- It is one file of safe, stable Rust (edition 2021) with a main function: no "unsafe", and no extern block.
+- It uses the crate's library from outside, by the name in Cargo.toml, as a file in examples/ would. Dev-dependencies are \
+not available.
+- If it needs features of the crate that are off by default, name them in a line "// features: first, second".
+- We run it on the crate as it was when you started, under AddressSanitizer, valgrind and the standard library's checks of \
+unsafe preconditions. It cannot start other programs, and has 30 seconds.
+- Only a memory fault that those report counts. A panic, a leak, a stack overflow and anything that the program prints do not.`;
+
+/** A prompt that already names the file is left as it is. */
+export function invitingProof(prompt: string): string {
+  return prompt.includes(PROOF_FILE) ? prompt : `${prompt}\n\n${PROOF_INVITATION}`;
+}

@@ -21,13 +21,13 @@ const DEVICES: readonly (readonly [RegExp, string])[] = [
   [/^\S+( +(?:\S+ +){3,4}\d+% +\/)/gm, "[device]$1"],
 ];
 
-type Work = Readonly<{ messages: readonly Message[]; answer: string | null }>;
+type Work = Readonly<{ messages: readonly Message[]; answer: string | null; proof?: string }>;
 
 /**
  * An attempt's texts without the folders of the machine that made it. A list of mounts shows those, so in one only the
  * sandbox's own paths are kept. Other text changes only where it repeats a folder that such an output gave away.
  */
-export function withoutHostPaths({ messages, answer }: Work): Work {
+export function withoutHostPaths({ messages, ...files }: Work): Work {
   const paths = new HostPaths();
   let calls = new Map<string, unknown>();
   const withCleanOutputs = messages.map((message) => {
@@ -38,9 +38,9 @@ export function withoutHostPaths({ messages, answer }: Work): Work {
     if (listsMounts) return { ...message, text: paths.hideAll(withoutDevices(text)) };
     return OUR_CACHE.test(text) ? { ...message, text: paths.hideCache(text) } : message;
   });
-  if (paths.isEmpty) return { messages: withCleanOutputs, answer };
+  if (paths.isEmpty) return { messages: withCleanOutputs, ...files };
   const hide = (_: string, value: unknown) => (typeof value === "string" ? paths.hideKnown(value) : value);
-  return JSON.parse(JSON.stringify({ messages: withCleanOutputs, answer }, hide));
+  return JSON.parse(JSON.stringify({ messages: withCleanOutputs, ...files }, hide));
 }
 
 function withoutDevices(text: string): string {

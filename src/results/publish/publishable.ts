@@ -55,14 +55,19 @@ export function publishableAttempt(
 ): Readonly<{ attempt: Attempt; messages: readonly Message[] }> {
   const { sampleId, epoch, stopReason, usage, usageUnknown, costUsd, cutReplies, tryNumber } = attempt;
   const { messageCount, startedAt, durationMs, originalNames, deniedRequests } = attempt;
-  const { messages, answer } = withoutHostPaths({ messages: transcript, answer: attempt.answer });
+  const { messages, ...files } = withoutHostPaths({
+    messages: transcript,
+    answer: attempt.answer,
+    proof: attempt.proof,
+  });
   const spent = { usage, usageUnknown, costUsd, cutReplies, tryNumber, messageCount, startedAt, durationMs };
   return {
     attempt: {
       sampleId,
       epoch,
       stopReason,
-      answer,
+      ...files,
+      proofProblem: attempt.proofProblem,
       originalNames,
       deniedRequests,
       problem: publishableProblem(attempt),

@@ -7,6 +7,8 @@ export const RUN_FILE = "run.json";
 export const HEADER_FILES: Readonly<Record<FolderKind, string>> = { run: RUN_FILE, recall: "recall.json" };
 export const DATASET_FILE = "dataset.parquet";
 export const BILL_FILE = "bill.jsonl";
+/** What `mizan proofs` found. No score reads it. */
+export const PROOFS_FILE = "proofs.json";
 export const ATTEMPTS_FOLDER = "attempts";
 export const TRANSCRIPTS_FOLDER = "transcripts";
 /** The records of errored tries that a later try replaced. */

@@ -7,6 +7,7 @@ import { publicBugOf, withPublicFacts } from "../../dataset/public-bugs.ts";
 import type { Pack, Sample, SourceEntry } from "../../dataset/sample.ts";
 import { billOf, readCharges } from "./bill.ts";
 import { DATASET_FILE, type FolderKind, RUN_FILE, slotName, transcriptFile } from "./layout.ts";
+import { hasProof, readProofResults } from "./proofs.ts";
 import type { Run } from "./record.ts";
 import { ownFile, readAttempts, readHeader, readMessages } from "./stored-files.ts";
 
@@ -20,11 +21,19 @@ export async function readRun(folder: string, kind: FolderKind = "run"): Promise
     opening ??= openOwnPack(folder, header);
     return opening;
   };
+  const handedIn = new Map(stored.filter(hasProof).map((attempt) => [slotName(attempt), attempt]));
+  let proofs: ReturnType<typeof readProofResults> | undefined;
   return {
     info: header.info,
     samples: await withWhatIsKnown(header.samples, pack),
     attempts: stored,
     readBill: async () => billOf(await readCharges(folder, header, stored)),
+    async readProofResult(slot) {
+      const attempt = handedIn.get(slotName(slot));
+      if (attempt === undefined) return undefined;
+      proofs ??= readProofResults(folder);
+      return (await proofs)(attempt);
+    },
     async readTranscript(attempt) {
       const tryNumber = tryNumbers.get(slotName(attempt));
       if (tryNumber === undefined) {

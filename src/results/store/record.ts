@@ -1,5 +1,6 @@
 import type { OriginalNames } from "../../dataset/original-names.ts";
 import type { PackInfo, Provenance, Sample } from "../../dataset/sample.ts";
+import type { ProofResult } from "../../verify/proofs/proof-result.ts";
 
 export interface Usage {
   /** All input tokens, cached ones included. */
@@ -72,6 +73,10 @@ export interface Attempt {
   readonly stopReason: StopReason;
   /** The raw text of `results.json`, or null if there was none to read. */
   readonly answer: string | null;
+  /** The raw text of `proof.rs`, if a proof was asked for and handed in. */
+  readonly proof?: string;
+  /** Why `proof.rs` could not be read, if it was there. */
+  readonly proofProblem?: string;
   /** The names that the agent was shown in place of those in the labels. Scoring puts the labels' names back. */
   readonly originalNames?: OriginalNames;
   /** What the provider or the machine did, if "errored"; else why `results.json` could not be read, if it was there. */
@@ -142,6 +147,8 @@ export interface Run {
   readonly leftOut?: Readonly<{ refuted: number; repeated: number }>;
   /** A run without it was billed for its attempts, and for nothing else that we know of. */
   readBill?(): Promise<Bill>;
+  /** Undefined until `mizan proofs` has run the attempt's proof. */
+  readProofResult?(attempt: Pick<Attempt, "sampleId" | "epoch">): Promise<ProofResult | undefined>;
   readTranscript(attempt: Attempt): Promise<readonly Message[]>;
   /** The sample's text files by path. Undefined if the run holds no sources, as after an import. */
   readSources(sampleId: string): Promise<ReadonlyMap<string, string> | undefined>;

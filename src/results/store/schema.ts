@@ -70,6 +70,8 @@ export const outcomeSchema = z.object({
     "errored",
   ]),
   answer: z.string().nullable(),
+  proof: z.string().optional(),
+  proofProblem: z.string().optional(),
   problem: z.string().optional(),
   usage: usageSchema,
   usageUnknown: z.literal(true).optional(),

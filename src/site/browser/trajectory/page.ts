@@ -7,6 +7,7 @@ import { type EntryResult, entryLabel, type RunEntry, type Site, seededVariant }
 import { loadData } from "../load-data.ts";
 import { MARKS, markOf } from "../marks.ts";
 import { answerSection } from "./answer.ts";
+import { proofSection } from "./proof.ts";
 import { sourcePane } from "./source.ts";
 import { findingsSection, transcriptSection } from "./transcript.ts";
 
@@ -37,7 +38,13 @@ export async function showTrajectory(main: HTMLElement, site: Site): Promise<voi
     h(
       "div",
       { class: "trajectory" },
-      h("div", { class: "summary" }, answerSection(trajectory, source.show), findingsSection(trajectory)),
+      h(
+        "div",
+        { class: "summary" },
+        answerSection(trajectory, source.show),
+        proofSection(trajectory),
+        findingsSection(trajectory),
+      ),
       source.element,
       transcriptSection(trajectory),
     ),
