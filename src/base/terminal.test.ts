@@ -6,11 +6,11 @@ test("escapes and direction marks are spelled out, and ordinary text is kept", (
 });
 
 test("a table that is too wide for the terminal goes on below, with its names again", () => {
-  onTestFinished(() => limitTableWidth(Infinity));
+  onTestFinished(() => limitTableWidth(() => Infinity));
   const table = () => formatTable(["name", "a", "b", "c"], [["x", "10", "20", "30"]]);
-  limitTableWidth(12);
+  limitTableWidth(() => 12);
   expect(table()).toBe("name   a   b\n----  --  --\nx     10  20\n\nname   c\n----  --\nx     30");
-  limitTableWidth(7);
+  limitTableWidth(() => 7);
   expect(table().split("\n")).toHaveLength(3);
 });
 

@@ -13,11 +13,11 @@ export type StyledLine = Readonly<{
   style?: "bold" | "dim" | "red" | "green" | "yellow" | "cyan";
 }>;
 
-let tableWidth = Infinity;
+let tableWidth = () => Infinity;
 
-/** For a program whose output is a terminal of this many columns. */
-export function limitTableWidth(columns: number): void {
-  tableWidth = columns;
+/** For a program whose output is a terminal, which may be resized while it works. */
+export function limitTableWidth(columnsNow: () => number): void {
+  tableWidth = columnsNow;
 }
 
 /**
@@ -46,7 +46,7 @@ function partsOf(widths: readonly number[], textColumns: number): number[][] {
   const columns = [...widths.keys()];
   const names = columns.slice(0, textColumns);
   const fits = (part: readonly number[]): boolean =>
-    part.reduce((sum, column) => sum + (widths[column] ?? 0) + 2, -2) <= tableWidth;
+    part.reduce((sum, column) => sum + (widths[column] ?? 0) + 2, -2) <= tableWidth();
   const parts = [[...names]];
   for (const column of columns.slice(textColumns)) {
     const last = parts.at(-1) ?? [];

@@ -14,7 +14,7 @@ export function newProgram(name: string, description: string): Command {
 /** Runs the command line, and turns every failure into one message and an exit code. */
 export async function runCommandLine(program: Command): Promise<void> {
   outliveTerminal();
-  if (process.stdout.isTTY) limitTableWidth(process.stdout.columns || Infinity);
+  if (process.stdout.isTTY) limitTableWidth(() => process.stdout.columns || Infinity);
   try {
     await program.parseAsync();
   } catch (error) {

@@ -8,16 +8,16 @@ const LISTED_AT_MOST = 10;
 export function formatStatus(status: Status): string {
   const { state, runs, not_begun: notBegun } = status;
   const cellsOf = (part: Status | RunStatus): string[] => [
-    part.state,
+    state === "running" && part.state === "stopped" ? "waiting" : part.state,
     `${part.scored}/${part.attempts}`,
     String(part.errored),
     part.billed_usd === null ? "unknown" : dollars(part.billed_usd),
   ];
   const rows = [
     ...runs.map((run) => [run.folder, ...cellsOf(run)]),
-    ...notBegun.map((folder) => [folder, "not begun"]),
+    ...notBegun.map(({ folder, attempts }) => [folder, "not begun", `0/${attempts}`]),
   ];
-  const totals = rows.length > 1 ? [[notBegun.length > 0 ? "Those begun" : "In all", ...cellsOf(status)]] : [];
+  const totals = rows.length > 1 ? [["In all", ...cellsOf(status)]] : [];
   if (rows.length === 0)
     return `No run has begun. The study ${state === "running" ? "is making" : "was stopped in making"} its variants.`;
 

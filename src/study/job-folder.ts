@@ -22,6 +22,8 @@ const jobSchema = z.looseObject({
   sample_ids: z.array(z.string()).optional(),
   /** For each variant that has mutations of the user's own, a digest of their code. */
   own_mutations: z.record(z.string(), z.string()).optional(),
+  /** The attempts that the last command planned, by run folder. A run learns of them only when its turn comes. */
+  planned_attempts: z.record(z.string(), z.int()).optional(),
   study_file: z.object({ digests: z.array(z.string()), runs: z.array(z.string()) }).optional(),
 });
 

@@ -14,6 +14,7 @@ import { lockJobFolder } from "./job-folder.ts";
 import type { JobOptions } from "./job-options.ts";
 import { makeVariants } from "./make-variants.ts";
 import { withSource } from "./source.ts";
+import { notePlannedAttempts } from "./status.ts";
 import { evaluationOf, resolveStudy, type Study } from "./study.ts";
 import type { Facts } from "./study-file.ts";
 import { differencesFromFile, factsOf, writeStudyFile } from "./study-record.ts";
@@ -51,6 +52,7 @@ export async function runJob(options: JobOptions): Promise<JobResult> {
       const facts = await factsOf(study, source, variants, environment);
       const differences = await differencesFromFile(study, facts);
       for (const difference of differences) reporter?.warn(`This study differs from ${options.study}: ${difference}.`);
+      await notePlannedAttempts(study, source);
       return { schedule, differences, study: await writeStudyFile(study, facts) };
     });
     await evaluateRuns(study, schedule);

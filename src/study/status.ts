@@ -1,4 +1,4 @@
-import { join } from "node:path";
+import { join, relative, resolve } from "node:path";
 import { groupBy, sumOf } from "../base/collections.ts";
 import { exists } from "../base/files.ts";
 import { isHeld } from "../base/lock.ts";
@@ -9,17 +9,19 @@ import { type Endings, endingsOf } from "../results/score/endings.ts";
 import { coverageOfRun } from "../results/score/results.ts";
 import { spendingOfRun } from "../results/score/spending.ts";
 import { LOCK_FOLDER } from "../results/store/claim-folder.ts";
-import { RUN_FILE, RUNS_FOLDER } from "../results/store/layout.ts";
+import { RUNS_FOLDER } from "../results/store/layout.ts";
 import type { Run } from "../results/store/record.ts";
 import { type BegunTry, begunTry } from "../results/store/unfinished.ts";
-import { readJobFile } from "./job-folder.ts";
+import { changeJobFile, readJobFile } from "./job-folder.ts";
+import type { Source } from "./source.ts";
+import type { Study } from "./study.ts";
 
 export interface StatusOptions extends WorkOptions {
   /** Run folders, Inspect logs, or folders that hold them. */
   readonly runs: readonly string[];
 }
 
-/** "stopped" has attempts left, errored ones included, and no command at work on it. */
+/** "stopped" has attempts left, errored ones included, and no command at work on it now. */
 type State = "running" | "stopped" | "finished";
 type Place = Readonly<{ sample_id: string; epoch: number }>;
 
@@ -49,45 +51,55 @@ export interface RunStatus extends Progress, Pick<Endings, "endings"> {
 export interface Status extends Progress {
   readonly version: 1;
   readonly runs: readonly RunStatus[];
-  /** The runs that a study's last command planned and has not reached. Their attempts are in no total. */
-  readonly not_begun: readonly string[];
+  /** The runs that a study's last command planned and has not reached. */
+  readonly not_begun: readonly Readonly<{ folder: string; attempts: number }>[];
+}
+
+export function notePlannedAttempts({ out, runs }: Study, { selected }: Source): Promise<void> {
+  const planned = runs.map(({ folder, model }) => [relative(out, folder), selected.length * model.setup.epochs]);
+  return changeJobFile(out, { planned_attempts: Object.fromEntries(planned) });
 }
 
 /** Reads only, so it is safe beside a running command. */
 export async function statusOf({ runs: paths, ...work }: StatusOptions): Promise<Status> {
-  const [withRuns, notBegun]: [string[], string[]] = [[], []];
+  const planned = new Map<string, number>();
+  const withRuns: string[] = [];
   let isRunning = false;
-  let isPreparing = false;
   for (const path of paths) {
-    const [job, isLocked] = [await readJobFile(path), await isHeld(join(path, LOCK_FOLDER))];
-    isRunning ||= isLocked;
-    for (const folder of job?.study_file?.runs.map((run) => join(path, run)) ?? [])
-      if (!(await exists(join(folder, RUN_FILE)))) notBegun.push(folder);
+    const job = await readJobFile(path);
+    isRunning ||= await isHeld(join(path, LOCK_FOLDER));
+    for (const [run, attempts] of Object.entries(job?.planned_attempts ?? {})) planned.set(join(path, run), attempts);
     if (job === undefined || (await exists(join(path, RUNS_FOLDER)))) withRuns.push(path);
-    else isPreparing = true;
   }
   const runs: RunStatus[] = [];
-  if (withRuns.length > 0 || !isPreparing)
-    for await (const { folder, run } of openRuns(withRuns, work)) runs.push(await statusOfRun(folder, run));
+  if (withRuns.length > 0 || paths.length === 0) {
+    for await (const { folder, run } of openRuns(withRuns, work))
+      runs.push(await statusOfRun(folder, run, planned.get(folder) ?? 0));
+  }
+  const notBegun = [...planned]
+    .filter(([folder]) => !runs.some((run) => resolve(run.folder) === resolve(folder)))
+    .map(([folder, attempts]) => ({ folder, attempts }));
+  const waiting = sumOf(notBegun, ({ attempts }) => attempts);
   const total = (name: "attempts" | "scored" | "errored" | "unfinished") => sumOf(runs, (run) => run[name]);
-  const isDone = !isPreparing && notBegun.length === 0 && runs.every(({ state }) => state === "finished");
+  const isDone = withRuns.length === paths.length && waiting === 0 && runs.every(({ state }) => state === "finished");
   const isUnknown = runs.some(({ billed_usd }) => billed_usd === null);
   return {
     version: 1,
     state: stateOf(isRunning || runs.some(({ state }) => state === "running"), isDone),
-    attempts: total("attempts"),
+    attempts: total("attempts") + waiting,
     scored: total("scored"),
     errored: total("errored"),
-    unfinished: total("unfinished"),
+    unfinished: total("unfinished") + waiting,
     billed_usd: isUnknown ? null : sumOf(runs, ({ billed_usd }) => billed_usd ?? 0),
     runs,
     not_begun: notBegun,
   };
 }
 
-async function statusOfRun(folder: string, run: Run): Promise<RunStatus> {
+async function statusOfRun(folder: string, run: Run, planned: number): Promise<RunStatus> {
   const { info, attempts } = run;
-  const { scored, errored, unfinished } = coverageOfRun(run);
+  const { scored, errored, ...coverage } = coverageOfRun(run);
+  const unfinished = Math.max(coverage.unfinished, planned - scored - errored);
   const spending = await spendingOfRun(run);
   const isFree = !spending.billed_usage_unknown && spending.billed_input_tokens + spending.billed_output_tokens === 0;
   const tries = await begunTries(folder, run);

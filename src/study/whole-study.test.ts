@@ -24,7 +24,12 @@ function project(files) {
 }
 
 test("a study is planned, piloted, grown, capped and finished, and a co-author repeats it", async () => {
-  const script = inTurn(writeAnswer(), submit());
+  let firstStatus;
+  const script = async (request) => {
+    firstStatus ??= statusOf({ runs: [out] });
+    await firstStatus;
+    return inTurn(writeAnswer(), submit())(request);
+  };
   const servers = [await scriptedModel(script), await scriptedModel(script)];
   const requests = () => servers.map((server) => server.requests.length);
   // A reply costs one dollar of the first model, and two of the second.
@@ -44,6 +49,7 @@ variants = ["vanilla", { name = "returns", mutations = ["explicit-return"] }]\n`
   expect([existsSync(out), requests()]).toEqual([false, [0, 0]]);
 
   await runJob({ study, vulnIds: ["one"] });
+  expect(await firstStatus).toMatchObject({ state: "running", attempts: 6, unfinished: 6 });
   const plan = await planJob({ study });
   expect(plan).toMatchObject({ attempts_left: 6, billed_usd: 18, cost_usd: { low: 9, high: 36 } });
   expect(plan.models[0].basis).toContain("3 finished attempts");

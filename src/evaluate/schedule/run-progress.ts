@@ -1,6 +1,6 @@
 import { setMaxListeners } from "node:events";
 import { InputError, WorkError } from "../../base/errors.ts";
-import type { Reporter } from "../../base/reporter.ts";
+import { type Reporter, warnOnce } from "../../base/reporter.ts";
 import { subjectLabel } from "../../results/format/wording.ts";
 import { type Slot, slotName } from "../../results/store/layout.ts";
 import type { StopReason } from "../../results/store/record.ts";
@@ -153,7 +153,11 @@ export class RunProgress {
 
   async noteEnvironment(environment: Readonly<Record<string, string>>): Promise<void> {
     for (const change of await this.writer.noteEnvironment(environment)) {
-      this.reporter.warn(`This run's attempts were not all made alike: ${change}. Both are recorded.`);
+      warnOnce(
+        this.reporter,
+        `This run's attempts were not all made alike: ${change}. Both are recorded.`,
+        this.budget,
+      );
     }
   }
 

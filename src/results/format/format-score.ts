@@ -1,4 +1,4 @@
-import { distinct } from "../../base/collections.ts";
+import { distinct, groupBy } from "../../base/collections.ts";
 import { formatTable } from "../../base/terminal.ts";
 import { describeMissing } from "../score/aggregate.ts";
 import { figureAt, METRICS, type Metric, metricNamed } from "../score/metrics.ts";
@@ -47,9 +47,13 @@ export function formatOverview(scores: readonly Score[]): string {
     summary: score,
     billedUsd: score.subject.kind === "model" ? score.spending.billed_usd : undefined,
   }));
+  // A baseline lacks the attempts that its run lacks. Of each variant, only those of the fullest runs are shown.
+  const fullest = [...groupBy(scores, (score) => `${variantLabel(score)} ${score.samples}`).values()].flatMap((alike) =>
+    alike.filter(({ scored, epochs }) => alike.every((other) => other.scored / other.epochs <= scored / epochs)),
+  );
   const baselines = (partOf: (score: Score) => Pick<Score, "baselines">): Row[] =>
     withoutRepeats(
-      scores.flatMap((score) =>
+      fullest.flatMap((score) =>
         baselineRows(partOf(score)).map(({ names, summary }) => ({ names: [...names, variantLabel(score)], summary })),
       ),
     );
@@ -86,9 +90,13 @@ function withoutRepeats(rows: readonly Row[]): Row[] {
   }
   const everyVariant = distinct(rows.map(({ names }) => names[1])).length;
   return [...merged.values()].map(({ names: [name = "", ...variants], summary }) => ({
-    names: [name, variants.length > 1 && variants.length === everyVariant ? "each" : variants.join(", ")],
+    names: [name, variants.length > 1 && variants.length === everyVariant ? "each" : inShort(variants)],
     summary,
   }));
+}
+
+function inShort(names: readonly string[]): string {
+  return names.length > 2 ? `${names[0]} and ${names.length - 1} more` : names.join(", ");
 }
 
 function formatInFull(score: Score): string {
