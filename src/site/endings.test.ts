@@ -40,7 +40,7 @@ test("the first page and its CSV show endings and money, and an unknown cost is 
   const [head, first] = await cellsOf(".leaderboard");
   expect(first[head.indexOf("Refused")]).toMatch(/^28\.6/);
   const [titles, ...rows] = await cellsOf(".endings");
-  const [eventful, unknown] = rows.map((row) => Object.fromEntries(titles.map((title, at) => [title, row[at]])));
+  const [unknown, eventful] = rows.map((row) => Object.fromEntries(titles.map((title, at) => [title, row[at]])));
   expect(eventful).toMatchObject({ Submitted: "4", Refusal: "2", Recitation: "1", Errored: "1", "Cut replies": "1" });
   expect(eventful).toMatchObject({ "Do not build": "1", Unmutated: "1", "Tokens billed": "880", Billed: "$8.00" });
   expect([eventful["Made again"], unknown["Made again"]]).toEqual(["1", "0"]);

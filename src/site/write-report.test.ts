@@ -41,6 +41,24 @@ test("a site is replaced whole, and keeps what the user put beside it", async ()
   expect(runsIn(output)).toEqual(["run-b-vanilla"]);
 });
 
+test("charts that no longer apply are removed, and the user's own are never touched", async () => {
+  const folder = temporaryFolder();
+  const output = join(folder, "site");
+  const plain = await saveRun(join(folder, "a"), runNamed("scripted/one"));
+  const mutated = await saveRun(
+    join(folder, "b"),
+    madeUpRun(samples, undefined, { dataset: { variant: "m", mutations: ["m"] } }),
+  );
+  const { charts } = await writeReport({ runs: [plain, mutated], output });
+  expect(charts).toContain(join(output, "charts/mutations-line.f1.svg"));
+  writeFiles(output, { "charts/mine.svg": "mine" });
+  await writeReport({ runs: [plain], output });
+  expect(readdirSync(join(output, "charts")).filter((name) => !name.startsWith("scores-"))).toEqual(["mine.svg"]);
+  writeFiles(output, { "charts/mutations-line.f1.svg": "mine" });
+  await expect(writeReport({ runs: [plain, mutated], output })).rejects.toThrow("was not written by mizan");
+  expect(readFileSync(join(output, "charts/mutations-line.f1.svg"), "utf8")).toBe("mine");
+});
+
 test("a folder that is not our site, or is a newer one, is refused untouched", async () => {
   const runs = [await saveRun(join(temporaryFolder(), "run"), runNamed("a"))];
   const output = temporaryFolder({ "index.html": "mine" });

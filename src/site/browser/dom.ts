@@ -4,6 +4,8 @@ export type Child = Node | string | false | null | undefined | readonly Child[];
 export type Attributes = Readonly<Record<string, string | number | boolean | undefined | ((event: Event) => void)>>;
 
 const FOCUS_MARGIN = 6;
+/** More than half a phone's screen holds. */
+const LONG_WORD = /\w{19}/;
 
 /** The one way in which text reaches the page: as text nodes and attribute values, with controls spelled out. */
 export function h<Tag extends keyof HTMLElementTagNameMap>(
@@ -56,7 +58,8 @@ export function loadingSign(): HTMLElement {
 
 /** A name or path that may go on to the next line after its punctuation, so that it need not do so within a word. */
 export function withBreaks(name: string): Child {
-  return name.split(/(?<=[/_]|::)/).map((part, index) => [index > 0 && h("wbr"), part]);
+  const parts = name.split(/(?<=[/(<]|::)/).flatMap((part) => (LONG_WORD.test(part) ? part.split(/(?<=_)/) : part));
+  return parts.map((part, index) => [index > 0 && h("wbr"), part]);
 }
 
 /** Wide content scrolls inside this, by keyboard too. */

@@ -1,4 +1,4 @@
-import { distinct } from "../../base/collections.ts";
+import { distinct, naturalOrder } from "../../base/collections.ts";
 import { subjectLabel, variantLabel } from "../../results/format/wording.ts";
 import type { RunIdentity } from "../../results/identity.ts";
 import type { Outcome, SampleResult } from "../../results/score/aggregate.ts";
@@ -7,6 +7,7 @@ import type { Spent } from "../../results/score/spending.ts";
 import { tallyFrom } from "../../results/score/tally.ts";
 import { NO_USAGE } from "../../results/store/usage.ts";
 import type { PackedResult, SiteBaseline, SiteIndex, SiteRun } from "../site-data.ts";
+import { inVariantOrder } from "./overview/variant-order.ts";
 
 /** `recalled` is null if the transcript is missing or damaged. */
 export type EntryAttempt = Spent &
@@ -83,7 +84,18 @@ export function unpackSite(index: SiteIndex): Site {
   });
   return {
     index,
-    runs: index.runs.map((run) => ({ ...unpack(run), run })),
+    runs: inOrder(index.runs.map((run) => ({ ...unpack(run), run }))),
     baselines: index.baselines.map((baseline) => ({ ...unpack(baseline), run: undefined })),
   };
+}
+
+function inOrder(runs: readonly RunEntry[]): RunEntry[] {
+  const variants = inVariantOrder(runs.map(({ variant }) => variant));
+  return runs.toSorted(
+    (a, b) =>
+      naturalOrder(a.run.benchmark, b.run.benchmark) ||
+      naturalOrder(a.model, b.model) ||
+      variants.indexOf(a.variant) - variants.indexOf(b.variant) ||
+      (a.seed ?? 0) - (b.seed ?? 0),
+  );
 }

@@ -99,8 +99,10 @@ export function forestPlot({ title, groups, kind, notes }: ForestPlot, width = F
 function axisFor(points: readonly PlotPoint[], kind: ForestPlot["kind"], left: number, right: number) {
   const reach = points.flatMap(({ figure, baseline = 0 }) => [figure?.low ?? 0, figure?.high ?? 0, baseline]);
   const [low, high] =
-    kind === "shares" ? [0, Math.max(0.1, ...reach)] : [Math.min(-0.02, ...reach), Math.max(0.02, ...reach)];
-  const steps = Math.max(2, (right - left) / 45);
+    kind === "shares"
+      ? [0, Math.min(1, Math.max(0.1, ...reach) + 0.01)]
+      : [Math.min(-0.02, ...reach), Math.max(0.02, ...reach)];
+  const steps = Math.max(2, (right - left) / 55);
   const step = [0.01, 0.02, 0.05, 0.1, 0.2, 0.5].find((size) => (high - low) / size <= steps) ?? 1;
   const [first, last] = [Math.floor(low / step + 1e-9), Math.ceil(high / step - 1e-9)];
   return {

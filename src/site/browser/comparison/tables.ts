@@ -12,6 +12,7 @@ export type Pair = Readonly<Record<"a" | "b", RunEntry>>;
 
 export function comparisonTables(comparison: Comparison, pair: Pair): Child {
   const { samples, clusters, warnings, flipped, verified } = comparison;
+  const others = METRICS.filter((metric) => !HEADLINE_METRICS.includes(metric));
   const flips = flipped.map((flip) => flipRow(flip, pair));
   return [
     h(
@@ -23,7 +24,18 @@ export function comparisonTables(comparison: Comparison, pair: Pair): Child {
     h(
       "div",
       { class: "side-by-side" },
-      h("section", {}, sectionHead("Differences"), differenceTable("differences", comparison, METRICS)),
+      h(
+        "section",
+        {},
+        sectionHead("Differences"),
+        differenceTable("differences", comparison, HEADLINE_METRICS),
+        h(
+          "details",
+          { class: "other-metrics" },
+          h("summary", {}, `The other ${others.length} metrics`),
+          differenceTable("differences", comparison, others),
+        ),
+      ),
       h(
         "section",
         {},
