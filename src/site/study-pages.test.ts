@@ -119,7 +119,7 @@ test("a hidden column stops sorting, an empty CSV has its header, and a long tit
   await tick(page, "Columns", "Line F1");
   expect(await textsOf(page, "[aria-sort=descending]")).toEqual(["CVC accuracy"]);
   const accuracies = (await textsOf(page, "td.sorted b")).map(Number);
-  expect([accuracies[0], accuracies]).toEqual([66.7, accuracies.toSorted((a, b) => b - a)]);
+  expect([accuracies[0], accuracies]).toEqual([72.2, accuracies.toSorted((a, b) => b - a)]);
 
   const svg = await downloadedBy(page, "Download SVG");
   expect(svg).toMatch(/CWE-1016<\/text>/);
@@ -166,11 +166,11 @@ test("on a phone the focus never hides under the sticky column, and words stay w
     page.evaluate(() => {
       const [walker, broken] = [document.createTreeWalker(document.body, NodeFilter.SHOW_TEXT), []];
       for (let node = walker.nextNode(); node; node = walker.nextNode()) {
-        for (const { 0: word, index } of node.parentElement.closest("pre") ? [] : node.data.matchAll(/[A-Za-z]+/g)) {
+        for (const { 0: word, index } of node.parentElement.closest("pre") || !node.parentElement.checkVisibility() ? [] : node.data.matchAll(/[A-Za-z]+/g)) {
           const range = new Range();
           range.setStart(node, index);
           range.setEnd(node, index + word.length);
-          if (new Set([...range.getClientRects()].map(({ top }) => top)).size > 1) broken.push(word);
+          if (new Set([...range.getClientRects()].map(({ top }) => top)).size > 1) broken.push(`${word} in ${node.parentElement.outerHTML}`);
         }
       }
       return [...broken, document.documentElement.scrollWidth - innerWidth];

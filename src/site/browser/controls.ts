@@ -1,5 +1,5 @@
 import { counted } from "../../results/format/wording.ts";
-import { type Child, h } from "./dom.ts";
+import { type Child, h, withBreaks } from "./dom.ts";
 
 export type Option = Readonly<{ value: string; label: string }>;
 
@@ -26,7 +26,7 @@ export function checklist({ title, options, chosen, summarize, onChange }: Check
     state.replaceChildren(h("span", {}, summarize(now)));
     onChange(now);
   };
-  const labels = options.map(({ label }, index) => h("label", {}, boxes[index], label));
+  const labels = options.map(({ label }, index) => h("label", {}, boxes[index], h("span", {}, withBreaks(label))));
   // The panel can take the focus, so that a click on a label does not count as leaving the list.
   const panel = h("div", { class: "panel", role: "group", "aria-label": title, tabindex: -1, onchange }, labels);
   const list = h("details", { class: "checklist" }, summary, panel);

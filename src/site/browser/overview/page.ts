@@ -1,7 +1,7 @@
 import { distinct, naturalOrder } from "../../../base/collections.ts";
 import { choose, currentChoices } from "../address.ts";
 import { checklist, optionsOf, sectionHead, toggle } from "../controls.ts";
-import { factList, fill, h } from "../dom.ts";
+import { factList, fill, h, withBreaks } from "../dom.ts";
 import { entryLabel, type Site } from "../entries.ts";
 import { masthead } from "../masthead.ts";
 import { chart } from "./chart.ts";
@@ -73,7 +73,7 @@ function filterBar(
 
 function aboutTheRuns({ runs, index }: Site): HTMLElement {
   const setups = runs.map((entry) =>
-    h("details", { class: "setup" }, h("summary", {}, entryLabel(entry)), factList(entry.run.setup, "pairs")),
+    h("details", { class: "setup" }, h("summary", {}, withBreaks(entryLabel(entry))), factList(entry.run.setup, "pairs")),
   );
   const terms = [
     ["CVC accuracy", "The verdict, vulnerable or not, is right. An invalid answer is wrong."],

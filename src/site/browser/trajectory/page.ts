@@ -30,7 +30,7 @@ export async function showTrajectory(main: HTMLElement, site: Site): Promise<voi
       "header",
       { class: "masthead attempt" },
       h("nav", { "aria-label": "Related pages" }, backLink(), relatedLinks(site, subject)),
-      h("p", { class: "eyebrow" }, entryLabel(entry), entry.identity.epochs > 1 && `, epoch ${epoch}`),
+      h("p", { class: "eyebrow" }, withBreaks(entryLabel(entry)), entry.identity.epochs > 1 && `, epoch ${epoch}`),
       title,
       factsOf(subject, trajectory),
       caveatsOf(entry.identity, { errored: 0, unfinished: 0 }).map((caveat) => h("p", { class: "notes" }, caveat)),
