@@ -20,7 +20,12 @@ export class AnswerStore {
 
   /** `attempts` are the run's own, as they may be published. */
   async add(run: Run, id: string, attempts: readonly Attempt[]): Promise<void> {
-    const { info, samples } = run;
+    const { info } = run;
+    // A checker's own words may name the machine.
+    const samples = run.samples.map(({ evidence, ...sample }) => ({
+      ...sample,
+      evidence: evidence && { ...evidence, detail: "" },
+    }));
     const hasSources = samples[0] !== undefined && (await run.readSources(samples[0].id)) !== undefined;
     const origins = digestOf(JSON.stringify([info.dataset.digest, hasSources, samples.map(({ id }) => id)])).slice(
       0,

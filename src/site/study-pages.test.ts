@@ -164,13 +164,15 @@ test("on a phone the focus never hides under the sticky column, and words stay w
   }
   const brokenWords = () =>
     page.evaluate(() => {
-      const [walker, broken] = [document.createTreeWalker(document.body, NodeFilter.SHOW_TEXT), []];
+      const [walker, broken] = [document.createTreeWalker(document.body, window.NodeFilter.SHOW_TEXT), []];
       for (let node = walker.nextNode(); node; node = walker.nextNode()) {
-        for (const { 0: word, index } of node.parentElement.closest("pre") || !node.parentElement.checkVisibility() ? [] : node.data.matchAll(/[A-Za-z]+/g)) {
+        if (node.parentElement.closest("pre") || !node.parentElement.checkVisibility()) continue;
+        for (const { 0: word, index } of node.data.matchAll(/[A-Za-z]+/g)) {
           const range = new Range();
           range.setStart(node, index);
           range.setEnd(node, index + word.length);
-          if (new Set([...range.getClientRects()].map(({ top }) => top)).size > 1) broken.push(`${word} in ${node.parentElement.outerHTML}`);
+          if (new Set([...range.getClientRects()].map(({ top }) => top)).size > 1)
+            broken.push(`${word} in ${node.parentElement.outerHTML}`);
         }
       }
       return [...broken, document.documentElement.scrollWidth - innerWidth];

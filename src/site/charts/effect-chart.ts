@@ -8,8 +8,10 @@ import type { ForestPlot } from "./forest-plot.ts";
 /** What each mutation adds to a metric: alone, and among the other mutations of a variant. */
 export function effectChart({ effects }: SiteEffects, metric: Metric): ForestPlot {
   const rows = effectRows(effects, metric.key);
-  const settingOf = ({ kind, name_b }: EffectRow): string =>
-    kind === "alone" ? "each mutation alone" : `each mutation within ${name_b}`;
+  const settingOf = ({ kind, name_b }: EffectRow): string => {
+    if (kind !== "alone") return `each mutation within ${name_b}`;
+    return name_b.includes("(targeted)") ? "each mutation alone (targeted)" : "each mutation alone";
+  };
   const settings = distinct(rows.map(settingOf));
   const samples = rows.map((row) => row.samples);
   const [fewest, most] = [Math.min(...samples), Math.max(...samples)];

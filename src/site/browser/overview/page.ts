@@ -73,7 +73,12 @@ function filterBar(
 
 function aboutTheRuns({ runs, index }: Site): HTMLElement {
   const setups = runs.map((entry) =>
-    h("details", { class: "setup" }, h("summary", {}, withBreaks(entryLabel(entry))), factList(entry.run.setup, "pairs")),
+    h(
+      "details",
+      { class: "setup" },
+      h("summary", {}, withBreaks(entryLabel(entry))),
+      factList(entry.run.setup, "pairs"),
+    ),
   );
   const terms = [
     ["CVC accuracy", "The verdict, vulnerable or not, is right. An invalid answer is wrong."],
