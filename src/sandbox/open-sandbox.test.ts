@@ -123,6 +123,17 @@ describeBackends((kind) => {
       expect(warnings).toEqual([]);
     });
 
+    test("show a folder read-only at any path, and leave nothing of it behind", async () => {
+      const targets = ['/opt/a,b "c"', "/tmp/deep/down/tool"];
+      const source = temporaryFolder({ file: "seen" });
+      const { sandbox, output, folder } = await open({ shown: targets.map((target) => ({ source, target })) });
+      for (const target of targets) {
+        expect(await output(`cd '${target}' && cat file && ! (echo >file) 2>/dev/null && echo +`)).toBe("seen+");
+      }
+      await sandbox.close();
+      expect(existsSync(folder)).toBe(false);
+    });
+
     test("hold nothing of another sandbox", async () => {
       const [first, second] = await Promise.all([open(), open()]);
       await first.run("touch mine /tmp/mine ~/mine /dev/shm/mine");
@@ -196,6 +207,13 @@ describeBackends((kind) => {
         /64 MiB of memory|exit 1\d\d/,
       );
       expect(await output("echo next")).toBe("next");
+    });
+
+    test("a long-running program outlives the command of its that takes too much memory", async () => {
+      const { run } = await open({ limits: { memoryBytes: 64 * MIB } });
+      const hogs = "for n in 1 2 3; do { dd if=/dev/zero bs=30M count=1 || touch ended; } | sleep 600 & done";
+      const result = await run(`${hogs}; until [ -e ended ]; do sleep 0.1; done`, { innerOutput: () => "" });
+      expect(result).toMatchObject({ ending: "exited", exitCode: 0 });
     });
 
     test("a huge file stops at the limit", async () => {

@@ -1,5 +1,5 @@
 import { mkdirSync, utimesSync, writeFileSync } from "node:fs";
-import { basename, join } from "node:path";
+import { basename, dirname, join, relative } from "node:path";
 import { messageOf, WorkError } from "../base/errors.ts";
 import { removeTree } from "../base/temporary-folder.ts";
 import { type Backend, DEPENDENCIES, HOME, type Mount, WORKSPACE } from "./backends/backend.ts";
@@ -52,6 +52,7 @@ export async function openSandbox(backend: Backend, plan: SandboxPlan): Promise<
     const mounts = layOut(backend, plan);
     bridge = plan.bridge && (await openBridge(join(plan.folder, "bridge"), plan.bridge, backend.owner));
     mounts.push(...(plan.shown ?? []).flatMap((path) => mountsShowing(path, backend.owner)), ...(bridge?.mounts ?? []));
+    makeMountPoints(mounts, join(plan.folder, "tmp"));
     const parts = [...backend.parts(), ...ownParts(plan)];
     checkParts(parts);
     const runner = await Runner.start(backend, mounts, limits);
@@ -80,6 +81,13 @@ function layOut({ owner }: Backend, { folder, workspace, home = [], dependencies
   // A back end's own /dev/shm would be read-only, or live in memory without a limit.
   const sharedMemory = { source: join(folder, "tmp"), target: "/dev/shm" };
   return [...[...places, sharedMemory].map(({ source, target }) => ({ source, target, writable: true })), ...shared];
+}
+
+/** An engine would make the folders above a mount under an account of its own, and we could not remove them. */
+function makeMountPoints(mounts: readonly Mount[], hostTmp: string): void {
+  for (const { target } of mounts.filter((mount) => mount.target.startsWith("/tmp/"))) {
+    mkdirSync(join(hostTmp, relative("/tmp", dirname(target))), { recursive: true });
+  }
 }
 
 function ownParts({ folder, dependencies, shown = [], bridge }: SandboxPlan): HostPart[] {

@@ -1,18 +1,18 @@
-import { mkdirSync, readdirSync, readFileSync, rmdirSync, statSync, utimesSync, writeFileSync } from "node:fs";
+import { mkdirSync, readdirSync, rmdirSync, utimesSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { causeOf, InputError, WorkError } from "../../base/errors.ts";
 import { silentReporter, type WorkOptions, warnOnce } from "../../base/reporter.ts";
 import { removeTree } from "../../base/temporary-folder.ts";
 import { openPack } from "../../dataset/parquet/open-pack.ts";
 import type { Pack } from "../../dataset/sample.ts";
-import { CONTENTS } from "../../sandbox/cached-folder.ts";
 import { openScratch, type Scratch } from "../../sandbox/scratch.ts";
-import { FILE_TIME, type FileEntry, writeTree } from "../../sandbox/write-tree.ts";
+import { FILE_TIME, writeTree } from "../../sandbox/write-tree.ts";
 import { anonymisedTask } from "../task/anonymise/anonymised-task.ts";
 import { planFor } from "../task/compiled.ts";
 import { DEFAULT_PROMPT } from "../task/prompt.ts";
 import { UNLOCKED } from "../task/task-sandbox.ts";
 import { type Dependencies, dependencyKey, hasDependencies, vendor } from "../task/vendor.ts";
+import { dependencyCopier } from "./copy-dependencies.ts";
 import { taskOrigins } from "./task-ids.ts";
 
 export interface TasksOptions extends WorkOptions {
@@ -76,6 +76,7 @@ function claim(output: string): boolean {
 async function writeAll(pack: Pack, place: (name: string) => string, scratch: Scratch, work: WorkOptions) {
   const { reporter = silentReporter, signal } = work;
   const shared = new Map<string, Dependencies>();
+  const copy = dependencyCopier();
   const tasks: ListedTask[] = [];
   // In the order of the ids, since inode numbers and creation times show the order of writing.
   for (const [taskId, { sampleId }] of await taskOrigins(pack, work)) {
@@ -84,7 +85,7 @@ async function writeAll(pack: Pack, place: (name: string) => string, scratch: Sc
     const key = hasDependencies(task) ? dependencyKey(task) : undefined;
     if (key !== undefined && !shared.has(key)) {
       const vendored = await vendor(task, scratch, { signal });
-      writeTree(join(place(DEPENDENCIES_FOLDER), key), filesOf(vendored));
+      copy(vendored.folder, join(place(DEPENDENCIES_FOLDER), key));
       utimesSync(place(DEPENDENCIES_FOLDER), FILE_TIME, FILE_TIME);
       shared.set(key, vendored);
     }
@@ -106,16 +107,4 @@ async function writeAll(pack: Pack, place: (name: string) => string, scratch: Sc
     utimesSync(place(name), FILE_TIME, FILE_TIME);
   }
   return list;
-}
-
-/** Without the cache's own list, and without what was compiled for this machine's sandbox. */
-function filesOf({ folder }: Dependencies): FileEntry[] {
-  const filesAt = (path: string): FileEntry[] => {
-    const stats = statSync(join(folder, path));
-    if (stats.isDirectory()) return readdirSync(join(folder, path)).flatMap((name) => filesAt(join(path, name)));
-    return [{ path, content: readFileSync(join(folder, path)), executable: (stats.mode & 0o100) !== 0 }];
-  };
-  return readdirSync(folder)
-    .filter((name) => name !== CONTENTS && name !== "compiled")
-    .flatMap(filesAt);
 }

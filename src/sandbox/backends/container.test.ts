@@ -19,9 +19,9 @@ test("only rootless Podman is asked to keep the user's id", () => {
   expect(argumentsFor({})).not.toContain("--userns=keep-id");
 });
 
-test("a comma or a quote in a host path cannot add a mount option", () => {
-  const mounts = [{ source: '/a,target=/"b', target: "/deps", writable: false }];
-  expect(argumentsFor({ mounts })).toContain('--mount=type=bind,"source=/a,target=/""b",target=/deps,readonly');
+test("a comma or a quote in a path cannot add a mount option", () => {
+  const mounts = [{ source: '/a,target=/"b', target: "/c,d", writable: false }];
+  expect(argumentsFor({ mounts })).toContain('--mount=type=bind,"source=/a,target=/""b","target=/c,d",readonly');
 });
 
 test("an engine is trusted with the totals only if a container shows both caps", () => {

@@ -127,9 +127,9 @@ function hasUserNamespace(engine: Engine, account: Account): boolean {
 }
 
 function mountArgument({ source, target, writable }: Mount): string {
-  // The value is a line of CSV, and a host path may hold a comma.
-  const quotedSource = `"source=${source.replaceAll('"', '""')}"`;
-  return `--mount=type=bind,${quotedSource},target=${target}${writable ? "" : ",readonly"}`;
+  // The value is a line of CSV, and a path may hold a comma.
+  const paths = [`source=${source}`, `target=${target}`].map((field) => `"${field.replaceAll('"', '""')}"`);
+  return `--mount=type=bind,${paths.join(",")}${writable ? "" : ",readonly"}`;
 }
 
 /** An engine would fill these files with the host's user name, hosts and name servers, or leave the account nameless. */
