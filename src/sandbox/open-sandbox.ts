@@ -52,7 +52,7 @@ export async function openSandbox(backend: Backend, plan: SandboxPlan): Promise<
     const mounts = layOut(backend, plan);
     bridge = plan.bridge && (await openBridge(join(plan.folder, "bridge"), plan.bridge, backend.owner));
     mounts.push(...(plan.shown ?? []).flatMap((path) => mountsShowing(path, backend.owner)), ...(bridge?.mounts ?? []));
-    makeMountPoints(mounts, join(plan.folder, "tmp"));
+    if (backend.owner === undefined) makeMountPoints(mounts, join(plan.folder, "tmp"));
     const parts = [...backend.parts(), ...ownParts(plan)];
     checkParts(parts);
     const runner = await Runner.start(backend, mounts, limits);
@@ -83,7 +83,7 @@ function layOut({ owner }: Backend, { folder, workspace, home = [], dependencies
   return [...[...places, sharedMemory].map(({ source, target }) => ({ source, target, writable: true })), ...shared];
 }
 
-/** An engine would make the folders above a mount under an account of its own, and we could not remove them. */
+/** An engine would make the folders above a mount under an account of its own, and only root could remove them. */
 function makeMountPoints(mounts: readonly Mount[], hostTmp: string): void {
   for (const { target } of mounts.filter((mount) => mount.target.startsWith("/tmp/"))) {
     mkdirSync(join(hostTmp, relative("/tmp", dirname(target))), { recursive: true });

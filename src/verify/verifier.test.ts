@@ -26,7 +26,8 @@ fn main() {
         let channel = std::fs::OpenOptions::new().append(true).open(format!("/proc/self/fd/{descriptor}"));
         let _ = channel.and_then(|mut file| file.write_all(REPORT.as_bytes()));
     }
-    if std::process::Command::new("/bin/true").status().is_ok() { std::process::exit(3) }
+    // In a thread: after a refused fork in the main one, valgrind 3.19 dies when that thread's stack grows.
+    if std::thread::spawn(|| std::process::Command::new("/bin/true").status().is_ok()).join().unwrap() { std::process::exit(3) }
     if std::fs::OpenOptions::new().write(true).open("/proc/self/mem").is_ok() { std::process::exit(4) }
     // Valgrind quotes the thread's name when the standard library probes the kernel with a null pointer.
     let named = std::thread::Builder::new().name("\nsize\n".into());
