@@ -71,9 +71,15 @@ test("a missing checker is no healed bug: nothing is dropped, and the user is to
   expect(warnings).toContainEqual(expect.stringMatching(/^Could not verify vuln-0001.*valgrind does not start/));
   expect(sourceIn(variantIn(out, "own"), STARTER_BUG)).toContain("min(spans)");
 
-  const verdict = (label, kind) => ({ label, vulnerable: true, detail: "why", programs: [{ outcome: { kind } }] });
+  const verdict = (label, kind, ending) => ({
+    label,
+    vulnerable: true,
+    detail: "why",
+    programs: [{ outcome: { kind, ending } }],
+  });
   expect(harmBetween(verdict("confirmed", "fault"), verdict("unchecked", "unchecked"))).toBeUndefined();
   expect(harmBetween(verdict("confirmed", "fault"), verdict("unchecked", "rejected"))).toBe("hides the bug: why");
+  expect(harmBetween(verdict("confirmed", "fault"), verdict("unchecked", "unchecked", "crash"))).toBeDefined();
 });
 
 function triggersFor(text) {

@@ -3,6 +3,7 @@ import { openSources } from "../dataset/parquet/sample-source.ts";
 import { openTriggers } from "../dataset/triggers/read-triggers.ts";
 import type { SampleGuard } from "../mutate/checkout/guarded-results.ts";
 import { namesAfter } from "../mutate/checkout/sample-outcome.ts";
+import type { Outcome } from "./outcome.ts";
 import { type SampleVerdict, verdictOf } from "./verdict.ts";
 import { programOf, type Verifier } from "./verifier.ts";
 import type { VerifyReport } from "./verify-dataset.ts";
@@ -16,10 +17,15 @@ export function isSettled({ label, vulnerable }: SampleVerdict): boolean {
 export function harmBetween(before: SampleVerdict, after: SampleVerdict): string | undefined {
   if (!isSettled(before) || after.label === before.label) return undefined;
   const hasStopped = after.programs.some(
-    ({ outcome }, index) => outcome.kind === "unchecked" && before.programs[index]?.outcome.kind !== "unchecked",
+    ({ outcome }, index) => mayBeTheMachine(outcome) && before.programs[index]?.outcome.kind !== "unchecked",
   );
   if (after.label === "unchecked" && hasStopped) return undefined;
   return `${before.vulnerable || before.label === "refuted" ? "hides the bug" : "breaks the fix"}: ${after.detail}`;
+}
+
+/** A busy machine can make a program pass a limit, but it cannot make it crash. */
+function mayBeTheMachine(outcome: Outcome): boolean {
+  return outcome.kind === "unchecked" && outcome.ending !== "crash";
 }
 
 /** Refuses the rewrites that harm a sample of the checkout at `root`. That stays unmutated, and `before` is its report. */
