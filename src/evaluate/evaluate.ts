@@ -5,7 +5,7 @@ import type { Pack } from "../dataset/sample.ts";
 import { openOwnPack, readRun } from "../results/store/read-run.ts";
 import type { Run, RunInfo } from "../results/store/record.ts";
 import { RunWriter } from "../results/store/write-run.ts";
-import { openModel } from "./attempt/setup.ts";
+import { loadProgram, openModel } from "./attempt/setup.ts";
 import { type EvaluationOptions, type Setup, setupOf } from "./options.ts";
 import { readEarlierWork } from "./schedule/earlier-work.ts";
 import type { Executor } from "./schedule/executor.ts";
@@ -69,8 +69,9 @@ export async function evaluateWithin(schedule: Schedule, options: EvaluateOption
 /** Refuses at once what `evaluate` would refuse of these options, for callers with slow work to do first. */
 export async function checkEvaluation(options: EvaluationOptions): Promise<void> {
   const setup = await setupOf({ ...options, reporter: silentReporter });
-  if (options.queue === undefined) await openModel(setup.spec, silentReporter, options.apiKey);
-  else await (await openExecutor(setup, options)).close();
+  if (options.queue !== undefined) return (await openExecutor(setup, options)).close();
+  const model = await openModel(setup.spec, silentReporter, options.apiKey);
+  if (setup.scaffold === undefined) await loadProgram(setup.spec, model, options);
 }
 
 function waitingForRoom(out: string, { spec }: Setup, { reporter, signal }: EvaluationOptions): Patience {

@@ -1,8 +1,11 @@
+import { existsSync } from "node:fs";
 import { dirname, join, parse, resolve } from "node:path";
 import { InputError } from "../base/errors.ts";
 import { exists } from "../base/files.ts";
 import { silentReporter } from "../base/reporter.ts";
+import { MIZAN_JSON } from "../dataset/mizan-json.ts";
 import { type EvaluationOptions, type Setup, setupOf } from "../evaluate/options.ts";
+import { checkHidden } from "../evaluate/programs/mounts.ts";
 import type { Selection } from "../evaluate/selection.ts";
 import { withEarlierPrompt } from "../evaluate/task/earlier-prompt.ts";
 import { JOB_FILE, RUNS_FOLDER } from "../results/store/layout.ts";
@@ -66,6 +69,8 @@ export async function resolveStudy(given: JobOptions): Promise<Study> {
   const models: StudyModel[] = [];
   for (const choice of modelChoices(file?.options ?? {}, given))
     models.push(await studyModel(await withEarlierPrompt(choice, join(out, RUNS_FOLDER))));
+  const mounts = models.flatMap(({ setup }) => setup.spec.agent.mounts ?? []);
+  checkHidden(mounts, [out, ...[MIZAN_JSON, "samples"].map((name) => join(dataset ?? ".", name)).filter(existsSync)]);
   const twice = models.find(
     ({ name }, index) => models.findIndex((other) => other.name.toLowerCase() === name.toLowerCase()) < index,
   );

@@ -14,17 +14,30 @@ const commandSchema = timed.extend({
     output: z.string(),
   }),
 });
-const replySchema = timed.extend({
+const replied = timed.extend({
   reply: messageSchema.refine(({ role }) => role === "assistant") as z.ZodType<Reply>,
   usageUnknown: z.boolean(),
+});
+const replySchema = replied.extend({
   /** As it is sent back to the provider, with its signatures. */
   message: z.custom<AssistantMessage>((value) => z.object({ content: z.array(z.object({})) }).safeParse(value).success),
+});
+
+/** A reply to a program. Its `usedMs` is the whole attempt's, since a program's requests may overlap. */
+const responseSchema = replied.extend({
+  status: z.int().min(200).max(599),
+  isStream: z.boolean(),
+  /** The body as the program got it, deflated, in base64. */
+  packed: z.string(),
+  /** What its calls took over from the output of earlier ones. */
+  ids: z.array(z.string()),
 });
 
 export const stepsSchema = z.object({
   version: z.literal(1),
   commands: z.array(commandSchema),
   replies: z.array(replySchema),
+  responses: z.array(responseSchema).default([]),
 });
 
 /** What an attempt has done so far. A command's key is its text, and a reply's is a digest of the request. */
@@ -37,14 +50,16 @@ export type Steps = z.infer<typeof stepsSchema>;
 export class Journal {
   readonly commands: Shelf<Steps["commands"][number]>;
   readonly replies: Shelf<Steps["replies"][number]>;
+  readonly responses: Shelf<Steps["responses"][number]>;
 
   constructor(earlier?: Steps) {
     this.commands = new Shelf(earlier?.commands);
     this.replies = new Shelf(earlier?.replies);
+    this.responses = new Shelf(earlier?.responses);
   }
 
   get steps(): Steps {
-    return { version: 1, commands: this.commands.all, replies: this.replies.all };
+    return { version: 1, commands: this.commands.all, replies: this.replies.all, responses: this.responses.all };
   }
 }
 
@@ -65,8 +80,8 @@ class Shelf<Step extends Readonly<{ key: string }>> {
   }
 
   /** The first earlier step with this key. Each is given once. */
-  replay(key: string): Step | undefined {
-    const index = this.earlier.findIndex((step) => step.key === key);
+  replay(key: string, fits: (step: Step) => boolean = () => true): Step | undefined {
+    const index = this.earlier.findIndex((step) => step.key === key && fits(step));
     const step = index < 0 ? undefined : this.earlier.splice(index, 1)[0];
     if (step !== undefined) this.add(step);
     return step;

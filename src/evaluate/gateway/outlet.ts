@@ -7,6 +7,11 @@ const KEEP_ALIVE_MS = 15_000;
 /** More of a stream than this is not held back. */
 const MOST_HELD = 8 * 2 ** 20;
 
+/** A longer response is not kept for a replay. */
+export const MOST_COPIED = 4 * 2 ** 20;
+
+export type ResponseCopy = Readonly<{ status: number; isStream: boolean; text: string }>;
+
 interface OutletOptions {
   readonly isStream: boolean;
   /** Whether output goes to the program as it arrives, or only once the whole reply has. */
@@ -25,6 +30,7 @@ export class Outlet implements Relay {
   private whole: Readonly<{ status: number; text: string }> | undefined;
   private passable = "";
   private held = "";
+  private streamed: string | undefined = "";
   private isFinished = false;
 
   constructor(private readonly options: OutletOptions) {}
@@ -36,6 +42,12 @@ export class Outlet implements Relay {
   /** Whether the program can still be told of a failure in the provider's own way. */
   get canFail(): boolean {
     return this.response !== undefined && (this.whole === undefined || !this.response.headersSent);
+  }
+
+  /** The response so far, unless it is too long. */
+  get copy(): ResponseCopy | undefined {
+    const { status = 200, text = this.streamed } = this.whole ?? {};
+    return text === undefined || text.length > MOST_COPIED ? undefined : { status, isStream: !this.whole, text };
   }
 
   /** A program that has hung up may come back for the same reply. */
@@ -53,7 +65,7 @@ export class Outlet implements Relay {
 
   /** Forgets a response that failed. */
   reset(): void {
-    [this.whole, this.passable, this.held] = [undefined, "", ""];
+    [this.whole, this.passable, this.held, this.streamed] = [undefined, "", "", ""];
   }
 
   onWhole(status: number, text: string): void {
@@ -64,6 +76,8 @@ export class Outlet implements Relay {
   onEvent({ text, json, isMidReply }: StreamEvent): void {
     if (json !== undefined && this.options.isExtra?.(json)) return;
     this.held += text;
+    if (this.streamed !== undefined)
+      this.streamed = this.streamed.length > MOST_COPIED ? undefined : this.streamed + text;
     const isWanted = this.hasBegun || (this.options.isLive && this.isAttached);
     if (!(isMidReply && isWanted) && this.held.length <= MOST_HELD) return;
     this.passable += this.held;
@@ -110,6 +124,6 @@ export class Outlet implements Relay {
   }
 }
 
-function headersFor(isStream: boolean): Record<string, string> {
+export function headersFor(isStream: boolean): Record<string, string> {
   return { "content-type": isStream ? "text/event-stream" : "application/json" };
 }

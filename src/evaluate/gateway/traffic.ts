@@ -3,11 +3,14 @@ import type { JSONObject } from "@ai-sdk/provider";
 import { sumOf } from "../../base/collections.ts";
 import { messageOf } from "../../base/errors.ts";
 import { digestOf } from "../../base/hash.ts";
+import { usageOf } from "../../results/store/usage.ts";
+import type { Reply } from "../agents/agent.ts";
 import type { Ending, Session } from "../attempt/session.ts";
 import { Conversation } from "../models/conversation.ts";
 import type { Model, Question, Turn } from "../models/model.ts";
 import type { Route } from "./admission.ts";
-import { Outlet } from "./outlet.ts";
+import { headersFor, Outlet } from "./outlet.ts";
+import { type Replayed, Replays } from "./replays.ts";
 import { type Asking, type Placed, type Purpose, type Thread, Threads } from "./threads.ts";
 
 /** A request that has passed the allow-lists. */
@@ -24,6 +27,8 @@ interface TrafficParts {
 /** A request that the program has not had its reply to. */
 interface Pending {
   readonly digest: string;
+  /** Under which its reply is kept for a replay. */
+  readonly key: string;
   readonly owner: Thread;
   readonly outlet: Outlet;
   /** Ends its wait for the endpoint. Once it is sent, it is read to its end and billed. */
@@ -51,6 +56,7 @@ export class Traffic {
   /** Whether a reply broke off after the program had got some of it. */
   hasBrokenOff = false;
   private readonly threads: Threads;
+  private readonly replays: Replays;
   private readonly pending = new Set<Pending>();
   /** For each conversation whose last request failed, the ending that stands unless the program gets past that. */
   private readonly failures = new Map<Thread, Ending>();
@@ -59,6 +65,7 @@ export class Traffic {
 
   constructor(private readonly parts: TrafficParts) {
     this.threads = new Threads(parts.purposeOf);
+    this.replays = new Replays(parts.session);
   }
 
   /** Resolves once the response is sent, or never will be. */
@@ -87,8 +94,13 @@ export class Traffic {
       if (message.role === "tool") this.toolOutput += message.text;
     }
     const isStream = admitted.body.stream === true || path.endsWith("alt=sse");
+    const key = this.replays.keyOf(placed, `${path} ${isStream}`);
+    const earlier = this.replays.take(key);
+    if (earlier !== undefined) return session.step(() => this.replay(earlier, placed, response));
+
     const outlet = new Outlet({ isStream, isLive: isLive && !this.hasBrokenOff, isExtra: counted?.isExtra });
-    const request: Pending = { digest, owner: placed.owner, outlet, giveUp: new AbortController(), isDelayed: true };
+    const giveUp = new AbortController();
+    const request: Pending = { digest, key, owner: placed.owner, outlet, giveUp, isDelayed: true };
     outlet.attach(response);
     this.pending.add(request);
     this.isCalling = false;
@@ -156,18 +168,34 @@ export class Traffic {
     const { outlet } = request;
     const turn = await session.awaitReply(() => model.obtain(question, session));
     const { reply, ending } = turn;
-    if (reply !== undefined) {
-      session.record(this.threads.addReply(reply, thread));
-      this.hasReplied = true;
-      this.isCalling = reply.calls.length > 0;
-    }
+    if (reply !== undefined) this.record(reply, thread);
     if (ending === undefined) {
       this.failures.delete(owner);
       this.failuresPassedOn = 0;
     } else if (canBeMended(turn) && outlet.canFail && this.failuresPassedOn++ < MOST_FAILURES_PASSED_ON) {
       this.failures.set(owner, ending);
     } else throw session.end(ending);
+    const { copy } = outlet;
     outlet.finish();
+    if (ending === undefined && copy !== undefined) this.replays.keep(request.key, reply, copy);
+  }
+
+  private async replay(earlier: Replayed, { thread, owner }: Placed, response: ServerResponse): Promise<void> {
+    const { session } = this.parts;
+    const { reply, usageUnknown, usedMs, response: copy } = earlier;
+    await session.awaitReply(async () => {
+      session.use({ usage: usageOf(reply), gap: usageUnknown ? "unreported" : undefined });
+      session.clock.add(Math.max(0, usedMs - session.clock.elapsedMs));
+    });
+    this.record(reply, thread);
+    this.failures.delete(owner);
+    response.writeHead(copy.status, headersFor(copy.isStream)).end(copy.text);
+  }
+
+  private record(reply: Reply, thread: Thread): void {
+    this.parts.session.record(this.threads.addReply(reply, thread));
+    this.hasReplied = true;
+    this.isCalling = reply.calls.length > 0;
   }
 
   /**

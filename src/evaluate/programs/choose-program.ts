@@ -17,6 +17,7 @@ interface ProgramChoice {
   readonly mount?: readonly string[];
   readonly reasoningEffort?: ReasoningEffort;
   readonly commandTimeLimit?: number;
+  readonly stream?: boolean;
   readonly reporter?: Reporter;
 }
 
@@ -43,6 +44,8 @@ export function chooseProgram(options: ProgramChoice): Spec["agent"] {
   );
   if (unheeded)
     throw new InputError(`${who} writes its own requests, so ${flagOf(unheeded[0])} cannot apply. Drop it.`);
+  if (options.stream === false)
+    throw new InputError(`${who} writes its own requests, so --no-stream cannot apply. Drop it.`);
   if (reasoningEffort !== undefined && !known?.efforts.includes(reasoningEffort)) {
     const taken = known?.efforts.length ? `only ${known.efforts.join(", ")} as its` : "no";
     throw new InputError(`${who} takes ${taken} --reasoning-effort.`);

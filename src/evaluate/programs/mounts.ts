@@ -13,6 +13,8 @@ const LEAD_OUT = ["/proc", "/sys", "/dev", "/run", "/var/run"];
 /** How far below a folder we look for a dataset. */
 const SEARCH_DEPTH = 2;
 
+const overlaps = (path: string) => (place: string) => isInside(path, place) || isInside(place, path);
+
 /** Checks a folder of `--mount`, and gives how to show it. */
 export function shownFolder(given: string): ShownPath {
   const target = resolve(given);
@@ -26,7 +28,6 @@ export function shownFolder(given: string): ShownPath {
     refuse(`cannot be read: ${causeOf(error)}`);
   }
   if (!statSync(source).isDirectory()) refuse("is not a folder");
-  const overlaps = (path: string) => (place: string) => isInside(path, place) || isInside(place, path);
   const covered = target === "/tmp" ? target : SANDBOX_OWN.find(overlaps(target));
   if (covered !== undefined) refuse(`would cover the sandbox's own ${covered}. Copy what you need to another folder`);
   if (LEAD_OUT.some(overlaps(source))) refuse("would lead out of the sandbox");
@@ -36,10 +37,10 @@ export function shownFolder(given: string): ShownPath {
   return { source, target };
 }
 
-/** Refuses mounts that would show one of these files or folders, which need not exist yet. */
+/** Refuses mounts that would show any of these files or folders, or a part of one. They need not exist yet. */
 export function checkHidden(mounts: readonly string[], labelled: readonly string[]): void {
   for (const mount of mounts) {
-    const shown = labelled.find((path) => isInside(realPathOf(mount), realPathOf(path)));
+    const shown = labelled.find((path) => overlaps(realPathOf(mount))(realPathOf(path)));
     if (shown !== undefined) {
       throw new InputError(
         `--mount ${mount} would show the labels in ${shown}. Mount a folder that has only the tool.`,

@@ -6,7 +6,7 @@ import { anthropicMessages } from "../../models/protocols/anthropic-messages.ts"
 import { argumentsText } from "../../models/protocols/chat-completions.ts";
 import { asObjects, asText } from "../../models/protocols/json.ts";
 import { type Dialect, HIDDEN_REASONING } from "./dialect.ts";
-import { data, jsonSchema, oneOf, only, requestFor, textOr, texts, typed } from "./fields.ts";
+import { data, jsonSchema, oneOf, only, requestFor, textOr, texts, tier, typed } from "./fields.ts";
 
 /** Without their dates. */
 const BETAS = `advanced-tool-use claude-code compact context-1m context-management effort extended-cache-ttl
@@ -43,8 +43,9 @@ const edit = only("instructions pause_after_compaction clear_tool_inputs", {
   type: z.string().regex(/^(clear_thinking|clear_tool_uses|compact)_\d{8}$/),
   ...{ keep: amount, trigger: amount, clear_at_least: amount, exclude_tools: texts },
 });
-const request = only("max_tokens stream temperature top_k top_p service_tier", {
+const request = only("max_tokens stream temperature top_k top_p", {
   ...cached,
+  service_tier: tier,
   system: textOr(z.array(shown[0])),
   messages: z.array(only("role clear_at", { content: textOr(z.array(block)), output_config: outputConfig })),
   tools: z.array(tool),

@@ -6,7 +6,7 @@ import { decodeCompletion } from "../../models/protocols/chat-codec.ts";
 import { chatCompletions, readContent } from "../../models/protocols/chat-completions.ts";
 import { asObject, asObjects, asText } from "../../models/protocols/json.ts";
 import type { Dialect } from "./dialect.ts";
-import { data, dataUrl, jsonSchema, one, oneOf, only, requestFor, textOr, texts, typed } from "./fields.ts";
+import { dataUrl, jsonSchema, labels, one, oneOf, only, requestFor, textOr, texts, tier, typed } from "./fields.ts";
 
 const text = typed("text refusal", "text refusal", { cache_control: only("type ttl") });
 const part = oneOf(
@@ -25,7 +25,7 @@ const message = only("role name tool_call_id refusal reasoning reasoning_content
 });
 const request = only(
   `stream temperature top_p top_k min_p seed max_tokens max_completion_tokens frequency_penalty presence_penalty
-   repetition_penalty logprobs top_logprobs parallel_tool_calls reasoning_effort verbosity service_tier store user
+   repetition_penalty logprobs top_logprobs parallel_tool_calls reasoning_effort verbosity user
    prompt_cache_key safety_identifier`,
   {
     messages: z.array(message),
@@ -37,7 +37,9 @@ const request = only(
     chat_template_kwargs: only("enable_thinking thinking reasoning_effort"),
     stop: textOr(texts),
     logit_bias: z.record(z.string(), z.number()),
-    metadata: data,
+    metadata: labels,
+    service_tier: tier,
+    store: z.literal(false),
     n: one,
   },
 );

@@ -39,8 +39,11 @@ export const texts = z.array(z.string());
 export const dataUrl = z.string().regex(/^data:/);
 /** More replies than one would pass by the transcript. */
 export const one = z.literal(1);
+/** A faster tier costs more than the run's prices say. */
+export const tier = z.enum(["auto", "default", "flex", "standard_only"]);
+export const labels = z.record(z.string(), z.string());
 
 /** Some servers fetch a schema that another refers to by its URL. */
 export const jsonSchema = z
   .unknown()
-  .refine((schema) => !/"\$(ref|dynamicRef)":"(?!#)[^"]*[:/]/.test(JSON.stringify(schema)));
+  .refine((schema) => !/"\$(ref|dynamicRef|recursiveRef)":"(?!#)/.test(JSON.stringify(schema)));

@@ -6,7 +6,7 @@ import { argumentsText } from "../../models/protocols/chat-completions.ts";
 import { asObjects, asText } from "../../models/protocols/json.ts";
 import { openaiResponses } from "../../models/protocols/openai-responses.ts";
 import { type Dialect, HIDDEN_REASONING } from "./dialect.ts";
-import { data, dataUrl, jsonSchema, oneOf, only, requestFor, textOr, typed } from "./fields.ts";
+import { data, dataUrl, jsonSchema, labels, oneOf, only, requestFor, textOr, tier, typed } from "./fields.ts";
 
 const onClient = { execution: z.literal("client") };
 const callable = [
@@ -52,8 +52,8 @@ const item = oneOf(
   typed("additional_tools", `${ITEM} role`, { tools }),
 );
 const request = only(
-  `instructions stream store temperature top_p top_logprobs max_output_tokens parallel_tool_calls truncation
-   service_tier prompt_cache_key prompt_cache_retention safety_identifier user`,
+  `instructions stream temperature top_p top_logprobs max_output_tokens parallel_tool_calls truncation
+   prompt_cache_key prompt_cache_retention safety_identifier user`,
   {
     input: textOr(z.array(item)),
     tools,
@@ -62,10 +62,14 @@ const request = only(
     text: only("verbosity", { format: only("type name description strict", { schema: jsonSchema }) }),
     include: z.array(z.enum(["reasoning.encrypted_content", "message.output_text.logprobs"])),
     stream_options: only("include_obfuscation reasoning_summary_delivery"),
-    metadata: z.record(z.string(), z.string()),
-    client_metadata: z.record(z.string(), z.string()),
+    metadata: labels,
+    client_metadata: labels,
+    service_tier: tier,
   },
-);
+).extend({
+  // OpenAI stores a response unless it is told not to, and a later request could refer to it.
+  store: z.literal(false).default(false),
+});
 
 export const responsesDialect: Dialect = {
   protocol: openaiResponses,
