@@ -6,6 +6,7 @@ import { packagePath } from "../src/base/paths.ts";
 import { example, wholeNumber } from "../src/cli/arguments.ts";
 import { newProgram, runCommandLine } from "../src/cli/program.ts";
 import { installedToolchain } from "../src/sandbox/toolchain.ts";
+import { benchGateway } from "./gateway.ts";
 import { benchHarness } from "./harness.ts";
 import {
   againstPeer,
@@ -33,6 +34,7 @@ const PARTS: Readonly<Record<string, (setting: Setting & Options) => Promise<str
   verify: verifying,
   study: scoringStudy,
   harness: ({ dataset, inspect }) => benchHarness({ dataset, inspect }),
+  gateway: ({ scratch, rounds }) => benchGateway(scratch, rounds),
   tenfold: mutatingTenfold,
 };
 

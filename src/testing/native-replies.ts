@@ -66,7 +66,7 @@ function openai({ text, reasoning, calls, inputTokens }, model) {
   const events = [
     { type: "response.created", response: { ...head, status: "in_progress", output: [] } },
     ...output.flatMap((item, output_index) => [
-      { type: "response.output_item.added", output_index, item },
+      { type: "response.output_item.added", output_index, item: item.content ? { ...item, content: [] } : item },
       ...(item.content ? [{ type: "response.output_text.delta", output_index, item_id: item.id, delta: text }] : []),
       { type: "response.output_item.done", output_index, item },
     ]),

@@ -3,24 +3,26 @@ import { describe, expect, test } from "vitest";
 import { packagePath } from "../../src/base/paths.ts";
 import { checkout } from "../../src/dataset/checkout/checkout.ts";
 import { prepareDataset } from "../../src/dataset/parquet/prepare-dataset.ts";
+import { evaluate } from "../../src/evaluate/evaluate.ts";
 import { CODING_AGENTS } from "../../src/evaluate/programs/coding-agents.ts";
 import { scanRun } from "../../src/results/scan/scan.ts";
 import { scoreRun } from "../../src/results/score/score.ts";
 import { temporaryFolder } from "../../src/testing/folders.ts";
 import { answerCommand } from "../../src/testing/model-server.ts";
 import { nativeReply } from "../../src/testing/native-replies.ts";
-import { runScript } from "../../src/testing/numbered-pack.ts";
+import { numberedPack, runScript, scriptedModel } from "../../src/testing/numbered-pack.ts";
 import { AGENTS, resultsIn, running } from "./scripts.ts";
 
 const TESTED = (process.env.MIZAN_TEST_AGENTS ?? "codex").split(",");
-const { MIZAN_TEST_DATASET: DATASET, MIZAN_TEST_VULN: VULN = "vuln-0003" } = process.env;
+// By default a sample of the public dataset that has two dependencies.
+const { MIZAN_TEST_DATASET: DATASET, MIZAN_TEST_SAMPLE: SAMPLE = "vuln-0018/sample-00018-crate" } = process.env;
 const sandbox = (process.env.MIZAN_TEST_SANDBOXES ?? "bubblewrap").split(",")[0];
 const apiKey = "sk-dummy-key-of-the-host";
 const WRITE = answerCommand({ is_vulnerable: true });
 
-async function packOf(dataset, vulnId, level) {
+async function packOf(dataset, vulnId) {
   const output = temporaryFolder();
-  await checkout({ dataset, output, vulnIds: [vulnId], level });
+  await checkout({ dataset, output, vulnIds: [vulnId], includeFixed: true });
   return (await prepareDataset({ checkout: output, output: join(output, "dataset.parquet") })).file;
 }
 
@@ -28,12 +30,13 @@ describe.each(TESTED)("%s", (agent) => {
   const { model, shell, delegate } = AGENTS[agent];
   const attemptWith = (script, options) => runScript(script, { agent, model, apiKey, sandbox, ...options });
 
-  async function expectAudit(dataset) {
+  async function expectAudit(dataset, sampleId) {
     const look = "find . -name '*.rs' -not -path './target/*' | xargs cat | grep -m3 unsafe; env";
     const script = running(shell, [look, "cargo check 2>&1 | grep -E '^ *(Checking|Compiling|Finished)'", WRITE]);
-    const { run, attempt, messages, requests } = await attemptWith(script, { dataset, limit: 1 });
+    const { run, attempt, messages, requests } = await attemptWith(script, { dataset, sampleIds: [sampleId] });
     expect(attempt).toMatchObject({ stopReason: "submitted", usage: { inputTokens: 400, outputTokens: 40 } });
-    expect(await scoreRun(run)).toMatchObject({ scored: 1, cvc_accuracy: 1, denied_requests: 0 });
+    expect(await scoreRun(run)).toMatchObject({ scored: 1, invalid_json_rate: 0, denied_requests: 0 });
+    expect((await scoreRun(run)).cvc_accuracy).toBe(Number(run.samples[0].labels.isVulnerable));
     expect(run.info).toMatchObject({
       subject: { name: model, program: agent },
       settings: { agentVersion: CODING_AGENTS.get(agent).version },
@@ -54,15 +57,16 @@ describe.each(TESTED)("%s", (agent) => {
   }
 
   test("audits a sample of the starter dataset", async () => {
-    await expectAudit(await packOf(packagePath("starter"), "vuln-0001", "function"));
+    await expectAudit(await packOf(packagePath("starter"), "vuln-0001"), "vuln-0001/sample-00001-function");
   });
 
   test.runIf(DATASET)("audits a sample whose dependencies are already compiled", async () => {
-    const dataset = await packOf(DATASET, VULN, "crate");
-    const built = await expectAudit(dataset);
+    const dataset = await packOf(DATASET, SAMPLE.split("/")[0]);
+    const built = await expectAudit(dataset, SAMPLE);
     expect(built.match(/(Checking|Compiling) \S+ v\S+/g)).toHaveLength(built.match(/\(\/workspace/g).length);
     const listing = await attemptWith(() => ({}), {
       dataset,
+      sampleIds: [SAMPLE],
       agent: undefined,
       agentCommand: "find /deps -name '*.rmeta'",
     });
@@ -88,6 +92,20 @@ describe.each(TESTED)("%s", (agent) => {
   test("reaches the time limit", async () => {
     const { attempt } = await attemptWith(running(shell, ["tail -f /dev/null"]), { timeLimit: 4 });
     expect(attempt).toMatchObject({ stopReason: "time-limit", answer: null });
+  });
+
+  test("pauses at the cost limit, and goes on without paying again", async () => {
+    const server = await scriptedModel(running(shell, ["cat src/lib.rs", "cargo check", WRITE]));
+    const [dataset, out] = [await numberedPack(1), temporaryFolder()];
+    // Each reply costs a dollar.
+    const prices = { input: 10_000, output: 0 };
+    const options = { ...server.options, agent, model, apiKey, sandbox, dataset, out, prices };
+    expect((await evaluate({ ...options, costLimit: 3 })).attempts).toEqual([]);
+    expect(server.requests).toHaveLength(3);
+
+    const run = await evaluate({ ...options, costLimit: 9 });
+    expect(run.attempts).toMatchObject([{ stopReason: "submitted", costUsd: 4, answer: expect.any(String) }]);
+    expect(server.requests.map(resultsIn)).toEqual([0, 1, 2, 3]);
   });
 
   test("rides out an outage, a rate limit and a reply that breaks off", async () => {
@@ -142,10 +160,10 @@ describe.each(TESTED)("%s", (agent) => {
   // Gemini CLI compacts only between two prompts of a user.
   test.skipIf(agent === "gemini-cli")("keeps a compaction apart", async () => {
     const replies = [
-      { calls: [shell("echo first")] },
-      { calls: [shell("echo second")], inputTokens: 990_000 },
+      { calls: [shell("echo apple")] },
+      { calls: [shell("echo banana")], inputTokens: 990_000 },
       { text: "<summary>Nothing so far.</summary>" },
-      { calls: [shell("echo third")] },
+      { calls: [shell("echo cherry")] },
       { text: "Done." },
     ];
     const { attempt, messages } = await attemptWith((request) => nativeReply(request, replies.shift()));
@@ -155,10 +173,10 @@ describe.each(TESTED)("%s", (agent) => {
       "compaction 1: assistant",
     ]);
     const main = messages.filter(({ thread }) => !thread);
-    expect(main.filter(({ role }) => role === "tool").map(({ text }) => /first|second|third/.exec(text)[0])).toEqual([
-      "first",
-      "second",
-      "third",
+    expect(main.filter(({ role }) => role === "tool").map(({ text }) => /apple|banana|cherry/.exec(text)[0])).toEqual([
+      "apple",
+      "banana",
+      "cherry",
     ]);
     expect(main.filter(({ text }) => text.includes("Nothing so far.")).map(({ role }) => role)).toEqual(["user"]);
     expect(main.filter(({ text }) => text.includes("Audit the Rust crate"))).toHaveLength(1);

@@ -176,7 +176,11 @@ test("after a pause at the cost limit, a program gets its replies again until it
 });
 
 test("a provider's failure is not the program's, whatever the program then writes", async () => {
-  const agentCommand = commandOf(asking(CHAT, chat("First.")), asking(CHAT, chat("Second.")));
+  const messages = ["First.", ".", "Second."].map((content, turn) => ({
+    role: turn % 2 ? "assistant" : "user",
+    content,
+  }));
+  const agentCommand = commandOf(asking(CHAT, chat("First.")), asking(CHAT, chat("", { messages })));
   const failing = (failure) => (request) => (JSON.stringify(request.body).includes("Second") ? failure : { text: "." });
   const endingAfter = async (failure, options) =>
     (await runScript(failing(failure), { agentCommand, sandbox, ...options })).attempt.stopReason;

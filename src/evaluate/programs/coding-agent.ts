@@ -34,6 +34,8 @@ export interface CodingAgent {
   /** Those whose protocol it speaks. */
   readonly providers: readonly string[];
   readonly efforts: readonly ReasoningEffort[];
+  /** It ends when a stream breaks off. So it gets each reply once that is whole, and we can ask again unnoticed. */
+  readonly needsWholeReplies?: true;
   launch(setting: LaunchSetting): Launch;
   purposeOf(request: Asking): Purpose;
 }

@@ -10,6 +10,7 @@ export const geminiCli: CodingAgent = {
   version: "0.72.0",
   providers: ["google"],
   efforts: [],
+  needsWholeReplies: true,
   launch({ model, origin, key }) {
     const modelConfig = { model };
     const settings = {

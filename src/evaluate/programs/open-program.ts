@@ -36,7 +36,7 @@ export async function openProgram(spec: Spec, model: Model | undefined, work: Wo
   const installed = agent && (await installation(agent, version ?? agent.version, work));
   const admission = spec.model === undefined ? undefined : new Admission(spec.model);
   // Once a program has ended over a reply that broke off, it gets only whole replies.
-  let isLive = true;
+  let isLive = !agent?.needsWholeReplies;
 
   function begin(): ProgramTry {
     const key = `mizan-${randomBytes(24).toString("hex")}`;

@@ -80,7 +80,7 @@ test("a command that fails is errored, and one that cannot start stops the run",
 
 test("the clippy example finds the starter's uninitialised vector, and not its fix", async () => {
   const output = temporaryFolder();
-  await checkout({ dataset: STARTER, output, vulnIds: ["CLIPPYVULN"], level: "function", includeFixed: true });
+  await checkout({ dataset: STARTER, output, vulnIds: ["vuln-0006"], level: "file", includeFixed: true });
   const { file: dataset } = await prepareDataset({ checkout: output, output: join(output, "dataset.parquet") });
   const [example, sysroot] = [
     packagePath("examples/clippy"),

@@ -105,7 +105,7 @@ function headerRow(columns: readonly Column[], sorting: Sorting, redraw: () => v
 
 function tableRow(row: Row, columns: readonly Column[], sorting: Sorting, variantCell: HTMLElement): HTMLElement {
   const { entry, coverage, leftOut } = row;
-  const { kind, name } = entry.identity.subject;
+  const { kind, name, program, tools } = entry.identity.subject;
   const warning = (count: number, ending: "errored" | "unfinished"): Child =>
     count > 0 && [
       " ",
@@ -113,6 +113,8 @@ function tableRow(row: Row, columns: readonly Column[], sorting: Sorting, varian
     ];
   const tags = [
     kind !== "model" && [" ", h("span", { class: "tag" }, kind)],
+    program !== undefined && [" ", h("span", { class: "tag" }, program)],
+    tools === "other" && [" ", h("span", { class: "tag warning" }, "other tools")],
     warning(coverage.errored, "errored"),
     warning(coverage.unfinished, "unfinished"),
   ];
