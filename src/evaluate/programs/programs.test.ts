@@ -78,9 +78,9 @@ test("a command that fails is errored, and one that cannot start stops the run",
   await expect(runOf("no-such-analyser")).rejects.toThrow(/no-such-analyser: .*not found/);
 });
 
-test("the clippy example finds the starter's uninitialised vector, and not its fix", async () => {
+test("the clippy example finds the starter's wrong bound on Send, and not its fix", async () => {
   const output = temporaryFolder();
-  await checkout({ dataset: STARTER, output, vulnIds: ["vuln-0006"], level: "file", includeFixed: true });
+  await checkout({ dataset: STARTER, output, vulnIds: ["vuln-0005"], level: "file", includeFixed: true });
   const { file: dataset } = await prepareDataset({ checkout: output, output: join(output, "dataset.parquet") });
   const [example, sysroot] = [
     packagePath("examples/clippy"),
