@@ -27,7 +27,7 @@ async function packOf(dataset, vulnId) {
 }
 
 describe.each(TESTED)("%s", (agent) => {
-  const { model, shell, delegate } = AGENTS[agent];
+  const { model, shell, delegate, others } = AGENTS[agent];
   const attemptWith = (script, options) => runScript(script, { agent, model, apiKey, sandbox, ...options });
 
   async function expectAudit(dataset, sampleId) {
@@ -71,6 +71,13 @@ describe.each(TESTED)("%s", (agent) => {
       agentCommand: "find /deps -name '*.rmeta'",
     });
     expect(listing.messages.at(-1).text).toContain(".rmeta");
+  });
+
+  test.each(others)("sends nothing that is denied with %j", async ({ shell: own = shell, ...options }) => {
+    const { attempt, requests } = await attemptWith(running(own, [WRITE]), options);
+    expect(attempt).toMatchObject({ stopReason: "submitted", answer: expect.any(String) });
+    expect(attempt.deniedRequests).toBeUndefined();
+    if (options.reasoningEffort) expect(JSON.stringify(requests[0].body)).toContain('"effort":"low"');
   });
 
   test("reaches the message limit, and its answer counts", async () => {
