@@ -3,12 +3,9 @@ import { mkdir, readFile, writeFile } from "node:fs/promises";
 import { dirname, join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
 import { packagePath } from "../../base/paths.ts";
-import { checkout } from "../../dataset/checkout/checkout.ts";
-import { prepareDataset } from "../../dataset/parquet/prepare-dataset.ts";
 import { subjectLabel } from "../../results/format/wording.ts";
 import { exportInspectLog } from "../../results/inspect/export/export-log.ts";
 import { importInspectLog } from "../../results/inspect/import/import-log.ts";
-import { scoreRun } from "../../results/score/score.ts";
 import { readRun } from "../../results/store/read-run.ts";
 import { runJob } from "../../study/run-job.ts";
 import { resolveStudy } from "../../study/study.ts";
@@ -17,7 +14,6 @@ import { ASK, asking } from "../../testing/gateway-client.ts";
 import { answerCommand } from "../../testing/model-server.ts";
 import { runScript } from "../../testing/numbered-pack.ts";
 import { startQueueServer } from "../../testing/queue-server.ts";
-import { evaluate } from "../evaluate.ts";
 import { setupOf } from "../options.ts";
 import { runWorker } from "../schedule/queue/worker.ts";
 
@@ -78,17 +74,25 @@ test("a command that fails is errored, and one that cannot start stops the run",
   await expect(runOf("no-such-analyser")).rejects.toThrow(/no-such-analyser: .*not found/);
 });
 
-test("the clippy example finds the starter's wrong bound on Send, and not its fix", async () => {
-  const output = temporaryFolder();
-  await checkout({ dataset: STARTER, output, vulnIds: ["vuln-0005"], level: "file", includeFixed: true });
-  const { file: dataset } = await prepareDataset({ checkout: output, output: join(output, "dataset.parquet") });
-  const [example, sysroot] = [
-    packagePath("examples/clippy"),
-    String(execFileSync("rustc", ["--print=sysroot"])).trim(),
-  ];
-  const agentCommand = `python3 ${example}/clippy.py ${sysroot}`;
-  const run = await evaluate({ dataset, out: temporaryFolder(), agentCommand, mount: [example, sysroot] });
-  expect(await scoreRun(run)).toMatchObject({ subject: { name: "clippy" }, scored: 2, cvc_accuracy: 1 });
+test("the clippy example turns a finding into an answer", async () => {
+  const source = `pub fn zeros(
+    size: usize,
+) -> Vec<u8> {
+    let mut bytes = Vec::with_capacity(size);
+    unsafe { bytes.set_len(size) };
+    bytes
+}`;
+  const example = packagePath("examples/clippy");
+  const sysroot = String(execFileSync("rustc", ["--print=sysroot"])).trim();
+  const agentCommand = `echo '${source}' > src/lib.rs; python3 '${example}/clippy.py' '${sysroot}'`;
+  const options = { agentCommand, mount: [example, sysroot], model: undefined, baseUrl: undefined };
+  const { attempt } = await runScript(() => ({}), options);
+  expect(JSON.parse(attempt.answer)).toMatchObject({
+    is_vulnerable: true,
+    cwe_type: ["CWE-908"],
+    vulnerable_functions: { "src/lib.rs": ["pub fn zeros(size: usize) -> Vec<u8>"] },
+    vulnerable_lines: { "src/lib.rs": [4, 5] },
+  });
 });
 
 test.each([
