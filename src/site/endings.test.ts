@@ -97,3 +97,21 @@ test("an unfinished transcript gives the messages around its NUL bytes and broke
   const folder = temporaryFolder({ "t.jsonl": `${line}{"ro\0\0\0${line}\0\0le"}\nbroken\n${line}\0\0\0\n\0` });
   expect(await readMessages(folder, "t.jsonl")).toEqual([says("a"), says("a"), says("a")]);
 });
+
+test("a command's run is marked, and its trajectory tells the threads apart", async () => {
+  const messages = [
+    says("Main."),
+    { ...says("Aside."), thread: "subagent 1" },
+    { role: "system", text: "The gateway denied POST /v1/files.", thread: "gateway" },
+  ];
+  const subject = { kind: "model", name: "scripted/one", program: "asker", tools: "other" };
+  const run = madeUpRun(samples, () => ({ answer: null, messages, deniedRequests: 1 }), { subject });
+  const { url } = await siteOf([await stored(run)]);
+  const { page } = await openPage(browser, `${url}#baselines=off`);
+  expect(await page.locator(".leaderboard th .tag").allTextContents()).toEqual(["asker", "other tools"]);
+
+  await page.goto(linkTo(url, samples[0]).replace("benign", "vanilla"));
+  await page.getByText("Aside.").waitFor();
+  expect(await page.locator("summary .tag").allTextContents()).toEqual(["subagent 1", "gateway"]);
+  expect(await page.locator("main").textContent()).toMatch(/Denied requests\s*1/);
+});
