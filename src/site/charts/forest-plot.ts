@@ -36,8 +36,8 @@ const SYMBOLS = [
 ];
 const FONT_SIZE = 12.5;
 /** A text cannot be measured without a browser. This is a generous mean for the usual sans-serif fonts. */
-const CHARACTER_WIDTH = 7;
-const BOLD_CHARACTER_WIDTH = 8;
+const CHARACTER_WIDTH = 7.3;
+const BOLD_CHARACTER_WIDTH = 9.3;
 const LINE_HEIGHT = 16;
 const GAP = 7;
 const INDENT = 12;
