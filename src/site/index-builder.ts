@@ -149,7 +149,7 @@ function titleOf({ identity, benchmark, seed }: SiteBaseline): string {
 }
 
 /** Of the settings, only numbers and switches: the others are lists and objects. */
-function setupOf({ agent, epochs, dataset, settings, environment, createdAt }: RunInfo): [string, string][] {
+function setupOf({ agent, epochs, dataset, settings, environment, createdAt, cutoff }: RunInfo): [string, string][] {
   const facts = {
     started: createdAt,
     scaffold: agent,
@@ -157,6 +157,7 @@ function setupOf({ agent, epochs, dataset, settings, environment, createdAt }: R
     mutations: dataset.mutations.join(", "),
     "mutation seed": dataset.seed,
     placement: dataset.placement,
+    "model's cut-off": cutoff,
     "dataset digest": dataset.digest,
   };
   const limits = Object.entries(settings).filter(

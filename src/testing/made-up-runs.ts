@@ -33,6 +33,16 @@ export function pairsOfTwins(count) {
   ]);
 }
 
+/** One letter for each sample: its label is confirmed, refuted or unchecked, or with "-" was never verified. */
+export function withEvidence(samples, letters) {
+  return samples.map((sample, index) => {
+    const label = { c: "confirmed", r: "refuted", u: "unchecked" }[letters[index]];
+    return label
+      ? { ...sample, evidence: { label, checker: label === "unchecked" ? null : "asan", detail: "made up" } }
+      : sample;
+  });
+}
+
 /** The text of a `results.json`: the sample's labels, with some fields replaced. */
 export function answerText({ labels }, fields = {}) {
   return JSON.stringify({

@@ -10,7 +10,7 @@ export const UNREADABLE_CALL = "Nothing was run. Your tool call was malformed, a
 const SERVERS_WORDS = new RegExp(`(?<=${UNREADABLE_CALL}): .*`);
 
 const VERSIONS = ["mizan", "rustc", "sandbox", "inspect_ai"];
-const FILTERS = ["sampleIds", "level", "vulnIds", "cweTypes"];
+const FILTERS = ["sampleIds", "level", "vulnIds", "cutoff", "cweTypes"];
 const TEXT_SETTINGS = [...FILTERS, "reasoningEffort", "prices", "agentDigest", "answeredBy", "agentVersion"];
 /** Provider options that shape a reply. Others can name a user, a project or a server. */
 const SAMPLING_OPTION = /reasoning|thinking|thoughts|effort|budget|verbosity|penalty|^(top|min)_?[pk]$|^(seed|type)$/i;
@@ -44,6 +44,7 @@ export function publishableInfo(info: RunInfo): RunInfo {
       ...(servedModel && { servedModel }),
     },
     createdAt,
+    cutoff: info.cutoff,
     absentSamples,
     unbuildableSamples,
   };

@@ -10,11 +10,18 @@ import { grid } from "./grid.ts";
 import { leaderboard } from "./leaderboard.ts";
 import { leavesOutInvalid, rowsOf } from "./rows.ts";
 import { inVariantOrder } from "./variant-order.ts";
+import { verifiedSection } from "./verified.ts";
 
 export function showOverview(main: HTMLElement, site: Site): void {
   let rows = rowsOf(site, currentChoices());
   const variants = inVariantOrder(site.runs.map(({ variant }) => variant));
-  const sections = [leaderboard(() => rows), endingsSection(() => rows), chart(site, () => rows), grid(() => rows)];
+  const sections = [
+    leaderboard(() => rows),
+    verifiedSection(() => rows, site.index.seed),
+    endingsSection(() => rows),
+    chart(site, () => rows),
+    grid(() => rows),
+  ];
   const drawAll = (): void => {
     for (const section of sections) section.draw();
   };

@@ -99,7 +99,12 @@ function validPartOf(result: EntryResult): EntryResult[] {
 function mergeEqual(baselines: readonly Row[]): Row[] {
   const keyOf = ({ entry, results, sums }: Row): string => {
     const guessed = sums.total.lineGuesses > 0 ? sums.clusters : sums.total.correct;
-    return JSON.stringify([entry.model, entry.dataset, guessed, results.map(({ sample }) => sample.id)]);
+    return JSON.stringify([
+      entry.model,
+      entry.dataset,
+      guessed,
+      results.map(({ sample }) => [sample.id, sample.evidence]),
+    ]);
   };
   return [...groupBy(baselines, keyOf).values()].flatMap((equal) =>
     equal.slice(0, 1).map((row) => ({ ...row, merged: equal.map(({ entry }) => entry) })),
