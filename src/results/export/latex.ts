@@ -49,7 +49,7 @@ export function latexTable({ caption, header, rows, notes }: Table): string {
   const figure = (cell: string): string => latexText(cell).replace(/-(?=\d)/g, "$-$");
   const nameCell = (name: string): string =>
     name.length > LONGEST_NAME
-      ? `\\parbox[t]{0.28\\linewidth}{\\raggedright ${latexText(name)}\\strut}`
+      ? `\\parbox[t]{0.27\\linewidth}{\\raggedright ${latexText(name)}\\strut}`
       : latexText(name);
   const floats: string[] = [];
   for (let start = 0; start < rows.length; start += ROWS_OF_A_PAGE) {
