@@ -154,6 +154,18 @@ test("at the run's token limit, waiting jobs are withdrawn", async () => {
   expect(server.requests).toHaveLength(attempts.length * 3);
 });
 
+test("workers hold the cost limit, and what it paused goes on without paying again", async () => {
+  const { queue, server, options } = await setUp(3);
+  startWorker({ queue, concurrency: 2 });
+  // A reply costs a dollar.
+  const priced = { ...options, prices: { input: 5000, output: 50_000 } };
+  expect((await evaluate({ ...priced, costLimit: 2 })).attempts.length).toBeLessThan(2);
+  expect([2, 3]).toContain(server.requests.length);
+  const { attempts } = await evaluate({ ...priced, costLimit: 20 });
+  expect(attempts.map(({ costUsd }) => costUsd)).toEqual([3, 3, 3]);
+  expect(server.requests).toHaveLength(9);
+});
+
 test("a queue that cannot be used is named at once, without its password", async () => {
   const { options } = await setUp(1);
   for (const queue of [options.queue.replace("hunter2", "hunter3"), `redis://:hunter3@127.0.0.1:${await freePort()}`]) {
