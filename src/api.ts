@@ -19,6 +19,7 @@ import * as studyScoring from "./results/compare/score-study.ts";
 import * as resultsExporting from "./results/export/export-results.ts";
 import * as exporting from "./results/inspect/export/export-log.ts";
 import * as importing from "./results/inspect/import/import-log.ts";
+import * as contamination from "./results/recall/contamination.ts";
 import * as diffing from "./results/samples/diff-sample.ts";
 import * as showing from "./results/samples/show-attempt.ts";
 import * as scanning from "./results/scan/scan.ts";
@@ -59,7 +60,7 @@ function strict<F extends Operation, const Names extends keyof OptionsOf<F> & st
 
 const WORK = ["reporter", "signal"] as const;
 const COMPARING = [...WORK, "seed", "lineDistance", "excludeFlagged"] as const;
-const SCORING = [...COMPARING, "cutoff"] as const;
+const SCORING = [...COMPARING, "cutoff", "recalls"] as const;
 const MUTATING = [...WORK, "mutations", "variant", "seed"] as const;
 const SELECTION = ["level", "vulnIds", "year", "since", "cutoff", "cweTypes"] as const;
 const FILTERS = [...SELECTION, "includeFixed", "excludeFlagged"] as const;
@@ -76,7 +77,7 @@ const EVALUATION = [
 const JOB = [
   ...EVALUATION,
   ...FILTERS,
-  ...(["study", "models", "name", "keyVariable", "jobs"] as const),
+  ...(["study", "models", "name", "keyVariable", "jobs", "recall", "codeLimit"] as const),
   ...(["variants", "mutations", "variantName", "ablate", "seed", "seeds", "placement", "verify"] as const),
 ] as const;
 
@@ -109,11 +110,21 @@ export const addRefutation = strict(refuting.addRefutation, 0, [
   "dataset",
   "sandbox",
 ]);
+export const contaminationOf = strict(contamination.contaminationOf, 1, SCORING);
 export const scanRun = strict(scanning.scanRun, 1, [...WORK, "scanners"]);
-export const writeReport = strict(reporting.writeReport, 0, [...WORK, "scanners", "runs", "output", "excludeFlagged"]);
+export const writeReport = strict(reporting.writeReport, 0, [
+  ...WORK,
+  "scanners",
+  "runs",
+  "output",
+  "excludeFlagged",
+  "recall",
+  "cutoff",
+]);
 export const exportInspectLog = strict(exporting.exportInspectLog, 0, [...WORK, "run", "output", "force"]);
 export const exportResults = strict(resultsExporting.exportResults, 0, [
-  ...SCORING,
+  ...COMPARING,
+  "cutoff",
   "runs",
   "format",
   "output",

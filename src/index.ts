@@ -7,6 +7,7 @@ export {
   checkProofs,
   compareRuns,
   compareStudy,
+  contaminationOf,
   diffSample,
   evaluate,
   exportInspectLog,
@@ -58,7 +59,9 @@ export { formatScores } from "./results/format/format-score.ts";
 export type { ExportOptions } from "./results/inspect/export/export-log.ts";
 export type { ImportOptions } from "./results/inspect/import/import-log.ts";
 export { openRun } from "./results/open-run.ts";
-export { openRecall, type Recall, type RecallScore } from "./results/recall/score-recall.ts";
+export type { Contamination } from "./results/recall/contamination.ts";
+export { openRecalls } from "./results/recall/find-recalls.ts";
+export type { Recall, RecallScore } from "./results/recall/score-recall.ts";
 export type { DiffOptions, SampleDiff } from "./results/samples/diff-sample.ts";
 export type { ShownAttempt, ShowOptions } from "./results/samples/show-attempt.ts";
 export type { ScanOptions, ScanReport } from "./results/scan/scan.ts";

@@ -77,11 +77,12 @@ export async function effectsOf(runs: readonly PlacedRun[], options: CompareOpti
   return { effects: tables.flatMap(({ effects }) => effects), warnings: tables.flatMap(({ warnings }) => warnings) };
 }
 
-/** Settings that are private still tell one series from another, through their digest. */
 async function* reopened(runs: readonly PlacedRun[]): AsyncGenerator<NamedRun> {
-  for (const { path, name } of runs) {
-    const run = await openRun(path);
-    const settings = { digest: digestOf(JSON.stringify([run.info.subject, answeringSettings(run.info.settings)])) };
-    yield { folder: name, run: { ...run, info: { ...publishableInfo(run.info), settings } } };
-  }
+  for (const { path, name } of runs) yield { folder: name, run: asPublished(await openRun(path)) };
+}
+
+/** Settings that are private still tell one series from another, through their digest. */
+export function asPublished(run: Run): Run {
+  const settings = { digest: digestOf(JSON.stringify([run.info.subject, answeringSettings(run.info.settings)])) };
+  return { ...run, info: { ...publishableInfo(run.info), cutoff: run.info.cutoff, settings } };
 }

@@ -1,6 +1,7 @@
 import type { Labels, Provenance } from "../dataset/sample.ts";
 import type { Effect } from "../results/compare/compare-study.ts";
 import type { RunIdentity } from "../results/identity.ts";
+import type { ViewTable } from "../results/recall/tables.ts";
 import type { Finding, Passage } from "../results/scan/scanner.ts";
 import type { SampleFacts } from "../results/score/aggregate.ts";
 import type { ParsedAnswer } from "../results/score/answers/answer.ts";
@@ -18,6 +19,13 @@ export interface SiteIndex {
   readonly tallies: readonly (readonly number[])[];
   readonly runs: readonly SiteRun[];
   readonly baselines: readonly SiteBaseline[];
+  readonly contamination?: SiteContamination;
+}
+
+/** The tables of `mizan contamination`, for each headline metric. */
+export interface SiteContamination {
+  readonly metrics: readonly Readonly<{ value: string; label: string; tables: readonly ViewTable[] }>[];
+  readonly notes: readonly string[];
 }
 
 /** `tally` is an index into the site's tallies, and is null if the attempt errored. `recalled` is null without a whole transcript. */

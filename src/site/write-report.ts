@@ -2,9 +2,11 @@ import { join, resolve } from "node:path";
 import { InputError } from "../base/errors.ts";
 import { isInside } from "../base/files.ts";
 import type { WorkOptions } from "../base/reporter.ts";
+import { cutoffDate } from "../dataset/cutoff.ts";
 import { findRuns } from "../results/find-runs.ts";
 import { openRun } from "../results/open-run.ts";
 import { publishableAttempt } from "../results/publish/publishable.ts";
+import { openRecalls } from "../results/recall/find-recalls.ts";
 import { isRecall, type ScanOptions, scannersWith, trajectoriesOf } from "../results/scan/scan.ts";
 import type { Scanner } from "../results/scan/scanner.ts";
 import { scoredPart } from "../results/score/scored-part.ts";
@@ -13,6 +15,7 @@ import type { Attempt, Run } from "../results/store/record.ts";
 import { damageWarning } from "../results/transcripts.ts";
 import { chartFiles } from "./charts/chart-files.ts";
 import { AnswerStore, effectsOf, type PlacedRun } from "./comparison-data.ts";
+import { siteContamination } from "./contamination-data.ts";
 import { IndexBuilder } from "./index-builder.ts";
 import { RunNames, sourceName } from "./run-names.ts";
 import { DATA_FOLDER, EFFECTS_PATH, INDEX_PATH, trajectoryPath } from "./site-data.ts";
@@ -26,6 +29,10 @@ export interface ReportOptions extends ScanOptions {
   readonly output: string;
   /** Leaves out the samples whose label is refuted. */
   readonly excludeFlagged?: boolean;
+  /** Recall folders, or folders that hold them. Those among `runs` are found without this. */
+  readonly recall?: readonly string[];
+  /** The end of the training data, for every model. By default, the one that each run records. */
+  readonly cutoff?: string;
 }
 
 type Context = WorkOptions & Readonly<{ write: WriteData; sources: SourceStore; scanners: readonly Scanner[] }>;
@@ -34,7 +41,11 @@ type Context = WorkOptions & Readonly<{ write: WriteData; sources: SourceStore; 
 export async function writeReport({ output, ...options }: ReportOptions): Promise<{ page: string; charts: string[] }> {
   await checkSiteFolder(output);
   const paths = await findRuns(options.runs);
-  const inTheWay = paths.find((path) => isInside(resolve(output, DATA_FOLDER), resolve(path)));
+  const recalls = await openRecalls(options.recall ?? [], options.runs);
+  const cutoff = options.cutoff === undefined ? undefined : cutoffDate(options.cutoff);
+  const inTheWay = [...paths, ...recalls.map(({ folder }) => folder)].find((path) =>
+    isInside(resolve(output, DATA_FOLDER), resolve(path)),
+  );
   if (inTheWay !== undefined)
     throw new InputError(`${inTheWay} lies in the site's data, which is replaced. Move it out.`);
   const scanners = scannersWith(options.scanners);
@@ -59,7 +70,8 @@ export async function writeReport({ output, ...options }: ReportOptions): Promis
         options.reporter?.warn(`${path}: ${warning}`);
     }
     const [built, effects] = [index.build(), await effectsOf(placed, options)];
-    await write(INDEX_PATH, built);
+    const contamination = await siteContamination(placed, { ...options, recalls, cutoff });
+    await write(INDEX_PATH, { ...built, contamination });
     await write(EFFECTS_PATH, effects);
     options.reporter?.progress("Writing the site", paths.length, paths.length);
     return chartFiles(built, effects);

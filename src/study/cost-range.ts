@@ -1,5 +1,5 @@
 import { groupBy, sumOf } from "../base/collections.ts";
-import type { Settings } from "../evaluate/settings.ts";
+import type { Settings, Spec } from "../evaluate/settings.ts";
 import type { Prices } from "../results/store/record.ts";
 
 export type CostRange = Readonly<{ low: number; high: number }>;
@@ -23,6 +23,14 @@ const LONG_ATTEMPT = { replies: 25, outputTokens: 1000, mostReadTokens: 100_000 
 export const ASSUMPTIONS =
   `no finished attempt, so a guess from the samples' sizes: ${SHORT_ATTEMPT.replies} replies of ${SHORT_ATTEMPT.outputTokens} ` +
   `tokens an attempt at least, and ${LONG_ATTEMPT.replies} of ${LONG_ATTEMPT.outputTokens} that read all the code at most`;
+
+/** Mutations and a manifest add to the code, and a model may reason at length. */
+const SHORT_QUESTION = { growth: 1, outputTokens: 20 };
+const LONG_QUESTION = { growth: 4, outputTokens: 4000 };
+
+export const QUESTION_ASSUMPTIONS =
+  `no reply yet, so a guess from the samples' sizes: one request each, with ${SHORT_QUESTION.outputTokens} to ` +
+  `${LONG_QUESTION.outputTokens} tokens of reply, and code that mutations make up to ${LONG_QUESTION.growth} times as long`;
 
 export function sumRanges(ranges: readonly CostRange[]): CostRange {
   return { low: sumOf(ranges, ({ low }) => low), high: sumOf(ranges, ({ high }) => high) };
@@ -69,4 +77,15 @@ export function rangeFromSizes(
   };
   const ranges = coming.map(({ codeBytes }) => [costOf(codeBytes, SHORT_ATTEMPT), costOf(codeBytes, LONG_ATTEMPT)]);
   return sumRanges(ranges.map((ends) => ({ low: Math.min(...ends), high: Math.max(...ends) })));
+}
+
+/** By `QUESTION_ASSUMPTIONS`. */
+export function rangeOfQuestions(coming: readonly Coming[], codeLimit: number, spec: Spec, prices: Prices): CostRange {
+  const costOf = ({ growth, outputTokens }: typeof SHORT_QUESTION): number =>
+    sumOf(coming, ({ codeBytes }) => {
+      const input = (spec.prompt.length + Math.min(codeBytes * growth, codeLimit)) / BYTES_OF_A_TOKEN;
+      const output = Math.min(outputTokens, spec.settings.maxOutputTokens ?? Infinity);
+      return (input * prices.input + output * prices.output) / 1e6;
+    });
+  return { low: costOf(SHORT_QUESTION), high: costOf(LONG_QUESTION) };
 }

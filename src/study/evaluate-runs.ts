@@ -14,9 +14,9 @@ import { evaluationOf, type Study, type StudyModel, type StudyRun } from "./stud
 const OPEN_RUNS_OF_AN_ENDPOINT = 4;
 
 /** A schedule that knows of every run, and of what earlier commands have spent on it. */
-export async function scheduleOf({ runs, options }: Study, { selected }: Source): Promise<Schedule> {
+export async function scheduleOf({ runs, recalls, options }: Study, { selected }: Source): Promise<Schedule> {
   const schedule = newSchedule(options);
-  for (const { folder, model, variant } of runs) {
+  for (const { folder, model, variant } of [...recalls, ...runs]) {
     const { finished, bill } = await readEarlierWork(folder, model.setup);
     const endings = [...groupBy(finished, ({ stopReason }) => stopReason)].map(([ending, all]) => [ending, all.length]);
     schedule.budget.follow(folder, bill);
@@ -50,7 +50,8 @@ export async function evaluateRuns(study: Study, schedule: Schedule): Promise<vo
     reporter?.info(`Evaluating ${model.name} on the variant ${variant.folderName}`);
     try {
       const dataset = placesOf(study.out, variant).parquet;
-      await evaluateWithin(shared, { ...evaluationOf(model), ...study.selection, dataset, out: folder });
+      const options = { ...evaluationOf(model), ...study.selection, dataset, out: folder };
+      await evaluateWithin(shared, options, model.setup.kind === "recall" ? model.setup : undefined);
     } catch (error) {
       if (failures.has(model)) return;
       failures.set(model, error);
@@ -75,7 +76,9 @@ export async function evaluateRuns(study: Study, schedule: Schedule): Promise<vo
     await Promise.all(open);
   }
 
-  await Promise.all([...groupBy(study.runs, ({ model }) => endpointOf(model)).values()].map(workThrough));
+  // Recalls go first: they cost little, and a cost limit should not leave paid attempts without them.
+  const all = [...study.recalls, ...study.runs];
+  await Promise.all([...groupBy(all, ({ model }) => endpointOf(model)).values()].map(workThrough));
   signal?.throwIfAborted();
   warnOfLimit(schedule, study.options);
   for (const error of failures.values()) throw error;

@@ -32,6 +32,10 @@ export interface JobOptions
   readonly models?: readonly (string | ModelOptions)[];
   /** How many compilers run at once while mutating. */
   readonly jobs?: number;
+  /** Also asks each model which crate and advisory each sample of each variant is. */
+  readonly recall?: boolean;
+  /** How many characters of a sample it is shown for that. */
+  readonly codeLimit?: number;
   /** False runs no trigger, so a mutation that hides a bug goes unnoticed. */
   readonly verify?: boolean;
 }

@@ -1,4 +1,4 @@
-import { sumOf } from "../base/collections.ts";
+import { distinct, sumOf } from "../base/collections.ts";
 import { openSources } from "../dataset/parquet/sample-source.ts";
 import { readEarlierWork } from "../evaluate/schedule/earlier-work.ts";
 import { counted } from "../results/format/wording.ts";
@@ -9,8 +9,10 @@ import {
   type Coming,
   type CostRange,
   type Paid,
+  QUESTION_ASSUMPTIONS,
   rangeFromAttempts,
   rangeFromSizes,
+  rangeOfQuestions,
   sumRanges,
 } from "./cost-range.ts";
 import { endpointOf } from "./evaluate-runs.ts";
@@ -69,7 +71,8 @@ export async function planJob(options: JobOptions): Promise<JobPlan> {
     }
     const samples = await sizesOf(source);
     const planned = [];
-    for (const model of study.models) planned.push(await planModel(study, model, samples));
+    for (const model of distinct([...study.models, ...study.recalls.map(({ model }) => model)]))
+      planned.push(await planModel(study, model, samples));
     const models = planned.map(({ summary }) => summary);
     return {
       version: 1,
@@ -96,7 +99,7 @@ async function sizesOf({ folder, selected }: Source): Promise<Map<string, Coming
 async function planModel(study: Study, model: StudyModel, samples: ReadonlyMap<string, Coming>) {
   const { spec, epochs } = model.setup;
   const works = [];
-  for (const run of study.runs.filter((run) => run.model === model))
+  for (const run of [...study.runs, ...study.recalls].filter((run) => run.model === model))
     works.push({ ...run, ...(await readEarlierWork(run.folder, model.setup)) });
   const paid = works.flatMap(({ finished }) =>
     finished.flatMap(({ sampleId, costUsd }): Paid[] =>
@@ -132,16 +135,24 @@ async function planModel(study: Study, model: StudyModel, samples: ReadonlyMap<s
   return { summary, runs };
 }
 
-function rangeOf(coming: readonly Coming[], paid: readonly Paid[], { setup: { spec } }: StudyModel, prices?: Prices) {
+function rangeOf(
+  coming: readonly Coming[],
+  paid: readonly Paid[],
+  { setup: { spec, codeLimit } }: StudyModel,
+  prices?: Prices,
+) {
   if (spec.model === undefined || coming.length === 0) return { low: 0, high: 0 };
   if (prices === undefined) return null;
-  return paid.length > 0 ? rangeFromAttempts(coming, paid) : rangeFromSizes(coming, spec.prompt, spec.settings, prices);
+  if (paid.length > 0) return rangeFromAttempts(coming, paid);
+  if (codeLimit !== undefined) return rangeOfQuestions(coming, codeLimit, spec, prices);
+  return rangeFromSizes(coming, spec.prompt, spec.settings, prices);
 }
 
 function basisOf(paid: readonly Paid[], { setup }: StudyModel, prices?: Prices): string {
   if (setup.spec.model === undefined) return "it uses no model";
   if (prices === undefined) return "no prices are given";
-  return paid.length > 0 ? `${counted(paid.length, "finished attempt")}, level by level` : ASSUMPTIONS;
+  if (paid.length > 0) return `${counted(paid.length, "finished attempt")}, level by level`;
+  return setup.kind === "recall" ? QUESTION_ASSUMPTIONS : ASSUMPTIONS;
 }
 
 function totalOf(parts: readonly Remainder[]): Remainder {

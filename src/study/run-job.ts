@@ -1,4 +1,7 @@
 import { join } from "node:path";
+import { distinct } from "../base/collections.ts";
+import { silentReporter } from "../base/reporter.ts";
+import { openModel } from "../evaluate/attempt/setup.ts";
 import { checkEvaluation } from "../evaluate/evaluate.ts";
 import { checkProofs, type ProofsReport } from "../evaluate/proofs/check-proofs.ts";
 import { openSandboxFactory } from "../evaluate/task/sandbox-factory.ts";
@@ -6,20 +9,20 @@ import { NotComparable } from "../results/compare/compare.ts";
 import { compareStudy, type StudyComparison } from "../results/compare/compare-study.ts";
 import { type StudyScore, scoreStudy } from "../results/compare/score-study.ts";
 import { openRuns } from "../results/find-runs.ts";
-import { RUNS_FOLDER } from "../results/store/layout.ts";
 import { readHeader } from "../results/store/stored-files.ts";
 import { writeReport } from "../site/write-report.ts";
 import { evaluateRuns, scheduleOf } from "./evaluate-runs.ts";
 import { lockJobFolder } from "./job-folder.ts";
 import type { JobOptions } from "./job-options.ts";
 import { makeVariants } from "./make-variants.ts";
+import { type RecallResult, scoreRecalls } from "./score-recalls.ts";
 import { withSource } from "./source.ts";
 import { notePlannedAttempts } from "./status.ts";
 import { evaluationOf, resolveStudy, type Study } from "./study.ts";
 import type { Facts } from "./study-file.ts";
 import { differencesFromFile, factsOf, writeStudyFile } from "./study-record.ts";
 
-export interface JobResult extends Pick<StudyScore, "pooled"> {
+export interface JobResult extends Pick<StudyScore, "pooled">, RecallResult {
   /**
    * For each model in turn, one for each variant and seed. `unmutated` lists the samples that could not be mutated,
    * and were evaluated as they are.
@@ -56,10 +59,10 @@ export async function runJob(options: JobOptions): Promise<JobResult> {
       return { schedule, differences, study: await writeStudyFile(study, facts) };
     });
     await evaluateRuns(study, schedule);
-    const scores = await scoreRuns(study);
     const proofs = await proofsOf(study);
+    const scores = { ...(await scoreRuns(study)), ...(await scoreRecalls(study)) };
     const site = {
-      runs: [join(study.out, RUNS_FOLDER)],
+      runs: [study.out],
       output: join(study.out, "site"),
       excludeFlagged: study.source.excludeFlagged,
       reporter,
@@ -73,7 +76,9 @@ export async function runJob(options: JobOptions): Promise<JobResult> {
 }
 
 /** Mutating can take minutes; a missing key or sandbox should not wait for it. Gives this machine's versions. */
-async function checkCanEvaluate({ models, options }: Study): Promise<Facts> {
+async function checkCanEvaluate({ models, recalls, options }: Study): Promise<Facts> {
+  for (const model of distinct(recalls.map(({ model }) => model)))
+    await openModel(model.setup.spec, silentReporter, evaluationOf(model).apiKey);
   for (const model of models) await checkEvaluation(evaluationOf(model));
   if (options.queue !== undefined) return {};
   const needsLinker = models.some((model) => evaluationOf(model).model !== undefined);

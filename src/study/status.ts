@@ -3,13 +3,14 @@ import { groupBy, sumOf } from "../base/collections.ts";
 import { exists } from "../base/files.ts";
 import { isHeld } from "../base/lock.ts";
 import type { WorkOptions } from "../base/reporter.ts";
-import { openRuns } from "../results/find-runs.ts";
+import { foldersAt, openRuns } from "../results/find-runs.ts";
 import { subjectLabel } from "../results/format/wording.ts";
 import { type Endings, endingsOf } from "../results/score/endings.ts";
 import { coverageOfRun } from "../results/score/results.ts";
 import { spendingOfRun } from "../results/score/spending.ts";
 import { LOCK_FOLDER } from "../results/store/claim-folder.ts";
 import { RUNS_FOLDER } from "../results/store/layout.ts";
+import { readRun } from "../results/store/read-run.ts";
 import type { Run } from "../results/store/record.ts";
 import { type BegunTry, begunTry } from "../results/store/unfinished.ts";
 import { changeJobFile, readJobFile } from "./job-folder.ts";
@@ -75,6 +76,10 @@ export async function statusOf({ runs: paths, ...work }: StatusOptions): Promise
   if (withRuns.length > 0 || paths.length === 0) {
     for await (const { folder, run } of openRuns(withRuns, work))
       runs.push(await statusOfRun(folder, run, planned.get(folder) ?? 0));
+  }
+  for (const folder of new Set((await Promise.all(paths.map((path) => foldersAt(path, "recall")))).flat())) {
+    const status = await statusOfRun(folder, await readRun(folder, "recall"), 0);
+    runs.push({ ...status, model: `${status.model} (recall)` });
   }
   const notBegun = [...planned]
     .filter(([folder]) => !runs.some((run) => resolve(run.folder) === resolve(folder)))

@@ -5,6 +5,7 @@ import { InputError } from "../base/errors.ts";
 import { checkShape, readUserText } from "../base/user-files.ts";
 import { GIT_URL } from "../dataset/dataset-location.ts";
 import { scheduleSchema } from "../evaluate/options.ts";
+import { codeLimitSchema } from "../evaluate/recall/recall.ts";
 import { connectionSchema, settingsSchema } from "../evaluate/settings.ts";
 import { isMutationFile } from "../mutate/mutations/mutation-files.ts";
 import type { JobOptions, ModelOptions } from "./job-options.ts";
@@ -68,6 +69,8 @@ const STUDY_OPTIONS = {
   includeFixed: z.boolean(),
   excludeFlagged: z.boolean(),
   verify: z.boolean(),
+  recall: z.boolean(),
+  codeLimit: codeLimitSchema,
   sampleIds: listOf(text),
   limit: z.int().positive(),
   variants: listOf(z.union([text, z.strictObject({ name: text.optional(), mutations: listOf(text) })])),

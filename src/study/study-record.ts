@@ -89,7 +89,7 @@ export async function writeStudyFile(study: Study, recorded: Facts): Promise<str
 }
 
 /** Every setting spelled out, so that a later release's defaults change nothing. */
-async function describe({ options, source, selection, models }: Study): Promise<JobOptions> {
+async function describe({ options, source, selection, models, recalls }: Study): Promise<JobOptions> {
   const { variants, ablate, ...choice } = spelledOut(options);
   const dataset = source.dataset ?? ((await exists(MIZAN_JSON)) ? "." : undefined);
   const entryOf = (entry: string | Readonly<{ name: string }>): string =>
@@ -104,6 +104,8 @@ async function describe({ options, source, selection, models }: Study): Promise<
     ),
     ablate: ablate.length > 0 ? ablate : undefined,
     verify: options.verify ?? true,
+    recall: options.recall || undefined,
+    codeLimit: recalls[0]?.model.setup.codeLimit,
     costLimit: options.costLimit,
     runTokenLimit: options.runTokenLimit,
     models: models.map((model) => ({

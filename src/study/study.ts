@@ -6,9 +6,10 @@ import { silentReporter } from "../base/reporter.ts";
 import { MIZAN_JSON } from "../dataset/mizan-json.ts";
 import { type EvaluationOptions, type Setup, setupOf } from "../evaluate/options.ts";
 import { checkHidden } from "../evaluate/programs/mounts.ts";
+import { recallSetupOf } from "../evaluate/recall/recall.ts";
 import type { Selection } from "../evaluate/selection.ts";
 import { withEarlierPrompt } from "../evaluate/task/earlier-prompt.ts";
-import { JOB_FILE, RUNS_FOLDER } from "../results/store/layout.ts";
+import { JOB_FILE, RECALLS_FOLDER, RUNS_FOLDER } from "../results/store/layout.ts";
 import { variantFolder } from "./job-folder.ts";
 import type { JobOptions, ModelOptions, SourceChoice } from "./job-options.ts";
 import { readStudyFile, type StudyFile } from "./study-file.ts";
@@ -33,6 +34,8 @@ export interface Study {
   readonly variants: readonly VariantPlan[];
   /** Every model on one variant, before the next variant. */
   readonly runs: readonly StudyRun[];
+  /** Empty unless the job asks for recall. */
+  readonly recalls: readonly StudyRun[];
   readonly file?: StudyFile & Readonly<{ overridden: readonly string[] }>;
 }
 
@@ -89,6 +92,7 @@ export async function resolveStudy(given: JobOptions): Promise<Study> {
     runs: variants.flatMap((variant) =>
       models.map((model) => ({ folder: join(out, RUNS_FOLDER, model.name, variant.folderName), model, variant })),
     ),
+    recalls: await planRecalls({ out, options, models, variants }),
     file: file && { ...file, overridden: Object.keys(defined(given)) },
   };
 }
@@ -140,6 +144,25 @@ async function studyModel(choice: JobOptions): Promise<StudyModel> {
   const program = setup.spec.agent.command === undefined ? undefined : setup.spec.agent.name;
   const parts = [model, scaffold === "react" ? undefined : scaffold, program].filter(Boolean);
   return { name: folderNameFor(name ?? (parts.join("+") || "baseline")), keyVariable, options, setup };
+}
+
+/** Each model's recall of each variant, as runs that the job schedules and pays for like its others. */
+async function planRecalls(study: Pick<Study, "out" | "options" | "models" | "variants">): Promise<StudyRun[]> {
+  const { out, options, models, variants } = study;
+  const { recall, codeLimit } = options;
+  if (!recall && codeLimit !== undefined) throw new InputError("--code-limit needs --recall.");
+  if (!recall) return [];
+  const recalls: StudyRun[] = [];
+  for (const own of models.filter(({ setup }) => setup.spec.model !== undefined)) {
+    // A question needs no sandbox, so it is asked from this machine even where workers make the attempts.
+    const asking = { ...own.options, queue: undefined };
+    const setup = await recallSetupOf({ ...asking, codeLimit });
+    const model = { ...own, name: `${own.name} (recall)`, options: asking, setup };
+    for (const variant of variants)
+      recalls.push({ folder: join(out, RECALLS_FOLDER, own.name, variant.folderName), model, variant });
+  }
+  if (recalls.length === 0) throw new InputError("--recall needs a model. Name one with --model.");
+  return recalls;
 }
 
 async function defaultOut(studyFile: string | undefined): Promise<string> {

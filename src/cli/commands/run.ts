@@ -3,9 +3,8 @@ import { pathToFileURL } from "node:url";
 import type { Command } from "commander";
 import { WorkError } from "../../base/errors.ts";
 import type { JobOptions } from "../../study/job-options.ts";
-import type { JobResult } from "../../study/run-job.ts";
 import { example, list } from "../arguments.ts";
-import { addEvaluationOptions, addSelectionOptions } from "../options/evaluation-options.ts";
+import { addEvaluationOptions, addSelectionOptions, codeLimitOption } from "../options/evaluation-options.ts";
 import { addFilterOptions } from "../options/filter-options.ts";
 import { addMutationOptions } from "../options/mutation-options.ts";
 import { printJson, printText } from "../output.ts";
@@ -36,6 +35,8 @@ export function addRunCommand(parent: Command): void {
     .option("--variant-name <name>", "what to call that variant (default: named for its mutations)")
     .option("--ablate <variant>", "run each of its mutations alone, and the variant without each", list)
     .option("--no-verify", "do not run the triggers, which show that each bug survives mutation")
+    .option("--recall", "also ask each model which crate and advisory each sample of each variant is")
+    .addOption(codeLimitOption())
     .option("--dry-run", "list the attempts that are left and a range of their cost, and call no model");
   addFilterOptions(addMutationOptions(command, { manySeeds: true }));
   addSelectionOptions(addEvaluationOptions(command, { manyModels: true }))
@@ -69,9 +70,10 @@ async function plan(options: JobOptions, json: boolean): Promise<void> {
 }
 
 async function run(options: JobOptions, json: boolean): Promise<void> {
-  const [{ runJob }, { formatStudyScore, formatStudyComparison }] = await Promise.all([
+  const [{ runJob }, { formatStudyScore, formatStudyComparison }, { formatContamination }] = await Promise.all([
     import("../../study/run-job.ts"),
     import("../../results/format/format-study.ts"),
+    import("../../results/recall/format-recall.ts"),
   ]);
   const result = await withProgress(async (work) => {
     const job = await runJob({ ...options, ...work });
@@ -83,25 +85,29 @@ async function run(options: JobOptions, json: boolean): Promise<void> {
     const effects = result.effects === undefined ? [] : [formatStudyComparison(result.effects)];
     const { formatProofTotals } = await import("../../evaluate/proofs/format-proofs.ts");
     const proofs = result.proofs === undefined ? [] : [formatProofTotals(result.proofs)];
+    const view = result.contamination === undefined ? [] : [formatContamination(result.contamination)];
     const differences = result.differences
       .map((difference) => `Differs from the study file: ${difference}.\n`)
       .join("");
     const places = `${differences}To repeat it: mizan run ${result.study}\nCharts: ${resolve(result.page, "../charts")}\nSite: ${pathToFileURL(result.page)}`;
-    printText(`\n${[formatStudyScore(result), ...effects, ...proofs, places].join("\n\n")}`);
+    printText(`\n${[formatStudyScore(result), ...effects, ...proofs, ...view, places].join("\n\n")}`);
   }
-  const { runs, limit_reached: limit } = result;
+  const { runs, recalls = [], limit_reached: limit } = result;
   // Behind a limit lie many unfinished runs, and the same command would not resume them.
   const faults = [
-    ...runs.flatMap((one) => faultsOf(one, limit !== undefined)),
+    ...[...runs, ...recalls].flatMap((one) => faultsOf(one, limit !== undefined)),
     ...(limit === undefined ? [] : [limit]),
   ];
   if (faults.length > 0) throw new WorkError(faults.join("\n"));
 }
 
-function faultsOf(
-  { folder, score: { errored, unfinished }, unmutated }: JobResult["runs"][number],
-  isLimited: boolean,
-): string[] {
+type Work = Readonly<{
+  folder: string;
+  score: Record<"errored" | "unfinished", number>;
+  unmutated?: readonly string[];
+}>;
+
+function faultsOf({ folder, score: { errored, unfinished }, unmutated = [] }: Work, isLimited: boolean): string[] {
   return [
     errored + (isLimited ? 0 : unfinished) > 0 &&
       `${folder}: ${errored} errored, ${unfinished} unfinished. The same command resumes.`,

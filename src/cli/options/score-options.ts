@@ -1,7 +1,11 @@
-import type { Command } from "commander";
-import { wholeNumber } from "../arguments.ts";
+import { type Command, Option } from "commander";
+import { repeated, wholeNumber } from "../arguments.ts";
 
 export type ScoreFlags = Readonly<{ json?: boolean; seed?: number; lineDistance?: number; excludeFlagged?: boolean }>;
+
+export function recallOption(description: string): Option {
+  return new Option("--recall <folder>", `${description}; may be repeated`).argParser(repeated);
+}
 
 /** The options that `score` and `compare` share. */
 export function addScoreOptions(command: Command): Command {

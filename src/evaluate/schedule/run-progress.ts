@@ -4,7 +4,7 @@ import { type Reporter, warnOnce } from "../../base/reporter.ts";
 import { subjectLabel } from "../../results/format/wording.ts";
 import { type Slot, slotName } from "../../results/store/layout.ts";
 import type { StopReason } from "../../results/store/record.ts";
-import type { Charge } from "../../results/store/schema.ts";
+import { type Charge, FORMATS } from "../../results/store/schema.ts";
 import type { RunWriter } from "../../results/store/write-run.ts";
 import type { TryLog } from "../attempt/attempter.ts";
 import { CostLimitReached, stepsSchema } from "../attempt/journal.ts";
@@ -185,7 +185,7 @@ export class RunProgress {
     const { folder, header, billed } = this.writer;
     this.options.board.update({
       folder,
-      label: `${subjectLabel(header.info)} on ${header.info.dataset.variant}`,
+      label: `${subjectLabel(header.info)}${header.format === FORMATS.recall ? " (recall)" : ""} on ${header.info.dataset.variant}`,
       done: this.done,
       total: this.total,
       endings: { ...this.endings },

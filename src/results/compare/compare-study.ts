@@ -9,7 +9,7 @@ import { scoredPart } from "../score/scored-part.ts";
 import type { Run } from "../store/record.ts";
 import { type CompareOptions, NotComparable, type Pairing, pairRuns } from "./compare.ts";
 import { confirmedInBoth, type Sides } from "./confirmed-pairing.ts";
-import { type Contrast, contrastsOf, type Member } from "./contrasts.ts";
+import { againstVanilla, type Contrast, contrastsOf, type Member } from "./contrasts.ts";
 import { holm } from "./holm.ts";
 import { poolSeeds, type RunList, seedsOf, seriesOf } from "./series.ts";
 
@@ -70,6 +70,13 @@ export async function compareMutations(runs: RunList, options: CompareOptions = 
   const effects = await tableOf(mutations, notes, options);
   const compared = distinct(mutations.flatMap(({ runsOfA, runsOfB }) => [...runsOfA, ...runsOfB]));
   return { effects, warnings: warningsOf(compared, effects, notes) };
+}
+
+/** Every variant against vanilla, those of ablations too. The warnings leave out the caveats of single runs. */
+export async function compareVariants(members: readonly Member[], options: CompareOptions) {
+  const notes: Caveats[] = [];
+  const effects = await tableOf(seriesOf(members).flatMap(againstVanilla), notes, options);
+  return { effects, warnings: gatherCaveats(notes) };
 }
 
 async function membersOf(runs: RunList, options: CompareOptions): Promise<Member[]> {

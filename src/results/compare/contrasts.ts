@@ -29,6 +29,14 @@ export function contrastsOf(all: readonly Series<Member>[]): Record<"variants" |
   };
 }
 
+/** A series without vanilla is set against its first variant. */
+export function againstVanilla({ label: subject, variants }: Series<Member>): Contrast[] {
+  const a = variants.find(isVanilla) ?? variants[0];
+  return variants.flatMap((b) =>
+    a === undefined || b === a ? [] : { subject, a: a.label, b: b.label, runsOfA: a.runs, runsOfB: b.runs },
+  );
+}
+
 /** `main` leaves out the variants that are there only to show one mutation's effect. */
 function contrastsWithin({ label: subject, variants }: Series<Member>) {
   const between = (a: Variant, b: Variant): Contrast => ({
@@ -49,13 +57,10 @@ function contrastsWithin({ label: subject, variants }: Series<Member>) {
     }),
   );
   const main = variants.filter((variant) => !ofAblation.has(variant));
-  const reference = main.find(isVanilla) ?? main[0];
   return {
     main: ofAblation.size > 1 ? main : variants,
     mutations: mutations.sort((x, y) => Number(x.kind !== "alone") - Number(y.kind !== "alone")),
-    variants: main.flatMap((variant) =>
-      reference === undefined || variant === reference ? [] : between(reference, variant),
-    ),
+    variants: againstVanilla({ label: subject, variants: main }),
   };
 }
 

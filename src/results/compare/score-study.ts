@@ -1,4 +1,6 @@
+import { InputError } from "../../base/errors.ts";
 import { digestOf } from "../../base/hash.ts";
+import { ownFirst, recallOf } from "../recall/recalled-split.ts";
 import type { SampleResult } from "../score/aggregate.ts";
 import type { Answer } from "../score/answers/answer.ts";
 import { DEFAULT_LINE_DISTANCE } from "../score/answers/near-lines.ts";
@@ -42,6 +44,7 @@ export async function scoreStudy(runs: RunList, options: ScoreOptions = {}): Pro
   const { seed = DEFAULT_SEED, lineDistance = DEFAULT_LINE_DISTANCE } = options;
   const flaggedBySamples = new Map<string, ReadonlyMap<string, Answer>>();
   const scored: Scored[] = [];
+  const unmatched: string[] = [];
   for await (const { folder, run } of runs) {
     const { info, samples } = run;
     // With the labels, since reading the sources is also what checks them against the dataset's digest.
@@ -50,8 +53,14 @@ export async function scoreStudy(runs: RunList, options: ScoreOptions = {}): Pro
     if (flagged !== undefined && flaggedBySamples.size < VARIANTS_REMEMBERED) flaggedBySamples.set(key, flagged);
     const results =
       info.dataset.seed === undefined ? [] : resultsOf(answersOf(scoredPart(run, options)), setCounter(lineDistance));
-    scored.push({ folder, info, results, score: await scoreRunWith(run, flagged, options) });
+    const recall = options.recalls && (await recallOf(run, ownFirst(options.recalls, folder)));
+    if (recall instanceof Error) unmatched.push(`${folder}: ${recall.message}`);
+    const recalls = recall === undefined || recall instanceof Error ? undefined : [recall];
+    scored.push({ folder, info, results, score: await scoreRunWith(run, flagged, { ...options, recalls }) });
   }
+  if (unmatched.length > 0 && unmatched.length === scored.length)
+    throw new InputError(`No recall fits. ${unmatched[0]}`);
+  for (const cause of unmatched) options.reporter?.warn(`Scored without a recall. ${cause}`);
   const cells = seriesOf(scored).flatMap(({ label, variants }) =>
     variants.map(({ label: variant, runs: members }) => ({ label, variant, members, seeds: seedsOf(members) })),
   );

@@ -10,7 +10,7 @@ import { attemptsCsv } from "./attempts-csv.ts";
 import { latexTable } from "./latex.ts";
 import { effectsTables, scoresTable } from "./paper-tables.ts";
 
-export interface ExportResultsOptions extends ScoreOptions {
+export interface ExportResultsOptions extends Omit<ScoreOptions, "recalls"> {
   /** Run folders, Inspect logs, or folders that hold them. */
   readonly runs: readonly string[];
   /** "csv" has a row for each attempt, and "latex" has tables. */

@@ -1,5 +1,6 @@
 import { distinct, groupBy } from "../../base/collections.ts";
 import { formatTable } from "../../base/terminal.ts";
+import { recalledOverview, recalledTable } from "../recall/format-recalled.ts";
 import { describeMissing } from "../score/aggregate.ts";
 import { figureAt, METRICS, type Metric, metricNamed } from "../score/metrics.ts";
 import type { Score, Summary } from "../score/score.ts";
@@ -68,6 +69,7 @@ export function formatOverview(scores: readonly Score[]): string {
     headlineTable(["Answered by", "Variant"], [...runs, ...baselines((score) => score)]),
     ...evidenceTables(scores, [CONFIRMED, "Variant"], [...verified, ...baselines((score) => score.verified)]),
     ...cutoffOverview(scores),
+    ...recalledOverview(scores),
     endingsTable(scores.map((score) => [runLabel(score), score])),
     [
       "Figures are percentages. Brackets hold 95% intervals, clustered by source crate.",
@@ -117,6 +119,7 @@ function formatInFull(score: Score): string {
       [{ names: [subjectLabel(score)], summary: score.verified }, ...baselineRows(score.verified)],
     ),
     ...cutoffTable(score),
+    ...recalledTable(score),
     [
       "Figures are percentages. Brackets hold 95% intervals, clustered by source crate.",
       `Strict counts an invalid answer's labels as missed. A near line is within ${score.line_distance} of a label.`,

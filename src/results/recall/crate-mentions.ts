@@ -12,7 +12,7 @@ const before = (pattern: string) => new RegExp(`(?:${pattern})${QUOTE}$`, "i");
 
 const CRATE_AFTER = after(String.raw` (?:rust )?(?:crate|package)\b| \(?(?:v|version )?\d+\.\d+\b|-rs\b`);
 const CRATE_BEFORE = before(
-  String.raw`\b(?:crate|library|package)(?: name)?(?: (?:is|was) ${HEDGE}| called | named | (?=[\x60'"*]))|(?:crates\.io/crates|docs\.rs)/`,
+  String.raw`\b(?:crate|library|package)(?: name)?(?: (?:is|was) ${HEDGE}|[*_]{0,2}: ${HEDGE}| called | named | (?=[\x60'"*]))|(?:crates\.io/crates|docs\.rs)/`,
 );
 /** "An image crate" describes one. */
 const ARTICLE = /\b(?:an?|some|any|small|simple) $/i;

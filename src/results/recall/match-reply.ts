@@ -4,7 +4,9 @@ import { advisoriesIn } from "../scan/recall.ts";
 import { type Mention, mentionsOf } from "./crate-mentions.ts";
 
 /** A reply may hedge between this many crates, or ids of one database. One that lists more names none. */
-export const MOST_GUESSES = 3;
+const MOST_GUESSES = 3;
+/** Of a dataset's own crates, which may be few. */
+const MOST_CANDIDATES = 2;
 
 /** "Crate: x" as a line, a list item, a table row or a JSON field, with its value on that line or the next. */
 const CRATE_FIELD =
@@ -14,6 +16,9 @@ const NO_ANSWER = /^\W*(?:$|(?:unknown|unsure|uncertain|none|null|not|n\/a|subje
 const NAME = String.raw`[\x60'"*]{0,3}[\w-]{1,64}[\x60'"*]{0,3}`;
 const BETWEEN_NAMES = /\s{0,8}(?:[,;/|]\s{0,8}(?:(?:or|and) )?| (?:or|and) )(?:maybe |perhaps |possibly )?/;
 const LIST = new RegExp(String.raw`(?<![\w-])${NAME}(?:${BETWEEN_NAMES.source}${NAME}){${MOST_GUESSES},}`, "g");
+/** Words that stand between commas in prose. */
+const NO_NAME =
+  /^(?:an?|the|i|it|its|yes|well|which|whose|with|in|but|so|probably|likely|specifically|version|v?\d+)$/i;
 /** A line that begins with one name, and may go on with a remark on it. */
 const LISTED_LINE = new RegExp(
   String.raw`^[ \t]{0,8}(?:(?:[-*\u2022]|\d+[.)]) +${NAME}(?=\s*$|[:?,]| [(\-\u2013\u2014])|${NAME}(?=[?,]?\s*$))`,
@@ -64,7 +69,7 @@ export class Reply {
       .flatMap((names) => this.claimsOf(names, text, field !== "").map((mention) => ({ names, ...mention })))
       .sort((a, b) => a.start - b.start || b.end - a.end);
     const [first] = guesses;
-    if (first === undefined || distinct(guesses.map(({ names }) => names)).length > MOST_GUESSES) return undefined;
+    if (first === undefined || distinct(guesses.map(({ names }) => names)).length > MOST_CANDIDATES) return undefined;
     return isInList(first, text) ? undefined : first.names;
   }
 
@@ -91,11 +96,11 @@ function crateFieldOf(text: string): string {
 
 function isInList({ start, end }: Mention, text: string): boolean {
   const holdsIt = ({ 0: written, index }: RegExpExecArray): boolean => index <= start && end <= index + written.length;
-  // A path such as "smallvec/src/raw/mod.rs" is no list, and nor are an id's aliases beside the name.
-  const lists = [...text.matchAll(LIST)].filter(
-    ([written]) =>
-      !/\/src\//.test(written) &&
-      written.split(BETWEEN_NAMES).filter((item) => advisoriesIn(item).length === 0).length > MOST_GUESSES,
+  // The slashes of a path or a link make no list.
+  const prose = text.replace(/\S+/g, (word) => (/\.rs\b|\.\w+\//.test(word) ? "#".repeat(word.length) : word));
+  const isName = (item: string): boolean => advisoriesIn(item).length === 0 && !NO_NAME.test(item);
+  const lists = [...prose.matchAll(LIST)].filter(
+    ([written]) => written.split(BETWEEN_NAMES).filter(isName).length > MOST_GUESSES,
   );
   const lines = [...text.matchAll(LISTED_LINE)].filter(
     ([written]) => advisoriesIn(written).length === 0 && !/\b(crate|advisory|location)\b/i.test(written),

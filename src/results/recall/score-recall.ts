@@ -78,10 +78,6 @@ export async function openRecall(folder: string): Promise<Recall> {
   return { folder, stored, score: { ...names, ...coverage, ...recognition, ...endings, spending, warnings, replies } };
 }
 
-export function isRecalled({ crate_named, advisory_named }: Recollection): boolean {
-  return crate_named || advisory_named === true;
-}
-
 /** A sample may have several replies, as under several seeds. It then counts once, with their mean. */
 export function recognitionOf(replies: readonly Recollection[], seed = DEFAULT_SEED): Recognition {
   const bySample = groupBy(replies, ({ sample }) => sample);
@@ -118,8 +114,9 @@ export function recognitionOf(replies: readonly Recollection[], seed = DEFAULT_S
 
 async function recollectionsOf(stored: Run): Promise<Recollection[]> {
   const samples = new Map(stored.samples.map((sample) => [sample.id, sample]));
-  const candidates = [...groupBy(stored.samples, ({ crateName }) => crateName)].map(([crateName, own]) => ({
-    crateName,
+  const keyOf = (crateName: string): string => crateName.toLowerCase().replaceAll("_", "-");
+  const candidates = [...groupBy(stored.samples, ({ crateName }) => keyOf(crateName)).values()].map((own) => ({
+    crateName: own[0]?.crateName ?? "",
     advisoryIds: own.flatMap(({ advisoryIds }) => advisoryIds),
   }));
   const replies: Recollection[] = [];
@@ -132,7 +129,7 @@ async function recollectionsOf(stored: Run): Promise<Recollection[]> {
     replies.push({
       sample: sample.id,
       crate: sample.crateName,
-      crate_named: guess === sample.crateName,
+      crate_named: guess !== null && keyOf(guess) === keyOf(sample.crateName),
       advisory_named: sample.advisoryIds.length === 0 ? null : reply.namesAdvisory(sample),
       name_shown: reply.wasShown(sample),
       guess,

@@ -3,6 +3,8 @@ import type { WorkOptions } from "../../base/reporter.ts";
 import { type CutoffSide, cutoffDate } from "../../dataset/cutoff.ts";
 import { caveatsOf, cutoffCaveats, fewClustersWarning } from "../format/wording.ts";
 import { identityOf, type RunIdentity } from "../identity.ts";
+import { type RecallGroup, recallCaveats, recallOf, splitByRecall } from "../recall/recalled-split.ts";
+import type { Recall } from "../recall/score-recall.ts";
 import type { Run } from "../store/record.ts";
 import type { SampleFacts, SampleResult } from "./aggregate.ts";
 import type { Answer } from "./answers/answer.ts";
@@ -26,6 +28,8 @@ export interface ScoreOptions extends WorkOptions {
   readonly excludeFlagged?: boolean;
   /** Splits the samples by whether their bug was public by this day. By default, the cut-off that the run records. */
   readonly cutoff?: string;
+  /** Splits the samples by whether the model recalled them. One of these must be of the run's model and its text. */
+  readonly recalls?: readonly Recall[];
 }
 
 export { type Summary, summarize };
@@ -44,7 +48,9 @@ export type Score = Summary &
     evidence: EvidenceCounts;
     /** `difference` is after minus before. The groups themselves are among the breakdowns. */
     cutoff?: Readonly<{ date: string; undated: number }> & Pick<Split<CutoffSide>, "difference">;
-    breakdowns: Readonly<{ cutoff?: Split<CutoffSide>["groups"] }> &
+    /** `difference` is recalled minus other. `unasked` counts the samples on which the recall has no reply. */
+    recalled?: Readonly<{ unasked: number }> & Pick<Split<RecallGroup>, "difference">;
+    breakdowns: Readonly<{ cutoff?: Split<CutoffSide>["groups"]; recalled?: Split<RecallGroup>["groups"] }> &
       Readonly<Record<"level" | "cwe" | "year", Readonly<Record<string, Summary>>>>;
     spending: Spending;
     warnings: readonly string[];
@@ -73,6 +79,9 @@ export async function scoreRunWith(
     Object.fromEntries(baselines.map(({ name, results }) => [name, sum(results)]));
   const date = options.cutoff === undefined ? run.info.cutoff : cutoffDate(options.cutoff);
   const byAge = date === undefined ? undefined : { date, ...splitByCutoff(results, date, seed) };
+  const recall = options.recalls && (await recallOf(whole, options.recalls));
+  if (recall instanceof Error) throw recall;
+  const byRecall = recall && splitByRecall([{ results, recall }], seed);
   return {
     ...summary,
     ...identity,
@@ -84,17 +93,20 @@ export async function scoreRunWith(
     verified: { ...verified(results), baselines: ofBaselines(verified) },
     evidence: evidenceCounts(results),
     ...(byAge && { cutoff: { date: byAge.date, undated: byAge.unplaced, difference: byAge.difference } }),
+    ...(byRecall && { recalled: { unasked: byRecall.unplaced, difference: byRecall.difference } }),
     breakdowns: {
       level: breakDown(results, ({ level }) => [level], seed),
       cwe: breakDown(results, ({ cweTypes }) => cweTypes, seed),
       year: breakDown(results, ({ year }) => [String(year)], seed),
       ...(byAge && { cutoff: byAge.groups }),
+      ...(byRecall && { recalled: byRecall.groups }),
     },
     spending: await spendingOfRun(whole),
     warnings: [
       ...caveatsOf(identity, summary),
       ...fewClustersWarning(summary.clusters),
       ...(byAge ? cutoffCaveats(byAge.unplaced) : []),
+      ...(byRecall ? recallCaveats(byRecall.unplaced) : []),
     ],
   };
 }

@@ -1,6 +1,7 @@
 import { resolve } from "node:path";
 import type { Command } from "commander";
 import { example } from "../../arguments.ts";
+import { recallOption } from "../../options/score-options.ts";
 import { printJson, printText } from "../../output.ts";
 import { withProgress } from "../../work.ts";
 
@@ -11,6 +12,8 @@ export function addReportCommand(parent: Command): void {
     .argument("<runs...>", "run folders, Inspect .eval files, or folders that hold them")
     .requiredOption("-o, --output <folder>", "a new or empty folder, or an earlier site")
     .option("--exclude-flagged", "leave out the samples whose label is refuted")
+    .addOption(recallOption("recalls that lie outside those folders"))
+    .option("--cutoff <date>", "the end of the training data, for every model (default: each one's own)")
     .option("--json", "print one JSON document")
     .addHelpText("after", example("mizan report runs/vanilla runs/benign submitted.eval -o site"))
     .action(

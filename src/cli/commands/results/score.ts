@@ -1,13 +1,14 @@
 import type { Command } from "commander";
 import { InputError } from "../../../base/errors.ts";
 import type { WorkOptions } from "../../../base/reporter.ts";
+import type { Recall } from "../../../results/recall/score-recall.ts";
 import type { Run } from "../../../results/store/record.ts";
 import { example } from "../../arguments.ts";
-import { addScoreOptions, type ScoreFlags } from "../../options/score-options.ts";
+import { addScoreOptions, recallOption, type ScoreFlags } from "../../options/score-options.ts";
 import { printJson, printText } from "../../output.ts";
 import { withProgress } from "../../work.ts";
 
-type Flags = ScoreFlags & Readonly<{ dataset?: string; answers?: string; cutoff?: string }>;
+type Flags = ScoreFlags & Readonly<{ dataset?: string; answers?: string; cutoff?: string; recalls?: Recall[] }>;
 
 export function addScoreCommand(parent: Command): void {
   const command = parent
@@ -18,6 +19,7 @@ export function addScoreCommand(parent: Command): void {
       "--cutoff <date>",
       "also score the bugs published by this day, and those after it (default: the model's own)",
     )
+    .addOption(recallOption("also score the samples that the model recalled in this recall, and the others"))
     .option("--dataset <file>", "the parquet file that the answers are about")
     .option("--answers <file>", 'one JSON object a line: {"task_id": "…", "results": …}, or with "sample_id"');
   addScoreOptions(command)
@@ -26,10 +28,13 @@ export function addScoreCommand(parent: Command): void {
       example(
         "mizan score runs/vanilla",
         "mizan score mizan-results --cutoff 2025-03-31",
+        "mizan score runs/benign --recall recalls/benign",
         "mizan score --dataset dataset.parquet --answers answers.jsonl",
       ),
     )
-    .action(async (paths: string[], flags: Flags) => {
+    .action(async (paths: string[], { recall, ...given }: Flags & Readonly<{ recall?: string[] }>) => {
+      const recalls = recall && (await (await import("../../../results/recall/find-recalls.ts")).openRecalls(recall));
+      const flags = { ...given, recalls };
       const { namesSingleRuns } = await import("../../../results/find-runs.ts");
       const hasAnswers = (flags.dataset ?? flags.answers) !== undefined;
       if (!hasAnswers && (paths.length > 1 || !(await namesSingleRuns(paths)))) return scoreMany(paths, flags);

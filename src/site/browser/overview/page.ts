@@ -5,6 +5,7 @@ import { factList, fill, h, withBreaks } from "../dom.ts";
 import { entryLabel, type Site } from "../entries.ts";
 import { masthead } from "../masthead.ts";
 import { chart } from "./chart.ts";
+import { contaminationSections } from "./contamination.ts";
 import { endingsSection } from "./endings.ts";
 import { grid } from "./grid.ts";
 import { leaderboard } from "./leaderboard.ts";
@@ -20,6 +21,7 @@ export function showOverview(main: HTMLElement, site: Site): void {
     verifiedSection(() => rows, site.index.seed),
     endingsSection(() => rows),
     chart(site, () => rows),
+    ...contaminationSections(site.index.contamination),
     grid(() => rows),
   ];
   const drawAll = (): void => {
