@@ -8,7 +8,8 @@ import { openVerifier } from "./verifier.ts";
 
 const CRATE = {
   "Cargo.toml": '[package]\nname = "trial"\nversion = "0.0.0"\nedition = "2021"\n',
-  "src/lib.rs": "pub fn freed() -> u8 { let at: *const u8 = &*Box::new(1); unsafe { at.read_volatile() } }\n",
+  "src/lib.rs":
+    "pub fn freed() -> u8 { let block = Box::new(1); let at: *const u8 = &*block; drop(block); unsafe { at.read_volatile() } }\n",
 };
 
 /** What `mizan doctor` tries beside the needs of a run. */

@@ -1,3 +1,4 @@
+import { entryOf } from "../base/collections.ts";
 import type { Checker } from "../dataset/triggers/triggers.ts";
 import type { Outcome } from "./outcome.ts";
 
@@ -48,6 +49,10 @@ const INSERTED_CHECKS: Readonly<Record<string, string>> = {
   "core::panicking::panic_invalid_enum_construction": "invalid-enum",
 };
 const NO_UNWIND = /^core::panicking::panic_nounwind(_fmt)?(::runtime)?$/;
+
+const STANDARD_CHECK = /::precondition_check$|^core::mem::/;
+/** Safe code gets there too, as by a panic while unwinding. Any other caller has a check inlined into it. */
+const RUNTIME = /^<*(core|alloc|std|__rustc)::|^__r|^(<unknown>)?$/;
 
 const CRASHES: Readonly<Record<string, string>> = { 4: "SIGILL", 5: "SIGTRAP", 7: "SIGBUS", 11: "SIGSEGV" };
 /** SIGKILL, SIGTERM, SIGXCPU and SIGXFSZ. */
@@ -125,8 +130,9 @@ function preconditionFault(stack: string): Fault | undefined {
   const start = frames.findIndex((name) => NO_UNWIND.test(name));
   const callers = start < 0 ? [] : frames.slice(start).filter((name) => !NO_UNWIND.test(name));
   const [caller = ""] = callers;
-  const fault = caller.endsWith("::precondition_check") ? "violated-precondition" : INSERTED_CHECKS[caller];
-  if (typeof fault !== "string" || /\bprogram::/.test(caller)) return undefined;
+  const isCheck = STANDARD_CHECK.test(caller) || !RUNTIME.test(caller);
+  const fault = entryOf(INSERTED_CHECKS, caller) ?? (isCheck ? "violated-precondition" : undefined);
+  if (fault === undefined) return undefined;
   const lines = callers.map((name) => `    in ${name}`);
   return faultOf("ub-checks", fault, ["An unsafe precondition is violated", ...lines].join("\n"));
 }

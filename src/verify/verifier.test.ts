@@ -9,6 +9,7 @@ pub fn past_end() -> u8 { let block = Box::new([1u8; 4]); unsafe { *block.as_ptr
 pub fn nth(items: &[u8], at: usize) -> u8 { unsafe { *items.get_unchecked(at) } }
 pub fn misaligned(words: &[u32; 2]) -> u32 { unsafe { *words.as_ptr().cast::<u8>().add(1).cast::<u32>() } }
 pub fn shrunk() { let mut all = std::mem::ManuallyDrop::new(vec![0u8; 9]); unsafe { Vec::from_raw_parts(all.as_mut_ptr(), 1, 1) }; }
+pub fn zeroed<T>() -> T { unsafe { std::mem::zeroed() } }
 pub fn unset() -> Vec<u8> { let mut bytes = Vec::with_capacity(1); unsafe { bytes.set_len(1) }; bytes }
 `;
 const SOURCE = sourceOf({ "Cargo.toml": manifestOf("any-name"), "src/lib.rs": LIBRARY });
@@ -60,6 +61,22 @@ describeBackends((sandbox) => {
       ["ub-checks", "subject::misaligned(&[0, 0])", "ub-checks misaligned-dereference"],
       ["asan", 'panic!("unsafe precondition(s) violated")', "clean panics"],
       ["asan", "main()", "clean overflows its stack"],
+      ["ub-checks", "subject::zeroed::<&u8>()", "ub-checks violated-precondition"],
+      [
+        "ub-checks",
+        "struct A; impl Drop for A { fn drop(&mut self) { panic!() } } let _a = A; panic!()",
+        "clean aborts",
+      ],
+      [
+        "ub-checks",
+        "struct A; impl Drop for A { fn drop(&mut self) { panic!() } } std::panic::panic_any(A)",
+        "clean aborts",
+      ],
+      [
+        "ub-checks",
+        "struct A; impl Drop for A { fn drop(&mut self) { std::process::exit(0) } } thread_local!(static B: A = A); B.with(|_| ())",
+        "clean aborts",
+      ],
       ["ub-checks", "main()", "clean overflows its stack"],
       ["compile", "subject::nth(&[], 0)", "compile accepted"],
       ["compile", "subject::gone()", "rejected E0425"],

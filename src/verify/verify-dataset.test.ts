@@ -7,6 +7,7 @@ import { checkout } from "../dataset/checkout/checkout.ts";
 import { mizan } from "../testing/cli.ts";
 import { datasetFolder } from "../testing/datasets.ts";
 import { temporaryFolder, writeFiles } from "../testing/folders.ts";
+import { CHECKER_NEEDS } from "./checker-needs.ts";
 import { verifyDataset } from "./verify-dataset.ts";
 
 const CHECKED = { "src/lib.rs": "pub fn first(bytes: &[u8]) -> u8 {\n    bytes[0]\n}\n" };
@@ -84,6 +85,10 @@ test.each([
   const sampleIds = ["v1/bug-file", "v1/fix-file"];
   const { samples } = await verifyDataset({ dataset: dataset("valgrind"), sampleIds, sandbox: "bubblewrap" });
   expect(samples).toMatchObject(Array(2).fill({ label: "unchecked", detail: expect.stringMatching(cause) }));
+});
+
+test.each(CHECKER_NEEDS)("doctor's trial of $need finds its fault", async ({ check }) => {
+  expect(await check(undefined, {})).toMatch(/finds a use after free/);
 });
 
 test("every label of the starter is confirmed", async () => {
