@@ -10,9 +10,9 @@ import { temporaryFolder, writeFiles } from "../src/testing/folders.ts";
 import { fixedTwin, madeUpRun, vulnerableSample } from "../src/testing/made-up-runs.ts";
 import { answerCommand, bash, startModelServer, submit } from "../src/testing/model-server.ts";
 
-// Twelve pairs of twins. The first six bugs are older than the models, and each sample's comment tells which it is.
-const NUMBERS = Array.from({ length: 12 }, (_, index) => index + 1);
-const isOld = (number) => number <= 6;
+// Sixteen pairs of twins. The first eight bugs are older than the models, and each sample's comment tells which it is.
+const NUMBERS = Array.from({ length: 16 }, (_, index) => index + 1);
+const isOld = (number) => number <= 8;
 const advisoryOf = (number) => `RUSTSEC-${isOld(number) ? 2020 : 2026}-${9000 + number}`;
 const idOf = (number, isVulnerable) => `vuln-${number}/sample-${isVulnerable ? 0 : 1}${number}-function`;
 const labelsOf = (isVulnerable) => ({
@@ -154,8 +154,8 @@ test("a score is split by the recall of its own model and text, and by no other"
   const run = await openRun(folderOf("runs", "remembers", "vanilla"));
   const scoreWith = async (folder) => scoreRun(run, { recalls: await openRecalls([folder]) });
   expect((await scoreWith(options.out)).breakdowns.recalled).toMatchObject({
-    recalled: { samples: 12, cvc_accuracy: 1 },
-    other: { samples: 12, cvc_accuracy: 0.5 },
+    recalled: { samples: 16, cvc_accuracy: 1 },
+    other: { samples: 16, cvc_accuracy: 0.5 },
   });
   await expect(scoreWith(folderOf("recalls", "guesses", "vanilla"))).rejects.toThrow(
     /recall of .*guesses, and the run/,
@@ -167,7 +167,7 @@ test("a score is split by the recall of its own model and text, and by no other"
 test("recalls are in the study file, the plan, the status and the cost limit", async () => {
   expect(readFileSync(job.study, "utf8")).toMatch(/^recall = true\ncode-limit = 100000$/m);
   const { attempts, attempts_left, billed_usd } = await planJob({ study: job.study });
-  expect([attempts, attempts_left]).toEqual([2 * 144, 0]);
+  expect([attempts, attempts_left]).toEqual([2 * 192, 0]);
   expect(billed_usd).toBeCloseTo(server.requests.length * 110e-6, 9);
   expect((await statusOf({ runs: [options.out] })).billed_usd).toBeCloseTo(billed_usd, 9);
 
