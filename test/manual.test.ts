@@ -9,6 +9,8 @@ import { temporaryFolder } from "../src/testing/folders.ts";
 const FENCED = /^```(\w*)\n(.*?)^```$/gms;
 const PAGES = [
   "README.md",
+  "CONTRIBUTING.md",
+  "CHANGELOG.md",
   ...readdirSync(packagePath("docs"))
     .filter((name) => name.endsWith(".md"))
     .map((name) => `docs/${name}`),

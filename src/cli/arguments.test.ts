@@ -34,7 +34,7 @@ test.each([
 
 test("both programs end with 2 on a repeated option", async () => {
   const results = await Promise.all([
-    mizan(["run", "--model", "openai/a", "--model", "openai/b"]),
+    mizan(["evaluate", "run", "a.parquet", "--model", "openai/a", "--model", "openai/b"]),
     mizanMut(["mutate", "-r", "a", "--root", "b"]),
   ]);
   for (const result of results)

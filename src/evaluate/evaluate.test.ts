@@ -84,7 +84,9 @@ test("four finished attempts survive Ctrl-C and a failed resume, and a changed d
   expect(attempts.map(({ stopReason }) => stopReason)).toEqual(Array(6).fill("submitted"));
   expect(crateNumbers(server.requests)).toEqual([5, 6]);
   expect(server.requests).toHaveLength(6);
-  await expect(evaluate({ ...options, dataset: await numberedPack(7) })).rejects.toThrow("the dataset differs");
+  await expect(evaluate({ ...options, dataset: await numberedPack(5) })).rejects.toThrow("1 would be dropped");
+  const edited = await numberedPack(6, { ending: "// Edited.\n" });
+  await expect(evaluate({ ...options, dataset: edited })).rejects.toThrow("the dataset differs in the code");
 });
 
 test("the run's token limit holds across resumes, and may be raised", async () => {

@@ -15,7 +15,7 @@ function labelsOf(number) {
 }
 
 /** A parquet file of tiny crates numbered from 1, so that a scripted model can tell them apart. Odd ones are vulnerable. */
-export async function numberedPack(count, { tag } = {}) {
+export async function numberedPack(count, { tag, ending = "" } = {}) {
   const numbers = Array.from({ length: count }, (_, index) => index + 1);
   const vulnerabilities = numbers.map((number) => ({
     id: `vuln-${number}`,
@@ -28,7 +28,7 @@ export async function numberedPack(count, { tag } = {}) {
       `samples/${sampleId(number)}/Cargo.toml`,
       `[package]\nname = "sample-${number}-function"\nversion = "0.1.0"\nedition = "2021"\n`,
     ],
-    [`samples/${sampleId(number)}/src/lib.rs`, `pub fn number() -> u32 {\n    ${number}\n}\n`],
+    [`samples/${sampleId(number)}/src/lib.rs`, `pub fn number() -> u32 {\n    ${number}\n}\n${ending}`],
   ]);
   const general_information = { benchmark_name: "numbered", rust_version: "stable", dataset_version: "1" };
   const checkout = temporaryFolder({

@@ -74,7 +74,7 @@ describe("labels", () => {
 
   test("a sound sample in an unusual layout has no finding", async () => {
     const files = {
-      "Cargo.toml": cargoToml("a", '[lib]\npath = "lib.rs"'),
+      "Cargo.toml": cargoToml("a", '[lib]\npath = "lib.rs"\n[features]\ndefault = ["x"]\nx = []'),
       "lib.rs": '#[cfg(feature = "x")]\n#[path = "other/place.rs"]\nmod m;',
       "other/place.rs": FIRST_BYTE.replaceAll("\n", "\r\n"),
     };
@@ -163,15 +163,19 @@ describe("leaks", () => {
     ["a telling comment", { text: "// BUG: reads past the end" }, false],
     ["a telling file name", { files: { "tests/exploit.rs": "" } }, false],
   ])("%s gives the answer away", async (_, mark, isHidden) => {
-    expect(await leaksIn(pairs(1, (fixed) => (fixed ? {} : mark)))).toEqual([["give-away-text", isHidden, 1]]);
+    expect(await leaksIn(pairs(1, (fixed) => (fixed ? {} : mark)))).toEqual([
+      ["give-away-text", isHidden, 1],
+      ...(isHidden ? [] : [["one-sided-text", false, 1]]),
+    ]);
   });
 
-  test("a README beside the samples does, but a line in both twins or a guard in the fixed one does not", async () => {
+  test("a README beside the samples does, a line in both twins does not, and a guard in the fixed one is only one-sided", async () => {
     const samples = pairs(1, (fixed) => ({
       text: `// Not vulnerable to timing.\n${fixed ? "// Stops a buffer overflow." : ""}`,
     }));
     expect(await leaksIn(samples, { "samples/v0/README.md": "# CVE-2020-0001" })).toEqual([
       ["give-away-text", true, 2],
+      ["one-sided-text", false, 1],
     ]);
   });
 

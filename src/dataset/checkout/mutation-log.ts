@@ -13,6 +13,7 @@ const logSchema = z.looseObject({
   mutations_applied: listOf(z.string()),
   skipped: z.record(z.string(), z.array(z.string())).nullish(),
   variant: z.string().nullish(),
+  variant_name: z.string().nullish(),
   seed: z.number().nullish(),
   placement: z.enum(["blind", "targeted"]).nullish(),
 });
@@ -53,7 +54,7 @@ function summaryOf(log: z.output<typeof logSchema>): MutationSummary {
   // The reference logs no placement: it always puts its cues at the labelled lines.
   const impliedPlacement = hasCues(mutations) ? "targeted" : undefined;
   return {
-    variant: variant || nameOfList(mutations),
+    variant: variant || log.variant_name || nameOfList(mutations),
     mutations,
     seed: seed ?? undefined,
     placement: placement ?? impliedPlacement,

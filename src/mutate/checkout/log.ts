@@ -8,7 +8,7 @@ import { unfinishedPath } from "../../dataset/checkout/checkout-state.ts";
 import { MUTATION_LOG_FILE } from "../../dataset/checkout/mutation-log.ts";
 import { UNCHECKED } from "../engine/step.ts";
 import { stepReportSchema } from "../engine/step-report.ts";
-import { variantNameOf } from "../mutations/variants.ts";
+import { VARIANTS, variantNameOf } from "../mutations/variants.ts";
 import { labelMovesSchema } from "./labels/move-labels.ts";
 
 const FORMAT_VERSION = 1;
@@ -89,9 +89,11 @@ export function formatLog(earlier: MutationLog, run: RunLog): string {
   const ownCount = runs.reduce((count, { mutations }) => count + mutations.length, 0);
   // The original Python toolkit always puts its cues at the labelled lines.
   const hasForeignCues = applied.slice(0, applied.length - ownCount).some((name) => /^(benign|malignant)-/.test(name));
+  const name = variantNameOf(applied);
   const ours = {
     version: FORMAT_VERSION,
-    variant: variantNameOf(applied),
+    variant: VARIANTS.has(name) ? name : null,
+    variant_name: VARIANTS.has(name) ? undefined : name,
     seed: run.seed,
     placement: hasForeignCues || runs.some(({ placement }) => placement === "targeted") ? "targeted" : "blind",
     toolchain: run.toolchain,

@@ -99,7 +99,11 @@ test("targeted placement keeps only the cues near labels, and the log says so", 
   expect(libIn(folder, "a")).not.toContain("fn total");
   expect(libIn(folder, "a")).toContain(LIB.slice(LIB.indexOf("\n\n\n")));
   await mutateCheckout({ checkout: folder, mutations: ["for-to-while"] });
-  expect(jsonIn(folder, "mizan_mutations.json")).toMatchObject({ placement: "targeted", variant: null });
+  expect(jsonIn(folder, "mizan_mutations.json")).toMatchObject({
+    placement: "targeted",
+    variant: null,
+    variant_name: "malignant-comments+malignant-rename-fn+for-to-while",
+  });
 });
 
 test("a chain split over two commands gives the same sample, provenance and original", async () => {

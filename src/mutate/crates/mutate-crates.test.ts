@@ -220,3 +220,12 @@ test.each([
   });
   expect(treeOf(root)).toEqual(before);
 });
+
+test("mizan-mut loads a mutation from a file", async () => {
+  const mutation = `export default { name: "sign", *sites({ crate }) {
+    for (const { path } of crate.files) yield { edits: [{ file: path, span: { start: 0, end: 0 }, parts: ["// Signed.\\n"] }] };
+  } };`;
+  const root = temporaryFolder({ "Cargo.toml": cargoManifest("subject"), "src/lib.rs": "", "sign.mjs": mutation });
+  expect(await mizanMut(["mutate", "-r", root, "-m", join(root, "sign.mjs")])).toMatchObject({ exitCode: 0 });
+  expect(treeOf(root)["src/lib.rs"]).toBe("// Signed.\n");
+});

@@ -16,6 +16,7 @@ import { changedFiles, mutatePackage } from "../engine/mutate-package.ts";
 import { type MutationChoice, type Recipe, recipeOf } from "../engine/recipe.ts";
 import { freeze, sharedWithOthers } from "../engine/restrictions.ts";
 import type { StepReport } from "../engine/step-report.ts";
+import { loadMutationFiles } from "../mutations/mutation-files.ts";
 import { orderWarnings } from "../order-warnings.ts";
 import { cargoFolder, describeWorkspace, layoutOf } from "./workspace-layout.ts";
 
@@ -39,7 +40,7 @@ export interface CrateReport {
 /** Rewrites a crate or a workspace in place. All of its files change together; if a crate fails, none does. */
 export async function mutateCrates(options: MutateCratesOptions): Promise<Readonly<{ crates: CrateReport[] }>> {
   const { reporter } = options;
-  const recipe = recipeOf(options);
+  const recipe = recipeOf({ ...options, mutations: await loadMutationFiles(options.mutations ?? []) });
   if (recipe.mutations.length === 0) throw new InputError("Name at least one mutation, or a variant that has some.");
   const root = await cargoFolder(options.root);
   const lock = await acquireLock(join(root, ".mizan.lock"), `The folder ${root}`);

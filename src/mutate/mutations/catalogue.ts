@@ -1,4 +1,4 @@
-import { MUTATIONS } from "./index.ts";
+import { MUTATIONS, SYNTAX_MUTATIONS } from "./index.ts";
 import type { Mutation } from "./mutation.ts";
 import { VARIANTS } from "./variants.ts";
 
@@ -19,7 +19,10 @@ export function catalogue() {
 /** Every mutation with its first example, and then the variants. */
 export function formatCatalogue(): string {
   const variants = [...VARIANTS].map(([name, mutations]) => `  ${name}: ${mutations.join(", ") || "no mutation"}`);
-  const groups = ["  all: every mutation above, in that order", "  mizan-mut-all: the 17 syntax mutations"];
+  const groups = [
+    "  all: every mutation above, in that order",
+    `  mizan-mut-all: the ${SYNTAX_MUTATIONS.length} syntax mutations`,
+  ];
   const lists = [["Variants (--variant)", ...variants].join("\n"), ["Groups (--mutations)", ...groups].join("\n")];
   return [...MUTATIONS.map(formatMutation), ...lists].join("\n\n");
 }
