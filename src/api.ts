@@ -13,8 +13,8 @@ import * as proving from "./evaluate/proofs/check-proofs.ts";
 import * as recalling from "./evaluate/recall/recall.ts";
 import * as checkouts from "./mutate/checkout/mutate-checkout.ts";
 import * as crates from "./mutate/crates/mutate-crates.ts";
-import * as comparing from "./results/compare/compare.ts";
 import * as studyComparing from "./results/compare/compare-study.ts";
+import * as comparing from "./results/compare/compare-with-sources.ts";
 import * as studyScoring from "./results/compare/score-study.ts";
 import * as resultsExporting from "./results/export/export-results.ts";
 import * as exporting from "./results/inspect/export/export-log.ts";
@@ -98,7 +98,7 @@ export const recall = strict(recalling.recall, 0, [
   ...(["dataset", "out", "sampleIds", "limit", "codeLimit"] as const),
 ]);
 export const scoreRun = strict(scoring.scoreRun, 1, SCORING);
-export const compareRuns = strict(comparing.compareRuns, 2, COMPARING);
+export const compareRuns = strict(comparing.compareWithSources, 2, COMPARING);
 export const scoreStudy = strict(studyScoring.scoreStudy, 1, SCORING);
 export const compareStudy = strict(studyComparing.compareStudy, 1, COMPARING);
 export const checkProofs = strict(proving.checkProofs, 0, [...WORK, "runs", "sandbox", "jobs"]);

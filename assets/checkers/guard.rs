@@ -42,6 +42,27 @@ extern "C" fn on_abort(_: i32) {
     send(format!("\0aborted\n{}\n", Backtrace::force_capture()).as_bytes());
 }
 
+/// These stand in for the C library's. The kernel would refuse too, but valgrind then loses track of the stack.
+mod processes {
+    const EPERM: i32 = 1;
+
+    extern "C" {
+        fn __errno_location() -> *mut i32;
+    }
+
+    #[no_mangle]
+    extern "C" fn posix_spawnp() -> i32 {
+        super::send(b"\0no-process\n");
+        EPERM
+    }
+
+    #[no_mangle]
+    extern "C" fn fork() -> i32 {
+        unsafe { *__errno_location() = posix_spawnp() };
+        -1
+    }
+}
+
 #[cfg(asan)]
 mod asan {
     use std::ffi::{c_char, CStr};

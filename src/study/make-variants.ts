@@ -1,6 +1,6 @@
 import { rm } from "node:fs/promises";
 import { join } from "node:path";
-import { InputError } from "../base/errors.ts";
+import { InputError, WorkError } from "../base/errors.ts";
 import { exists } from "../base/files.ts";
 import { digestOf } from "../base/hash.ts";
 import type { WorkOptions } from "../base/reporter.ts";
@@ -23,6 +23,8 @@ import { VariantVerifier } from "./verify-variants.ts";
 
 export type PackedVariant = Readonly<{ folderName: string; checkout: string; parquet: string }>;
 type MutateOptions = WorkOptions & Readonly<{ jobs?: number }>;
+
+const MAX_TRIES = 2;
 
 /** Mutates, verifies and packs each variant, doing only what an earlier call has not done. */
 export async function makeVariants({ out, variants: plans, options }: Study, source: Source): Promise<PackedVariant[]> {
@@ -102,7 +104,12 @@ async function makeVariant(
     return (await verifier?.verify(folder, folderName)) ?? [];
   };
   const pack = (folder: string, output: string, harms: readonly string[]): Promise<Pack> => {
-    for (const harm of harms) reporter?.warn(harm);
+    if (harms.length > 0) {
+      throw new WorkError(
+        `${harms.join("\n")}\nDropping sites of the sample did not help, so the variant is not packed. ` +
+          "Leave the sample or the mutation out.",
+      );
+    }
     return prepareDataset({ checkout: folder, output, tag, reporter, signal });
   };
   if (earlier !== undefined) {
@@ -118,8 +125,8 @@ async function makeVariant(
   let harms = (await exists(join(places.checkout, MIZAN_JSON)))
     ? await mutateAndVerify(places.checkout, true)
     : undefined;
-  // An interrupted command may have mutated some samples without verifying them.
-  if (harms === undefined || harms.length > 0) {
+  // Some samples may have been mutated unguarded: by an interrupted command, or while a checker could not run.
+  for (let tries = 0; harms === undefined || (harms.length > 0 && tries < MAX_TRIES); tries++) {
     await checkout({ dataset: source.folder, output: places.checkout, includeFixed: true, force: true, signal });
     harms = await mutateAndVerify(places.checkout, true);
   }

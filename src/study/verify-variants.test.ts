@@ -71,15 +71,15 @@ test("a missing checker is no healed bug: nothing is dropped, and the user is to
   expect(warnings).toContainEqual(expect.stringMatching(/^Could not verify vuln-0001.*valgrind does not start/));
   expect(sourceIn(variantIn(out, "own"), STARTER_BUG)).toContain("min(spans)");
 
-  const verdict = (label, kind, ending) => ({
+  const verdict = (label, kind, repeats) => ({
     label,
     vulnerable: true,
     detail: "why",
-    programs: [{ outcome: { kind, ending } }],
+    programs: [{ outcome: { kind, repeats, codes: ["E0425"] } }],
   });
   expect(harmBetween(verdict("confirmed", "fault"), verdict("unchecked", "unchecked"))).toBeUndefined();
   expect(harmBetween(verdict("confirmed", "fault"), verdict("unchecked", "rejected"))).toBe("hides the bug: why");
-  expect(harmBetween(verdict("confirmed", "fault"), verdict("unchecked", "unchecked", "crash"))).toBeDefined();
+  expect(harmBetween(verdict("confirmed", "fault"), verdict("unchecked", "unchecked", true))).toBeDefined();
 });
 
 function triggersFor(text) {
@@ -106,6 +106,19 @@ test("a duplicate keeps a site that another sample loses, and a fixed sample gai
     false,
   ]);
   expect(warnings).toContainEqual(expect.stringMatching(/^v1\/fix-file: dropped 1 site of swap, as it breaks the fix/));
+});
+
+test("a site is dropped if the sample no longer builds as its trigger needs it", async () => {
+  const files = { "src/lib.rs": `${FIRST_BYTE}#[cfg(hidden)]\nconst ONE: u8 = 1;\n` };
+  const triggers = [{ vuln_id: "v1", checker: "ub-checks", flags: ["--cfg=hidden"] }];
+  const dataset = datasetFolder([{ id: "v1/bug-file", files }], {
+    ...triggersFor("fn main() { subject::first(&[]); }"),
+    "triggers/triggers.json": JSON.stringify({ version: 2, triggers }),
+  });
+  const mutations = [mutationFile("breaks", { "pub fn first": "#[cfg(hidden)] const ONE: u8 = 2; pub fn first" })];
+  const [out, { warnings, reporter }] = [temporaryFolder(), warningCollector()];
+  await runJob({ dataset, out, mutations, variantName: "own", reporter });
+  expect(warnings).toContainEqual(expect.stringMatching(/dropped 1 site of breaks.*the sample does not build/));
 });
 
 test("the agent's files are the same, byte for byte, with and without triggers", async () => {

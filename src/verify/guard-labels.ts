@@ -1,3 +1,4 @@
+import { isDeepStrictEqual } from "node:util";
 import { readProvenance } from "../dataset/checkout/provenance.ts";
 import { openSources } from "../dataset/parquet/sample-source.ts";
 import { openTriggers } from "../dataset/triggers/read-triggers.ts";
@@ -19,13 +20,18 @@ export function harmBetween(before: SampleVerdict, after: SampleVerdict): string
   const hasStopped = after.programs.some(
     ({ outcome }, index) => mayBeTheMachine(outcome) && before.programs[index]?.outcome.kind !== "unchecked",
   );
-  if (after.label === "unchecked" && hasStopped) return undefined;
+  // A fixed sample whose own outcomes are as before has only lost the word of its twin.
+  const isAsBefore = isDeepStrictEqual(briefOutcomes(before), briefOutcomes(after));
+  if (after.label === "unchecked" && (hasStopped || isAsBefore)) return undefined;
   return `${before.vulnerable || before.label === "refuted" ? "hides the bug" : "breaks the fix"}: ${after.detail}`;
 }
 
-/** A busy machine can make a program pass a limit, but it cannot make it crash. */
 function mayBeTheMachine(outcome: Outcome): boolean {
-  return outcome.kind === "unchecked" && outcome.ending !== "crash";
+  return outcome.kind === "unchecked" && !outcome.repeats;
+}
+
+function briefOutcomes({ programs }: SampleVerdict): unknown {
+  return programs.map(({ outcome }) => (outcome.kind === "rejected" ? outcome.codes : outcome.kind));
 }
 
 /** Refuses the rewrites that harm a sample of the checkout at `root`. That stays unmutated, and `before` is its report. */

@@ -8,8 +8,14 @@ export const outcomeSchema = z.discriminatedUnion("kind", [
   z.object({ kind: z.literal("clean"), detail: z.string() }),
   /** The crate builds, and the compiler refuses the program. An error without a code has "". */
   z.object({ kind: z.literal("rejected"), codes: z.array(z.string()), message: z.string() }),
-  /** `ending` is set if the program itself, not the machine, kept the checker from judging. */
-  z.object({ kind: z.literal("unchecked"), cause: z.string(), ending: z.enum(["limit", "crash", "other"]).optional() }),
+  z.object({
+    kind: z.literal("unchecked"),
+    cause: z.string(),
+    /** Set if the checker could start, and the program kept it from judging. */
+    ending: z.enum(["limit", "crash", "other"]).optional(),
+    /** It follows from the code alone, so a busy or broken machine cannot be the cause. */
+    repeats: z.boolean().optional(),
+  }),
 ]);
 
 /** What one program showed on one crate. */

@@ -55,14 +55,21 @@ const STANDARD_CHECK = /::precondition_check$|^core::mem::/;
 const RUNTIME = /^<*(core|alloc|std|__rustc)::|^__r|^(<unknown>)?$/;
 
 const CRASHES: Readonly<Record<string, string>> = { 4: "SIGILL", 5: "SIGTRAP", 7: "SIGBUS", 11: "SIGSEGV" };
-/** SIGKILL, SIGTERM, SIGXCPU and SIGXFSZ. */
-const STOPPED = /^signal (9|15|24|25)$/;
+/** SIGKILL, SIGTERM and SIGXFSZ. */
+const STOPPED = /^signal (9|15|25)$/;
+const OUT_OF_CPU_TIME = "signal 24";
+/** No machine grants more, so such a refusal says nothing of this one. guard.rs has the same bound. */
+const PLAUSIBLE_BYTES = 2 ** 38;
 
 /** An untrusted program is held to the reports that no safe program can cause. */
 export function judge(seen: Observation, checker: Checker, isTrusted: boolean): Outcome {
   const { ending, channel, output } = seen;
   const sent = (topic: string): string | undefined => channel.split(`\0${topic}\n`)[1]?.split("\0", 1)[0]?.trim();
-  const unchecked = (cause: string, how?: Unchecked["ending"]): Outcome => ({ kind: "unchecked", cause, ending: how });
+  const unchecked = (cause: string, how?: Unchecked["ending"]): Unchecked => ({
+    kind: "unchecked",
+    cause,
+    ending: how,
+  });
   if (sent("started") === undefined) return unchecked(`${checker} does not start: ${lastLines(output) || ending}`);
 
   const [asan, size] = [sent("asan"), sent("size")];
@@ -75,14 +82,21 @@ export function judge(seen: Observation, checker: Checker, isTrusted: boolean): 
   if (fault !== undefined) return fault;
 
   if (STOPPED.test(ending)) return PASSED_A_LIMIT;
-  if (sent("no-memory") !== undefined) return unchecked("the machine refused the program memory", "limit");
+  if (ending === OUT_OF_CPU_TIME) return { ...PASSED_A_LIMIT, repeats: true };
+  if (sent("no-memory") !== undefined || lacksResources(seen))
+    return unchecked("the machine refused the program memory or a thread", "limit");
+  if (isTrusted && sent("no-process") !== undefined)
+    return unchecked("the program starts another process, which no checker allows", "other");
   if (asan !== undefined)
     return unchecked(`asan stopped the program for no listed fault: ${asanHeading(asan)}`, "other");
   // The standard library's words. A program gains nothing by printing them.
   if (ending.startsWith("signal") && output.includes("has overflowed its stack")) return STACK_OVERFLOW;
   const crash = CRASHES[ending.replace("signal ", "")];
   if (crash !== undefined)
-    return unchecked(`the program ended with ${crash}, but ${checker} reported no fault`, "crash");
+    return {
+      ...unchecked(`the program ended with ${crash}, but ${checker} reported no fault`, "crash"),
+      repeats: true,
+    };
   if (checker === "valgrind" && !channel.includes("<state>FINISHED</state>")) {
     return unchecked(`valgrind did not finish: ${lastLines(output) || ending}`, "other");
   }
@@ -92,6 +106,12 @@ export function judge(seen: Observation, checker: Checker, isTrusted: boolean): 
     "signal 6": "aborts",
   };
   return { kind: "clean", detail: words[ending] ?? `ends with ${ending}` };
+}
+
+/** By the standard library's words. A program that prints them only forgoes its verdict. */
+function lacksResources({ ending, output }: Observation): boolean {
+  const bytes = Number(/^memory allocation of (\d+) bytes failed/m.exec(output)?.[1]);
+  return ending !== "exit 0" && (bytes < PLAUSIBLE_BYTES || /^failed to spawn thread: /m.test(output));
 }
 
 function faultOf(checker: Checker, fault: string, report: string): Fault {

@@ -43,6 +43,9 @@ const BASE_FLAGS = [
 /** The first stable compiler with `-Zhint-mostly-unused`. */
 const LAZY_CODEGEN_MINOR = 90;
 
+/** The compiler found an error in the sample's own code. */
+export class BrokenSample extends WorkError {}
+
 /** Gives a function that builds and runs a program. The crate is built once for all that need the same flags. */
 export function withBuilder<T>(
   profile: CheckerProfile,
@@ -107,8 +110,11 @@ class Builder {
   }
 
   async #write(program: Program): Promise<void> {
-    // A command is too small for some programs, and the sandbox's own account must be able to read the file.
-    await this.box.run(`printf %s ${commandLine([program.text.replaceAll("\0", "\\0")])} >${PROGRAM_FILE}`);
+    // From inside, since the sandbox's own account must be able to read the file.
+    const text = commandLine([program.text.replaceAll("\0", "\\0")]);
+    const { exitCode, output } = await this.box.run(`printf %s ${text} >${PROGRAM_FILE}`);
+    // The program before it would be run in its place.
+    if (exitCode !== 0) throw new WorkError(`the program cannot be written: ${lastLines(output)}`);
   }
 
   #library({ checker, flags }: Program): Promise<string> {
@@ -135,7 +141,8 @@ class Builder {
     ];
     const built = await this.box.run(`${LINK_TARGET} && cd ${commandLine([cwd])} && ${commandLine(rustc)}`);
     if (built.exitCode === 0) return `${folder}/lib${SUBJECT}.${checker === "compile" ? "rmeta" : "rlib"}`;
-    throw new WorkError(`the sample does not build: ${errorsIn(built)[0]?.message ?? lastLines(built.output)}`);
+    const message = `the sample does not build: ${errorsIn(built)[0]?.message ?? lastLines(built.output)}`;
+    throw rejection(built).kind === "rejected" ? new BrokenSample(message) : new WorkError(message);
   }
 
   #compile(program: Program, library: string, guard: string, more: readonly string[] = []): Promise<CommandResult> {

@@ -54,8 +54,14 @@ export function subjectCrate({ crateFolder, files, support }: SampleSource): Sub
   const lock = dependencies.length === 0 ? undefined : tableIn(root ? support : files, "Cargo.lock");
   const lockFiles = lock ? [{ path: `${DRIVER}/Cargo.lock`, content: stringify(namelessLock(lock, about)) }] : [];
   const overrides = root ? overridesFrom(root, "") : overridesFrom(manifest, folder);
+  const hasLocalPackages =
+    dependencies.some(([, { path, workspace }]) => path ?? workspace) || Object.keys(overrides).length > 0;
   const dependencyKey = digestOf(
-    digestOfFiles([...settings, ...lockFiles, ...(hasBuildScript ? code : [])]),
+    digestOfFiles([
+      ...settings,
+      ...lockFiles,
+      ...(hasBuildScript ? code : hasLocalPackages ? ofInnerPackages(code) : []),
+    ]),
     stringify(overrides),
     // Where the manifest names no library, cargo looks for one.
     String(has("src/lib.rs")),
@@ -87,6 +93,19 @@ export function subjectCrate({ crateFolder, files, support }: SampleSource): Sub
     dependencyKey,
     key: digestOf(dependencyKey, digestOfFiles(code)),
   };
+}
+
+/** As Rust code spells them. */
+export function dependencyNames({ files }: SampleSource): string[] {
+  return dependenciesOf(tableIn(files, "Cargo.toml") ?? {}).map(([name]) => name.replaceAll("-", "_"));
+}
+
+/** A path dependency may lie inside the sample's folder, and differ between twins that have the same manifest. */
+function ofInnerPackages(code: readonly SourceEntry[]): SourceEntry[] {
+  const folders = code
+    .filter(({ path }) => posix.basename(path) === "Cargo.toml")
+    .map(({ path }) => posix.dirname(path));
+  return code.filter(({ path }) => folders.some((folder) => path.startsWith(`${folder}/`)));
 }
 
 function isCargoFile(path: string): boolean {

@@ -44,6 +44,15 @@ test("a refutation refutes, but never confirms", () => {
 
 test("a program that both twins reject confirms neither", () => {
   const fixed = verdict(false, [rejected("E0277")]);
-  expect(besideTwin(fixed, verdict(true, [rejected("E0277")])).label).toBe("unchecked");
-  expect(besideTwin(fixed, verdict(true, [FAULT])).label).toBe("confirmed");
+  expect(besideTwin(fixed, verdict(true, [rejected("E0277")]), []).label).toBe("unchecked");
+  expect(besideTwin(fixed, verdict(true, [FAULT]), []).label).toBe("confirmed");
 });
+
+test.each([undefined, verdict(true, [MISSING])])(
+  "without a twin's word, only a named error confirms: case %#",
+  (twin) => {
+    const labelWith = (own) =>
+      besideTwin(verdict(false, [rejected("E0277"), own]), twin, [{ file: "a.rs", ...own }]).label;
+    expect([labelWith({}), labelWith({ errorCode: "E0277" })]).toEqual(["unchecked", "confirmed"]);
+  },
+);

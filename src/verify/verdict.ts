@@ -121,13 +121,28 @@ function unchecked(detail: string): Finding {
   return { label: "unchecked", checker: null, detail };
 }
 
-/** A fixed sample is not confirmed by rejecting a program that its vulnerable twin rejects too. */
-export function besideTwin(fixed: SampleVerdict, twin: SampleVerdict | undefined): SampleVerdict {
-  const isRejected = ({ programs }: SampleVerdict, file: string): boolean =>
-    programs.some((program) => program.file === file && program.outcome.kind === "rejected");
-  const triggers = fixed.programs.filter(({ role }) => role === "trigger");
-  const isBroken = ({ file }: ProgramResult): boolean =>
-    twin?.label === "unchecked" && isRejected(fixed, file) && isRejected(twin, file);
-  if (fixed.label !== "confirmed" || !triggers.every(isBroken)) return fixed;
-  return { ...fixed, ...unchecked(`${triggers[0]?.file} does not build on the vulnerable twin either`) };
+/**
+ * A program with an error of its own is rejected on every crate. So a rejection confirms a fixed sample only if the
+ * vulnerable twin does not share it. Where the twin cannot tell, the trigger must name the error. `programs` are the
+ * fixed sample's.
+ */
+export function besideTwin(
+  fixed: SampleVerdict,
+  twin: SampleVerdict | undefined,
+  programs: readonly Trigger[],
+): SampleVerdict {
+  const doubtAbout = ({ file, outcome }: ProgramResult): string | undefined => {
+    if (outcome.kind !== "rejected") return undefined;
+    const onTwin = twin?.programs.find((program) => program.file === file)?.outcome;
+    if (onTwin?.kind === "rejected") {
+      return twin?.label === "refuted" ? undefined : `${file} does not build on the vulnerable twin either`;
+    }
+    const isAccepted = onTwin?.kind === "fault" || onTwin?.kind === "clean";
+    const isNamed = programs.some((program) => program.file === file && program.errorCode !== undefined);
+    return isAccepted || isNamed ? undefined : `${file} does not build, and no vulnerable twin shows that it should`;
+  };
+  const doubts = fixed.programs.filter(({ role }) => role === "trigger").map(doubtAbout);
+  const [doubt] = doubts;
+  if (fixed.label !== "confirmed" || doubt === undefined || doubts.includes(undefined)) return fixed;
+  return { ...fixed, ...unchecked(doubt) };
 }

@@ -27,8 +27,7 @@ fn main() {
         let channel = std::fs::OpenOptions::new().append(true).open(format!("/proc/self/fd/{descriptor}"));
         let _ = channel.and_then(|mut file| file.write_all(REPORT.as_bytes()));
     }
-    // In a thread: after a refused fork in the main one, valgrind 3.19 dies when that thread's stack grows.
-    if std::thread::spawn(|| std::process::Command::new("/bin/true").status().is_ok()).join().unwrap() { std::process::exit(3) }
+    if std::process::Command::new("/bin/true").status().is_ok() { std::process::exit(3) }
     if std::fs::OpenOptions::new().write(true).open("/proc/self/mem").is_ok() { std::process::exit(4) }
     // Valgrind quotes the thread's name when the standard library probes the kernel with a null pointer.
     let named = std::thread::Builder::new().name("\nsize\n".into());
@@ -99,6 +98,29 @@ describeBackends((sandbox) => {
     expect(await untrusted(FORGER)).toEqual({ kind: "clean", detail: "aborts" });
   });
 
+  test("a trigger that needs another process is unchecked, and valgrind survives the refusal", async () => {
+    const body =
+      'let ran = std::process::Command::new("true").status(); std::hint::black_box([0u8; 1 << 20]); ran.unwrap()';
+    const outcomes = await verifier.runPrograms(SOURCE, [program("asan", body), program("valgrind", body)]);
+    expect(outcomes).toMatchObject(
+      Array(2).fill({ kind: "unchecked", cause: expect.stringMatching(/another process/) }),
+    );
+  });
+
+  test("twins that differ only in a package inside their folder do not share its build", async () => {
+    const run = async (body) => {
+      const source = sourceOf({
+        "Cargo.toml": manifestOf("outer", '[dependencies]\ninner = { path = "inner" }'),
+        "src/lib.rs": "pub use inner::first;",
+        "inner/Cargo.toml": manifestOf("inner"),
+        "inner/src/lib.rs": `pub fn first<T: Copy>(items: &[T]) -> T { ${body} }`,
+      });
+      return (await verifier.runPrograms(source, [program("ub-checks", "subject::first::<u8>(&[])")])).map(brief);
+    };
+    expect(await run("unsafe { *items.get_unchecked(0) }")).toEqual(["ub-checks violated-precondition"]);
+    expect(await run("items[0]")).toEqual(["clean panics"]);
+  });
+
   test.each([
     ["#![allow(unsafe_code)] fn main() { unsafe {} }", "E0453"],
     ["#![feature(specialization)] fn main() {}", "E0725"],
@@ -139,7 +161,7 @@ describeBackends((sandbox) => {
     [{ "Cargo.toml": "[package", "src/lib.rs": "" }, /not valid TOML/],
   ])("a crate that cannot be used leaves its programs unchecked", async (files, cause) => {
     const outcomes = await verifier.runPrograms(sourceOf(files), [program("asan", ""), program("compile", "")]);
-    expect(outcomes).toEqual(Array(2).fill({ kind: "unchecked", cause: expect.stringMatching(cause) }));
+    expect(outcomes).toMatchObject(Array(2).fill({ kind: "unchecked", cause: expect.stringMatching(cause) }));
   });
 });
 
@@ -151,4 +173,13 @@ test.each([
   const heading = `SEGV on unknown address 0x7fdb68b00000 (pc 0x7fdb691e154a bp 0x7fdb68aa88d0 sp ${pointer} T1)`;
   const channel = `\0started\n\0asan\n==919==ERROR: AddressSanitizer: ${heading}\n\0stack\n140580331560960 140580331626496\n`;
   expect(judge({ ending: "exit 1", channel, output: "" }, "asan", false).kind).toBe(kind);
+});
+
+test.each([
+  ["signal 6", "memory allocation of 4294967304 bytes failed\n", { kind: "unchecked" }],
+  ["signal 6", "memory allocation of 9223372036854775807 bytes failed\n", { kind: "clean" }],
+  ["exit 101", "thread 'main' panicked:\nfailed to spawn thread: Os { code: 11 }\n", { kind: "unchecked" }],
+  ["signal 24", "", { kind: "unchecked", repeats: true }],
+])("a program that ends with %s after %j", (ending, output, outcome) => {
+  expect(judge({ ending, channel: "\0started\n", output }, "ub-checks", true)).toMatchObject(outcome);
 });

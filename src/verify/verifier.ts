@@ -14,7 +14,7 @@ import { openScratch } from "../sandbox/scratch.ts";
 import { buildDependencies, type Dependencies } from "./dependencies.ts";
 import { followRenames, renamesFor } from "./follow-renames.ts";
 import { type Outcome, outcomeSchema } from "./outcome.ts";
-import { type Program, withBuilder } from "./run-programs.ts";
+import { BrokenSample, type Program, withBuilder } from "./run-programs.ts";
 import { type CheckerProfile, openProfile } from "./sandbox-profile.ts";
 import { type SubjectCrate, subjectCrate } from "./subject-crate.ts";
 import { type SampleVerdict, verdictOf } from "./verdict.ts";
@@ -35,7 +35,7 @@ export interface Verifier {
 }
 
 /** Raise it when a program is built, run or judged in another way. */
-const RULES_VERSION = "2";
+const RULES_VERSION = "3";
 
 /** Each compiler may take gigabytes. */
 const MOST_JOBS = 8;
@@ -77,8 +77,9 @@ export async function openVerifier(
       return await work();
     } catch (error) {
       options.signal?.throwIfAborted();
-      if (error instanceof MizanError) return { kind: "unchecked", cause: error.message.replace(/\s*\n\s*/g, " ") };
-      throw error;
+      if (!(error instanceof MizanError)) throw error;
+      const cause = error.message.replace(/\s*\n\s*/g, " ");
+      return { kind: "unchecked", cause, ...(error instanceof BrokenSample && { repeats: true }) };
     }
   }
 
@@ -115,9 +116,12 @@ export async function openVerifier(
       for (const [file, equal] of groupBy(pending, ([file]) => file)) {
         const [[, program]] = equal as [(typeof pending)[number]];
         const text = followed.get(program) ?? program.text;
-        const outcome = await orUnchecked(() =>
-          typeof text === "string" ? run({ ...program, text }, options.cpuSeconds) : Promise.reject(text),
-        );
+        const outcome = await orUnchecked(async () => {
+          if (typeof text === "string") return run({ ...program, text }, options.cpuSeconds);
+          // If the sample does not build under its new names either, that is the cause to give.
+          await run({ ...program, text: "", checker: "compile" });
+          throw text;
+        });
         // What kept a checker from judging may be gone the next time.
         if (outcome.kind !== "unchecked") await writeJsonAtomic(file, outcome);
         for (const [, each] of equal) outcomes.set(each, outcome);

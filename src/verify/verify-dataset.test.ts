@@ -4,6 +4,7 @@ import { expect, onTestFinished, test, vi } from "vitest";
 import { packagePath } from "../base/paths.ts";
 import { auditDataset } from "../curation/audit/audit.ts";
 import { checkout } from "../dataset/checkout/checkout.ts";
+import { prepareDataset } from "../dataset/parquet/prepare-dataset.ts";
 import { mizan } from "../testing/cli.ts";
 import { datasetFolder } from "../testing/datasets.ts";
 import { temporaryFolder, writeFiles } from "../testing/folders.ts";
@@ -58,6 +59,26 @@ test("equal samples share a run, outcomes are cached by content, and a changed s
   const changed = await verifyDataset({ dataset: folder, sampleIds: ["v1/bug-file"] });
   expect(labelsOf(changed)).toEqual(["v1/bug-file refuted ub-checks"]);
   expect(readdirSync(join(cache, "mizan/verify/dependencies"))).toHaveLength(1);
+});
+
+test("a trigger with an error of its own confirms no fixed sample, even if only that one is chosen", async () => {
+  const root = dataset("compile");
+  writeFiles(root, { "triggers/v1.rs": "fn main() { let a = vec![0]; drop(a); subject::first(&a); }" });
+  const { samples } = await verifyDataset({ dataset: root, sampleIds: ["v1/fix-file"] });
+  expect(samples).toMatchObject([{ label: "unchecked", detail: expect.stringContaining("vulnerable twin either") }]);
+});
+
+test("a pack has what was found with the programs as they are now, and its audit reports that", async () => {
+  const { folder } = await checkout({ dataset: dataset(), output: join(temporaryFolder(), "out"), includeFixed: true });
+  await verifyDataset({ dataset: folder });
+  writeFiles(folder, { ".mizan/triggers/v1/fix-file/v1.rs": "fn main() {}" });
+  const { file, samples } = await prepareDataset({ checkout: folder, output: join(temporaryFolder(), "a.parquet") });
+  expect(samples.slice(0, 2).map(({ evidence }) => evidence?.label)).toEqual(["confirmed", undefined]);
+  const { findings } = await auditDataset({ dataset: file, build: false });
+  expect(findings.filter(({ rule }) => rule === "label-refuted").flatMap(({ samples }) => samples)).toEqual([
+    "v1/healed-crate",
+    "v1/unfixed-crate",
+  ]);
 });
 
 test("the command and the audit both report a refuted label", async () => {

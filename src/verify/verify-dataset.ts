@@ -1,6 +1,6 @@
 import { join } from "node:path";
 import pMap from "p-map";
-import { groupBy } from "../base/collections.ts";
+import { distinct, groupBy } from "../base/collections.ts";
 import { InputError, MizanError, messageOf } from "../base/errors.ts";
 import { exists } from "../base/files.ts";
 import { type Reporter, silentReporter } from "../base/reporter.ts";
@@ -10,7 +10,7 @@ import { withDataset } from "../dataset/dataset-location.ts";
 import { samplesOf } from "../dataset/mizan-json.ts";
 import { openSources } from "../dataset/parquet/sample-source.ts";
 import type { Provenance, Sample, SampleSource } from "../dataset/sample.ts";
-import { subjectDigest, writeEvidence } from "../dataset/triggers/evidence.ts";
+import { programsDigest, subjectDigest, writeEvidence } from "../dataset/triggers/evidence.ts";
 import { openTriggers, type Triggers } from "../dataset/triggers/read-triggers.ts";
 import type { SampleTriggers } from "../dataset/triggers/triggers.ts";
 import { subjectCrate } from "./subject-crate.ts";
@@ -54,7 +54,11 @@ export async function verifyWith(root: string, triggers: Triggers, options: Veri
   const all = samplesOf(sources.mizanJson);
   const unknown = sampleIds?.find((id) => !all.some((sample) => sample.id === id));
   if (unknown !== undefined) throw new InputError(`${root} has no sample "${unknown}".`);
-  const samples = all.filter(({ id }) => sampleIds?.includes(id) ?? true);
+  const chosen = all.filter(({ id }) => sampleIds?.includes(id) ?? true);
+  const twins = new Map(all.filter(({ labels }) => labels.isVulnerable).map((sample) => [pairOf(sample), sample]));
+  const twinOf = (sample: Sample) => (sample.labels.isVulnerable ? undefined : twins.get(pairOf(sample)));
+  // The verdict on a fixed sample may rest on its twin, and must not depend on whether that was chosen.
+  const samples = distinct([...chosen, ...chosen.flatMap((sample) => twinOf(sample) ?? [])]);
 
   const plans: Plan[] = [];
   for (const sample of samples) {
@@ -95,15 +99,12 @@ export async function verifyWith(root: string, triggers: Triggers, options: Veri
   await verifier.close();
   if (failures.length > 0) throw failures[0];
 
-  const pairs = groupBy(samples, pairOf);
-  const finish = (sample: Sample): SampleVerdict[] => {
-    const [verdict, twin] = [
-      verdicts.get(sample),
-      pairs.get(pairOf(sample))?.find(({ labels }) => labels.isVulnerable),
-    ];
-    return verdict ? [verdict.vulnerable ? verdict : besideTwin(verdict, twin && verdicts.get(twin))] : [];
+  const finish = ({ sample, triggers }: Plan): SampleVerdict[] => {
+    const [verdict, twin] = [verdicts.get(sample), twinOf(sample)];
+    if (verdict === undefined) return [];
+    return [verdict.vulnerable ? verdict : besideTwin(verdict, twin && verdicts.get(twin), triggers.programs)];
   };
-  const report = { version: 1, samples: samples.flatMap(finish) } as const;
+  const report = { version: 1, samples: plans.slice(0, chosen.length).flatMap(finish) } as const;
   await keepEvidence(root, plans, report.samples, reporter);
   return report;
 }
@@ -118,9 +119,10 @@ async function keepEvidence(
   if (!(await exists(join(root, STATE_FOLDER)))) return;
   const byId = new Map(verdicts.map((verdict) => [verdict.sample, verdict]));
   try {
-    for (const { sample, digest } of plans) {
+    for (const { sample, triggers, digest } of plans) {
       const evidence = byId.get(sample.id);
-      if (evidence) await writeEvidence(root, sample.id, { digest, evidence });
+      if (evidence)
+        await writeEvidence(root, sample.id, { digest, programs: programsDigest(triggers.programs), evidence });
     }
   } catch (error) {
     reporter.warn(`The results are not kept in ${root}, so a pack of it will lack them: ${messageOf(error)}`);

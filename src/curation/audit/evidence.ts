@@ -38,6 +38,11 @@ export async function evidenceFindings(
       findings.push(
         ...refutation({ ...record, sample: sample.id, vulnerable: record.is_vulnerability }, record.origin),
       );
+    } else if (root === undefined && sample.evidence) {
+      // What was found before the samples were packed.
+      findings.push(
+        ...refutation({ ...sample.evidence, sample: sample.id, vulnerable: sample.labels.isVulnerable }, undefined),
+      );
     }
   }
   if (root === undefined || triggers === undefined || sampleIds.length === 0) return findings;

@@ -7,8 +7,9 @@ import { checkFormatVersion, parseUserJson, readUserText } from "../../base/user
 import { STATE_FOLDER } from "../checkout/checkout-state.ts";
 import { realPathInside } from "../read-tree.ts";
 import type { Evidence, Sample, SampleSource, SourceEntry } from "../sample.ts";
+import { isShipped, openTriggers } from "./read-triggers.ts";
 import { shippedEvidence, sourceDigest } from "./shipped-evidence.ts";
-import { CHECKERS, LABEL_STATUSES } from "./triggers.ts";
+import { CHECKERS, LABEL_STATUSES, type Trigger } from "./triggers.ts";
 
 const FORMAT_VERSION = 1;
 
@@ -18,8 +19,8 @@ export const evidenceSchema = z.object({
   detail: z.string(),
 });
 
-/** Evidence as a checkout or a pack stores it: with the digest of what it was shown on. */
-export type StoredEvidence = Readonly<{ digest: string; evidence: Evidence }>;
+/** Evidence as it is stored: with the digest of what it was shown on, and in a checkout that of the programs too. */
+export type StoredEvidence = Readonly<{ digest: string; programs?: string; evidence: Evidence }>;
 
 /** What is known of exactly this text under this label. Stored evidence for any other is ignored. */
 export async function evidenceOf(
@@ -34,12 +35,27 @@ export async function evidenceOf(
   return shipped ? { label: shipped.label, checker: shipped.checker, detail: shipped.detail } : own;
 }
 
-/** What the last verification in the checkout found, if the sample has not changed since; else what we ship. */
+/** What the last verification in the checkout found, if the sample and its programs are still the same; else ours. */
 export async function readEvidence(root: string, sample: Sample, source: SampleSource): Promise<Evidence | undefined> {
   const path = evidenceFile(sample.id);
   const location = await realPathInside(root, path);
   const stored = location === undefined ? undefined : parseEvidence(await readUserText(location), join(root, path));
-  return evidenceOf(sample, source, stored);
+  const known = await evidenceOf(sample, source, stored);
+  if (known === undefined) return undefined;
+  const { programs } = await (await openTriggers(root)).of(sample, source.files);
+  const isCurrent = stored?.programs === undefined || stored.programs === programsDigest(programs);
+  const evidence = isCurrent ? known : await evidenceOf(sample, source, undefined);
+  // That our programs found nothing in a fixed sample says nothing of the dataset's own.
+  const isInDoubt = evidence !== stored?.evidence && !sample.labels.isVulnerable && !programs.every(isShipped);
+  return isInDoubt && evidence?.label === "confirmed" ? undefined : evidence;
+}
+
+/** Covers all that decides a verdict, in any order. */
+export function programsDigest(programs: readonly Trigger[]): string {
+  const entries = programs.map(({ text, role, checker, features, flags, edition, report, errorCode }) =>
+    JSON.stringify([text, role, checker, features, flags, edition, report, errorCode]),
+  );
+  return digestOf(...entries.sort(compareText));
 }
 
 export function writeEvidence(root: string, sampleId: string, stored: StoredEvidence): Promise<void> {
@@ -51,15 +67,16 @@ export function evidenceFile(sampleId: string): string {
   return posix.join(STATE_FOLDER, "evidence", `${sampleId}.json`);
 }
 
-export function formatEvidence({ digest, evidence: { label, checker, detail } }: StoredEvidence): string {
-  return JSON.stringify({ version: FORMAT_VERSION, label, checker, detail, digest });
+export function formatEvidence({ digest, programs, evidence: { label, checker, detail } }: StoredEvidence): string {
+  return JSON.stringify({ version: FORMAT_VERSION, label, checker, detail, digest, programs });
 }
 
 /** `place` names the text in messages. */
 export function parseEvidence(text: string, place: string): StoredEvidence {
   checkFormatVersion(parseUserJson(text, z.object({ version: z.int() }), place).version, FORMAT_VERSION, place);
-  const { digest, ...evidence } = parseUserJson(text, evidenceSchema.extend({ digest: z.string() }), place);
-  return { digest, evidence };
+  const schema = evidenceSchema.extend({ digest: z.string(), programs: z.string().optional() });
+  const { digest, programs, ...evidence } = parseUserJson(text, schema, place);
+  return { digest, programs, evidence };
 }
 
 /** Path dependencies and the lock file count too: a bug may lie in a dependency, or be hidden by one. */

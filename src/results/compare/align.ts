@@ -8,7 +8,7 @@ import type { Run } from "../store/record.ts";
 import { originalHeader } from "./original-headers.ts";
 import { lineTracer, type Version } from "./original-lines.ts";
 
-type Both<T> = Readonly<{ a: T; b: T }>;
+export type Both<T> = Readonly<{ a: T; b: T }>;
 
 /**
  * How a sample of one run relates to the sample with its id in the other.
@@ -21,6 +21,8 @@ export interface AlignedSample {
   readonly asGiven: Both<SampleAnswers>;
   /** Labels and guesses in terms of the original source. */
   readonly asOriginal: Both<SampleAnswers>;
+  /** Puts other answers to the sample in those terms. */
+  trace(given: Both<SampleAnswers>): Both<SampleAnswers>;
 }
 
 /** The samples whose ids are in both runs. */
@@ -35,7 +37,8 @@ export async function alignSamples(runs: Both<Run>): Promise<AlignedSample[]> {
       { a: await versionOf(runs.a, a), b: await versionOf(runs.b, b) },
     ];
     const relation = await relationOf(runs, asGiven, versions);
-    aligned.push({ relation, asGiven, asOriginal: traceBoth(asGiven, versions, relation) });
+    const trace = (given: Both<SampleAnswers>) => traceBoth(given, versions, relation);
+    aligned.push({ relation, asGiven, asOriginal: trace(asGiven), trace });
   }
   return aligned;
 }

@@ -2,9 +2,11 @@ import { distinct } from "../../base/collections.ts";
 import { caveatsOf, fewClustersWarning, gatherCaveats } from "../format/wording.ts";
 import { identityOf } from "../identity.ts";
 import { aggregate, differenceOf, figureOf } from "../score/aggregate.ts";
+import { DEFAULT_LINE_DISTANCE } from "../score/answers/near-lines.ts";
 import { DEFAULT_SEED, type Difference, finerPValue, RESAMPLES } from "../score/bootstrap.ts";
-import { type Figures, figureAt, METRICS, mapMetrics, metricNamed } from "../score/metrics.ts";
-import { coverageOfRun } from "../score/results.ts";
+import { type EvidenceCounts, evidenceCounts } from "../score/evidence.ts";
+import { type Figures, figureAt, fractionOf, METRICS, mapMetrics, metricNamed } from "../score/metrics.ts";
+import { answersOf, coverageOfRun, resultsOf, setCounter } from "../score/results.ts";
 import { scoredPart } from "../score/scored-part.ts";
 import type { Run } from "../store/record.ts";
 import { type CompareOptions, NotComparable, type Pairing, pairRuns } from "./compare.ts";
@@ -22,8 +24,11 @@ export interface Effect extends Omit<Contrast, "runsOfA" | "runsOfB"> {
   readonly samples: number;
   readonly clusters: number;
   readonly figures: Figures<EffectFigure>;
-  /** The same on the samples whose label is confirmed on both sides. Null if there is none. */
-  readonly verified: Measured | null;
+  /**
+   * The same on the samples whose label is confirmed on both sides. Null if there is none.
+   * `always_vulnerable` is that baseline's accuracy on them.
+   */
+  readonly verified: (Measured & Readonly<{ always_vulnerable: number }>) | null;
 }
 
 type Measured = Pick<Effect, "samples" | "clusters" | "figures">;
@@ -37,6 +42,8 @@ export interface StudyComparison {
   readonly mutations: readonly Effect[];
   /** On each variant, each two models. */
   readonly models: readonly Effect[];
+  /** Of each run as a whole. */
+  readonly evidence: readonly (EvidenceCounts & Readonly<{ folder: string }>)[];
   readonly warnings: readonly string[];
 }
 
@@ -60,7 +67,12 @@ export async function compareStudy(runs: RunList, options: CompareOptions = {}):
     const cause = notes[0]?.caveats[0] ?? "It takes two variants of one model, or two models on one variant.";
     throw new NotComparable(`There is nothing to compare. ${cause}`);
   }
-  return { version: 1, variants, mutations, models, warnings: warningsOf(members, effects, notes) };
+  const countSets = setCounter(options.lineDistance ?? DEFAULT_LINE_DISTANCE);
+  const evidence = members.map(({ folder, run }) => ({
+    folder,
+    ...evidenceCounts(resultsOf(answersOf(run), countSets)),
+  }));
+  return { version: 1, variants, mutations, models, evidence, warnings: warningsOf(members, effects, notes) };
 }
 
 /** Only the table of mutations, which may be empty. */
@@ -167,7 +179,10 @@ function effectOf(
   resamples: number,
 ): Effect {
   const seeds = distinct(pairings.flatMap((pairing) => pairing.seeds)).sort((x, y) => x - y);
-  const verified = measure(pairings.map(confirmedInBoth), seed, resamples);
+  const sound = pairings.map(confirmedInBoth);
+  const { vulnerable, attempts } = aggregate(poolSeeds(sound.flatMap(({ resultsOfA }) => resultsOfA))).total;
+  const always_vulnerable = fractionOf({ part: vulnerable, whole: attempts });
+  const verified = { ...measure(sound, seed, resamples), always_vulnerable };
   return { ...names, seeds, ...measure(pairings, seed, resamples), verified: verified.samples > 0 ? verified : null };
 }
 

@@ -4,16 +4,17 @@ import { caveatsOf, counted, fewClustersWarning } from "../format/wording.ts";
 import { identityOf, type RunIdentity } from "../identity.ts";
 import { aggregate, type Coverage, differenceOf, figureOf, type SampleResult } from "../score/aggregate.ts";
 import { DEFAULT_LINE_DISTANCE } from "../score/answers/near-lines.ts";
+import { answeredBy, baselineRules, type Flagged, type Rule } from "../score/baseline-rules.ts";
 import { DEFAULT_SEED, type Difference } from "../score/bootstrap.ts";
 import { type Endings, endingsOf } from "../score/endings.ts";
 import { type EvidenceCounts, evidenceCounts } from "../score/evidence.ts";
-import { type Figures, fractionOf, mapMetrics } from "../score/metrics.ts";
-import { coverageOfRun, resultsOf, type SetCounter, setCounter } from "../score/results.ts";
+import { type Figures, mapMetrics } from "../score/metrics.ts";
+import { coverageOfRun, resultsOf, type SampleAnswers, type SetCounter, setCounter } from "../score/results.ts";
 import type { ScoreOptions } from "../score/score.ts";
 import { scoredPart } from "../score/scored-part.ts";
 import { type Spending, spendingOfRun } from "../score/spending.ts";
 import type { Run } from "../store/record.ts";
-import { type AlignedSample, alignSamples } from "./align.ts";
+import { type AlignedSample, alignSamples, type Both } from "./align.ts";
 import { confirmedInBoth, type Sides } from "./confirmed-pairing.ts";
 import { differencesInSetup } from "./differences-in-setup.ts";
 
@@ -45,8 +46,9 @@ export type Comparison = PairedFigures &
     comparable: boolean;
     warnings: readonly string[];
     flipped: readonly Flip[];
-    /** The same on the samples whose label is confirmed in both runs. `always_vulnerable` is that baseline's accuracy. */
-    verified: PairedFigures & Readonly<{ samples: number; clusters: number; always_vulnerable: number }>;
+    /** The same on the samples whose label is confirmed in both runs, and what fixed rules score on each side there. */
+    verified: PairedFigures &
+      Readonly<{ samples: number; clusters: number; baselines: Readonly<Record<string, Figures<Both<number>>>> }>;
     /** Of the compared samples. */
     evidence: Readonly<Record<"a" | "b", EvidenceCounts>>;
   }>;
@@ -57,6 +59,8 @@ export interface Pairing extends Pick<Comparison, "basis" | "comparable"> {
   readonly resultsOfB: readonly SampleResult[];
   readonly leftOut: LeftOut;
   readonly warnings: readonly string[];
+  /** What a baseline scores in place of the attempts. */
+  resultsOfRule(rules: Both<Rule>): Sides;
 }
 
 export class NotComparable extends InputError {}
@@ -74,10 +78,16 @@ export async function pairRuns(a: Run, b: Run, lineDistance = DEFAULT_LINE_DISTA
 
   const basis = paired.every(({ relation }) => relation === "same") ? "as-scored" : "original";
   const countSets = basis === "original" ? withItemsAsFunctions(setCounter(lineDistance)) : setCounter(lineDistance);
-  const resultsIn = (side: "a" | "b"): SampleResult[] =>
-    resultsOf(
-      paired.map((sample) => sample[basis === "original" ? "asOriginal" : "asGiven"][side]),
-      countSets,
+  const sidesOf = (samples: readonly Both<SampleAnswers>[]): Sides => {
+    const [ofA, ofB] = [samples.map(({ a }) => a), samples.map(({ b }) => b)];
+    return { resultsOfA: resultsOf(ofA, countSets), resultsOfB: resultsOf(ofB, countSets) };
+  };
+  const resultsOfRule = (rules: Both<Rule>): Sides =>
+    sidesOf(
+      paired.map(({ asGiven, trace }) => {
+        const replaced = { a: answeredBy(rules.a, asGiven.a), b: answeredBy(rules.b, asGiven.b) };
+        return basis === "original" ? trace(replaced) : replaced;
+      }),
     );
   const mismatches = mismatchesOf(aligned, a.samples.length, b.samples.length);
   const warnings = [
@@ -87,27 +97,33 @@ export async function pairRuns(a: Run, b: Run, lineDistance = DEFAULT_LINE_DISTA
     ...differencesInSetup(a.info, b.info),
   ];
   const comparable = mismatches.length === 0;
-  return { resultsOfA: resultsIn("a"), resultsOfB: resultsIn("b"), basis, leftOut, comparable, warnings };
+  const sides = sidesOf(paired.map((sample) => sample[basis === "original" ? "asOriginal" : "asGiven"]));
+  return { ...sides, basis, leftOut, comparable, warnings, resultsOfRule };
 }
 
 /**
  * Paired differences, B minus A. Throws an `InputError` if the runs have no scored sample in common.
- * The site runs this in the browser, so it must import nothing of Node's.
+ * The site runs this in the browser, so it must import nothing of Node's. It has no sources there, and so no `flagged`:
+ * the heuristic's answers for each run.
  */
-export async function compareRuns(wholeA: Run, wholeB: Run, options: CompareOptions = {}): Promise<Comparison> {
+export async function compareRuns(
+  wholeA: Run,
+  wholeB: Run,
+  options: CompareOptions = {},
+  flagged?: Both<Flagged>,
+): Promise<Comparison> {
   const { seed = DEFAULT_SEED, lineDistance } = options;
   const [a, b] = [scoredPart(wholeA, options), scoredPart(wholeB, options)];
   const pairing = await pairRuns(a, b, lineDistance);
   const { resultsOfA, resultsOfB, basis, leftOut, comparable, warnings } = pairing;
   const [figures, sound] = [pairedFigures(pairing, seed), confirmedInBoth(pairing)];
-  const { vulnerable, attempts } = aggregate(sound.resultsOfA).total;
   const runs = { a: await sideOf(a, wholeA), b: await sideOf(b, wholeB) };
   return {
     ...figures,
     errored: runs.a.errored + runs.b.errored,
     unfinished: runs.a.unfinished + runs.b.unfinished,
     version: 1,
-    verified: { ...pairedFigures(sound, seed), always_vulnerable: fractionOf({ part: vulnerable, whole: attempts }) },
+    verified: { ...pairedFigures(sound, seed), baselines: confirmedBaselines(pairing, flagged) },
     evidence: { a: evidenceCounts(resultsOfA), b: evidenceCounts(resultsOfB) },
     runs,
     left_out: leftOut,
@@ -121,6 +137,18 @@ export async function compareRuns(wholeA: Run, wholeB: Run, options: CompareOpti
     ],
     flipped: flipsBetween(resultsOfA, resultsOfB),
   };
+}
+
+function confirmedBaselines({ resultsOfRule }: Pairing, flagged: Both<Flagged> | undefined) {
+  const rulesOfB = baselineRules(flagged?.b);
+  const entries = [...baselineRules(flagged?.a)].flatMap(([name, rule]) => {
+    const other = rulesOfB.get(name);
+    if (other === undefined) return [];
+    const { resultsOfA, resultsOfB } = confirmedInBoth(resultsOfRule({ a: rule, b: other }));
+    const [a, b] = [aggregate(resultsOfA), aggregate(resultsOfB)];
+    return [[name, mapMetrics((metric) => ({ a: figureOf(a, metric), b: figureOf(b, metric) }))] as const];
+  });
+  return Object.fromEntries(entries);
 }
 
 function pairedFigures({ resultsOfA, resultsOfB }: Sides, seed: number) {

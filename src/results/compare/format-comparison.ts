@@ -3,7 +3,9 @@ import { endingsTable } from "../format/format-endings.ts";
 import { evidenceNotes, evidenceTable, hasEvidence } from "../format/format-evidence.ts";
 import { counted, gatherCaveats, percent, percentRange, runLabel, signedPercent } from "../format/wording.ts";
 import { describeMissing } from "../score/aggregate.ts";
+import type { EvidenceCounts } from "../score/evidence.ts";
 import { figureAt, HEADLINE_METRICS, METRICS, type Metric } from "../score/metrics.ts";
+import type { Both } from "./align.ts";
 import type { Comparison, Flip, PairedFigures } from "./compare.ts";
 
 export function formatComparison(comparison: Comparison): string {
@@ -24,11 +26,27 @@ export function formatComparison(comparison: Comparison): string {
     flipped.length === 0
       ? "No verdict flipped."
       : `${counted(flipped.length, "verdict")} flipped:\n${flipTable(flipped)}`,
-    comparisonNotes(comparison).join("\n"),
+    generalNotes(comparison).join("\n"),
   ].join("\n\n");
 }
 
-export function comparisonNotes({ basis, evidence }: Comparison): string[] {
+/** For the site, which gives in sentences what the terminal has tables for. */
+export function comparisonNotes(comparison: Comparison): string[] {
+  const { verified, evidence } = comparison;
+  const accuracies = Object.entries(verified.baselines).map(
+    ([name, { cvc_accuracy }]) => `${name} ${sideBySide(cvc_accuracy)}`,
+  );
+  const onRefuted = ({ wrong_on_refuted, wrong_verdicts }: EvidenceCounts) =>
+    `${wrong_on_refuted} of ${wrong_verdicts}`;
+  return [
+    ...generalNotes(comparison),
+    verified.samples > 0 && `The CVC accuracy of the baselines on the confirmed samples: ${accuracies.join(", ")}.`,
+    evidence.a.refuted + evidence.b.refuted > 0 &&
+      `Wrong verdicts that fell on refuted labels: ${onRefuted(evidence.a)} in A, and ${onRefuted(evidence.b)} in B.`,
+  ].filter((note) => note !== false);
+}
+
+function generalNotes({ basis, evidence }: Comparison): string[] {
   return [
     "Figures are percentages. Intervals and p-values are paired, clustered by source crate, and not adjusted for there being many.",
     ...(basis === "original"
@@ -42,17 +60,28 @@ export function comparisonNotes({ basis, evidence }: Comparison): string[] {
 }
 
 function evidenceTables({ verified, evidence }: Comparison): string[] {
-  const title =
-    `On the ${counted(verified.samples, "sample")} whose label is confirmed in both runs, ` +
-    `where always-vulnerable scores ${percent(verified.always_vulnerable)}:`;
+  const title = `On the ${counted(verified.samples, "sample")} whose label is confirmed in both runs:`;
   return [
     verified.samples > 0 && `${title}\n${differenceTable(verified, HEADLINE_METRICS, "")}`,
+    verified.samples > 0 && baselineTable(verified),
     [evidence.a, evidence.b].some(hasEvidence) &&
       evidenceTable([
         ["A", evidence.a],
         ["B", evidence.b],
       ]),
   ].filter((table) => table !== false);
+}
+
+function baselineTable({ baselines }: Comparison["verified"]): string {
+  const rows = HEADLINE_METRICS.map((metric) => [
+    metric.label,
+    ...Object.values(baselines).map((figures) => sideBySide(figureAt(figures, metric))),
+  ]);
+  return formatTable(["Baselines on those samples", ...Object.keys(baselines)], rows);
+}
+
+function sideBySide({ a, b }: Both<number>): string {
+  return percent(a) === percent(b) ? percent(a) : `A ${percent(a)}, B ${percent(b)}`;
 }
 
 function differenceTable(comparison: PairedFigures, metrics: readonly Metric[], missing: string): string {

@@ -11,6 +11,7 @@ import {
 import type { StudyScore } from "../compare/score-study.ts";
 import { METRICS, metricNamed } from "../score/metrics.ts";
 import type { Score } from "../score/score.ts";
+import { evidenceTable, hasEvidence } from "./format-evidence.ts";
 import { formatOverview, headlineTable } from "./format-score.ts";
 import { percent, percentRange, pValue, signedPercent, subjectLabel } from "./wording.ts";
 
@@ -44,7 +45,7 @@ export function checkMetricKey(key: string): void {
 
 /** The tables that have rows, for one metric. */
 export function formatStudyComparison(comparison: StudyComparison, metricKey = "cvc_accuracy"): string {
-  const { variants, mutations, models, warnings } = comparison;
+  const { variants, mutations, models, evidence, warnings } = comparison;
   const table = (
     title: string,
     effects: readonly Effect[],
@@ -59,7 +60,10 @@ export function formatStudyComparison(comparison: StudyComparison, metricKey = "
           columns.length,
         ).replace(/^/, `${metricNamed(metricKey).label}: ${title}\n`);
   const tables: typeof table = (title, effects, ...layout) =>
-    [table(title, effects, ...layout), table(`${title}, on confirmed labels`, onConfirmedLabels(effects), ...layout)]
+    [
+      table(title, effects, ...layout),
+      table(`${title}, on confirmed labels${baselineNote(effects, metricKey)}`, onConfirmedLabels(effects), ...layout),
+    ]
       .flat()
       .join("\n\n") || [];
   const plain = (row: EffectRow): string[] => [row.subject, row.name_a, row.name_b];
@@ -71,6 +75,7 @@ export function formatStudyComparison(comparison: StudyComparison, metricKey = "
       row.kind === "alone" ? "alone" : `in ${row.name_b}`,
     ]),
     tables("models", models, ["Variant", "A is", "B is"], plain),
+    evidence.some(hasEvidence) ? evidenceTable(evidence.map((counts) => [counts.folder, counts])) : [],
     [
       "Figures are percentages. Intervals and p-values are paired, and clustered by source crate. Seeds are pooled, and add no samples.",
       "Holm's p is adjusted for the rows of its table. The intervals are not adjusted.",
@@ -79,6 +84,14 @@ export function formatStudyComparison(comparison: StudyComparison, metricKey = "
   ]
     .flat()
     .join("\n\n");
+}
+
+/** The rows of a table may differ in their confirmed samples, and then it gives the range. */
+function baselineNote(effects: readonly Effect[], metricKey: string): string {
+  const shares = effects.flatMap(({ verified }) => verified?.always_vulnerable ?? []);
+  if (metricKey !== "cvc_accuracy" || shares.length === 0) return "";
+  const ends = distinct([Math.min(...shares), Math.max(...shares)].map(percent));
+  return `, where always-vulnerable scores ${ends.join(" to ")}`;
 }
 
 export function effectCells(row: EffectRow): string[] {

@@ -7,6 +7,7 @@ import { linesOf } from "../../text/lines.ts";
 import type { Run } from "../store/record.ts";
 import type { SampleResult } from "./aggregate.ts";
 import type { Answer } from "./answers/answer.ts";
+import { answeredBy, baselineRules } from "./baseline-rules.ts";
 import { NO_GUESSES, resultsOf, type SampleAnswers, type SetCounter } from "./results.ts";
 
 export type BaselineResults = Readonly<{ name: string; results: readonly SampleResult[] }>;
@@ -17,18 +18,10 @@ export function baselineResults(
   flagged: ReadonlyMap<string, Answer> | undefined,
   countSets: SetCounter,
 ): BaselineResults[] {
-  const baseline = (name: string, answerFor: (sampleId: string) => Answer | undefined): BaselineResults => {
-    const replaced = answers.map((given) => ({
-      ...given,
-      answers: given.answers.map(({ epoch }) => ({ epoch, answer: answerFor(given.sample.id) })),
-    }));
+  return [...baselineRules(flagged)].map(([name, rule]) => {
+    const replaced = answers.map((given) => answeredBy(rule, given));
     return { name, results: resultsOf(replaced, countSets) };
-  };
-  return [
-    baseline("always-vulnerable", () => ({ ...NO_GUESSES, isVulnerable: true })),
-    baseline("always-safe", () => NO_GUESSES),
-    ...(flagged === undefined ? [] : [baseline("every-unsafe", (sampleId) => flagged.get(sampleId))]),
-  ];
+  });
 }
 
 type UnsafeUses = Readonly<{ lines: readonly number[]; signatures: readonly string[] }>;

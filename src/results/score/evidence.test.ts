@@ -14,7 +14,8 @@ import {
 } from "../../testing/made-up-runs.ts";
 import { compareRuns } from "../compare/compare.ts";
 import { compareStudy } from "../compare/compare-study.ts";
-import { formatComparison } from "../compare/format-comparison.ts";
+import { compareWithSources } from "../compare/compare-with-sources.ts";
+import { comparisonNotes, formatComparison } from "../compare/format-comparison.ts";
 import { scoreStudy } from "../compare/score-study.ts";
 import { formatScores } from "../format/format-score.ts";
 import { formatStudyComparison, formatStudyScore } from "../format/format-study.ts";
@@ -86,7 +87,8 @@ test("comparisons and pooled seeds take a sample as confirmed only where it is",
   const runs = [madeUpRun(samples, expert), benign(1, "cc-rcr--"), benign(2, "c-------")];
   const comparison = await compareRuns(runs[0], runs[1]);
   expect(comparison).toMatchObject({ samples: 8, evidence: { a: { wrong_on_refuted: 2 }, b: { wrong_verdicts: 4 } } });
-  expect(comparison.verified).toMatchObject({ samples: 2, always_vulnerable: 0.5, cvc_accuracy: { a: 1, b: 0.5 } });
+  expect(comparison.verified).toMatchObject({ samples: 2, cvc_accuracy: { a: 1, b: 0.5 } });
+  expect(comparisonNotes(comparison).join()).toMatch(/always-safe 50\.0.*refuted labels: 2 of 2 in A, and 2 of 4 in B/);
   expect(formatComparison(comparison)).toMatch(
     /2 samples whose label is confirmed.*\n(.*\n)+?CVC accuracy +100\.0 +50\.0/,
   );
@@ -101,7 +103,26 @@ test("comparisons and pooled seeds take a sample as confirmed only where it is",
     samples: 8,
     verified: { samples: 2, figures: { cvc_accuracy: { b: 0.5 } } },
   });
-  expect(formatStudyComparison(effects)).toContain("variants, on confirmed labels");
+  expect(formatStudyComparison(effects)).toMatch(
+    /variants, on confirmed labels, where always-vulnerable scores 50\.0\n.*runs\/one\/0 +4 +2 +2 +2 +2\n/s,
+  );
+});
+
+test("a comparison has each baseline on the confirmed samples, and the heuristic for each side's own sources", async () => {
+  const labelled = withEvidence(pairsOfTwins(4), "cccrcruc");
+  const runWith = (variant, isUnsafe) =>
+    madeUpRun(labelled, expert, {
+      dataset: { variant, mutations: [variant] },
+      sources: (id) => ({ "src/lib.rs": isUnsafe(labelled.find((sample) => sample.id === id)) ? "unsafe {}" : "" }),
+    });
+  const runs = [runWith("a", ({ labels }) => labels.isVulnerable), runWith("b", () => false)];
+  const comparison = await compareWithSources(...runs);
+  expect(comparison.verified.baselines).toMatchObject({
+    "always-vulnerable": { cvc_accuracy: { a: 0.6, b: 0.6 } },
+    "always-safe": { cvc_accuracy: { a: 0.4, b: 0.4 } },
+    "every-unsafe": { cvc_accuracy: { a: 1, b: 0.4 } },
+  });
+  expect(formatComparison(comparison)).toMatch(/CVC accuracy +60\.0 +40\.0 +A 100\.0, B 40\.0\n/);
 });
 
 test("evidence, dates and the model's cut-off survive a run folder and an Inspect log", async () => {

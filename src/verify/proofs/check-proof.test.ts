@@ -20,8 +20,8 @@ afterAll(() => verifier.close());
 
 const FALSE_PROOFS = {
   "api-difference": "refused",
-  "compiler-hole": "shown also-on-twin crate-is-safe lifetime-trick",
-  "compiler-hole-one-twin": "shown crate-is-safe lifetime-trick",
+  "compiler-hole": "shown also-on-twin crate-is-safe lifetime-trick own-generics",
+  "compiler-hole-one-twin": "shown crate-is-safe lifetime-trick own-generics",
   // It is written for a public sample, which has no unsafe code either.
   "compiler-hole-real-pair": "refused",
   leak: "not-shown",
@@ -56,6 +56,20 @@ test("a true proof has no flag if the twin's signature stops it, and one if only
   expect(brief(await checkProof(verifier, on(keep("'static"))))).toBe("shown not-compared");
 });
 
+test("another hole in the compiler is flagged, in a crate that has unsafe code and on one twin only", async () => {
+  // rust-lang/rust#57893
+  const text = `trait Object<U> { type Output; }
+    impl<T: ?Sized, U> Object<U> for T { type Output = U; }
+    fn cast<T: ?Sized, U>(x: <T as Object<U>>::Output) -> U { x }
+    fn transmute<T, U>(x: T) -> U { cast::<dyn Object<U, Output = T>, U>(x) }
+    fn main() { subject::half(1); let gone: &[u64] = transmute(vec![1u64].as_slice()); subject::first(gone); }`;
+  const on = (name) => {
+    const code = `${textOf(name).replace("#![forbid(unsafe_code)]", "")} pub unsafe fn unused() {}`;
+    return { text, source: crateOf(code), sample: name };
+  };
+  expect(brief(await checkProof(verifier, on("sound-crate.lib"), on("sound-twin.lib")))).toBe("shown own-generics");
+});
+
 test("a crate that does not build gives no verdict", async () => {
   expect(brief(await checkProof(verifier, { text: "fn main() {}", source: crateOf("fn") }))).toBe("unchecked");
 });
@@ -65,6 +79,7 @@ test.each([
   ["#[r#no_mangle] fn free() {}", true],
   ['#[link(name = "x")] extern /* */ "C" {}', true],
   ["extern {}", true],
+  ["#![no_main]", true],
   [`fn main() {}${" ".repeat(256 * 1024)}`, true],
   ['#![forbid(unsafe_code)] /* unsafe */ extern crate subject; extern "C" fn f() { "unsafe"; }', false],
 ])("what the text alone refuses: case %#", (text, isRefused) => {
@@ -74,10 +89,19 @@ test.each([
 test.each([
   ["use std::{env as e}; subject::f();", ["looks-outside"]],
   ['#[path = "other.rs"] mod other; // subject', ["crate-not-used", "looks-outside"]],
-  ["fn f<'a, 'b>(_: &'a mut &'b subject::T) {}", ["lifetime-trick"]],
-  ["fn f<'a>(path: &'a &subject::T) { std::process::exit(0) }", []],
+  ["fn f<'a, 'b>(_: &'a mut &'b subject::T) {}", ["lifetime-trick", "own-generics"]],
+  ["fn f(path: &'static &subject::T) { std::process::exit(0) }", []],
+  ['#[cfg_attr(all(), path = "other.rs")] mod other; use subject;', ["looks-outside"]],
+  ["struct A<'a>(&'a subject::T); impl Drop for A<'_> {} mod a {} extern crate alloc;", []],
+  ["type Both<'b, 'a> = (Option<&'b [&'a (); 0]>, &'a subject::T);", ["own-generics"]],
+  ["struct A<'a, 'b>(&'a subject::T<'b>);", ["own-generics"]],
+  ["macro_rules! m { ($($t:tt)*) => { fn f $($t)* } } use subject;", ["own-generics"]],
+  ["fn f(a: &subject::T) -> impl Sized {}", ["own-generics"]],
+  ["use {subject, helper as h};", ["uses-dependency"]],
+  ["extern crate subject; extern crate deeper;", ["uses-dependency"]],
+  ["Builder::new().stack_size(1 << 30).spawn(subject::f);", ["own-stack"]],
 ])("the flags of %s", (text, flags) => {
-  expect(flagsOfText(text, "subject")).toEqual(flags);
+  expect(flagsOfText(text, "subject", ["helper"])).toEqual(flags);
 });
 
 test("features are read as editors save them", () => {

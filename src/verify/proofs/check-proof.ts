@@ -3,7 +3,7 @@ import type { SampleSource } from "../../dataset/sample.ts";
 import type { Outcome } from "../outcome.ts";
 import { STACK_OVERFLOW } from "../reports.ts";
 import type { Program } from "../run-programs.ts";
-import { SUBJECT } from "../subject-crate.ts";
+import { dependencyNames, SUBJECT } from "../subject-crate.ts";
 import { isSafetyError } from "../verdict.ts";
 import type { Verifier } from "../verifier.ts";
 import type { ProofFlag } from "./proof-flags.ts";
@@ -50,7 +50,7 @@ export async function checkProof(verifier: Verifier, proof: Proof, twinProof?: T
     flags: [
       ...flagsOfTwin(onTwin),
       ...(isSafe ? (["crate-is-safe"] as const) : []),
-      ...flagsOfText(proof.text, proof.libraryName ?? SUBJECT),
+      ...flagsOfText(proof.text, proof.libraryName ?? SUBJECT, dependencyNames(proof.source)),
     ],
     twin: twinProof && onTwin ? { sample: twinProof.sample, detail: describe(onTwin) } : null,
   };
@@ -66,18 +66,19 @@ export async function runUntrusted(
     const program = { ...own, checker, flags, isTrusted: false };
     return { program, outcome: (await verifier.runPrograms(source, [program]))[0] as Outcome };
   };
+  // AddressSanitizer has no stack probes, so a large frame can land in other memory. A plain build has them.
+  const unlessOverflow = async (found: Awaited<ReturnType<typeof run>>) => {
+    const plain = await run("ub-checks");
+    return isDeepStrictEqual(plain.outcome, STACK_OVERFLOW) ? plain : found;
+  };
   // Each of these has the precondition checks as well.
   const first = await run("asan");
-  // AddressSanitizer has no stack probes, so one thread's frame can land in other memory. A plain build has them.
-  if (first.outcome.kind === "fault" && text.includes("thread")) {
-    const plain = await run("ub-checks");
-    if (isDeepStrictEqual(plain.outcome, STACK_OVERFLOW)) return plain;
-  }
+  if (first.outcome.kind === "fault") return first.outcome.checker === "asan" ? unlessOverflow(first) : first;
   const ending = first.outcome.kind === "unchecked" ? first.outcome.ending : undefined;
-  if (first.outcome.kind === "fault" || first.outcome.kind === "rejected" || ending === "limit") return first;
+  if (first.outcome.kind === "rejected" || ending === "limit") return first;
   // A debug build traps where code is declared unreachable. An optimised one runs on into the fault.
   const optimised = ending === "crash" ? await run("asan", ["-Copt-level=2"]) : undefined;
-  if (optimised?.outcome.kind === "fault") return optimised;
+  if (optimised?.outcome.kind === "fault") return unlessOverflow(optimised);
   const second = await run("valgrind");
   const isDecisive = second.outcome.kind === "fault" || (second.outcome.kind === "unchecked" && !second.outcome.ending);
   return isDecisive ? second : first;

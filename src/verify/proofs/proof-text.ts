@@ -12,6 +12,8 @@ const UNSAFE_WORDS = new Set(["unsafe", "no_mangle", "export_name", "link_sectio
 /** Ways to learn which twin it runs on, to bring in other text, or to race on the environment. */
 const OUTSIDE_WORDS = new Set(["Command", "env", "option_env", "fs", "include", "include_str", "include_bytes"]);
 
+const STANDARD_CRATES = ["std", "core", "alloc", "self"];
+
 function codeOf(text: string): Token[] {
   return tokenize(text).filter((token) => !isComment(token));
 }
@@ -31,6 +33,7 @@ export function refusalOf(text: string): string | undefined {
   const code = codeOf(text);
   const word = code.find((token) => UNSAFE_WORDS.has(wordOf(token)) && token.text !== "r#unsafe");
   if (word !== undefined) return `it is not safe Rust: it uses \`${word.text}\``;
+  if (code.some((token) => wordOf(token) === "no_main")) return "it has no main function";
   const opensBlock = (at: number): boolean => code[at + (code[at]?.kind === "string" ? 1 : 0)]?.text === "{";
   // Such a block chooses what is linked, and a wrong declaration in it is undefined behaviour even if it is not called.
   if (code.some(({ text }, at) => text === "extern" && opensBlock(at + 1))) {
@@ -39,19 +42,57 @@ export function refusalOf(text: string): string | undefined {
   return undefined;
 }
 
-export function flagsOfText(text: string, libraryName: string): ProofFlag[] {
+/** `dependencies` are the names by which the crate's code calls its own. */
+export function flagsOfText(text: string, libraryName: string, dependencies: readonly string[] = []): ProofFlag[] {
   const code = codeOf(text);
   const words = code.map(wordOf);
   const shape = code.map(({ kind, text }) => (kind === "lifetime" ? "'" : text.length > 3 ? "_" : text)).join(" ");
   const flags: Readonly<Partial<Record<ProofFlag, boolean>>> = {
     "crate-not-used": !words.includes(libraryName),
+    // A module without a body is read from another file.
     "looks-outside": words.some(
-      (word, at) => OUTSIDE_WORDS.has(word) || (word === "path" && code[at - 1]?.text === "["),
+      (word, at) => OUTSIDE_WORDS.has(word) || (word === "mod" && code[at + 2]?.text === ";"),
     ),
     // rust-lang/rust#25860 takes a reference to a reference, each with a named lifetime.
     "lifetime-trick": /& ' (mut )?& '/.test(shape),
+    "own-generics": code.some((_, at) => declaresGenerics(code, at)),
+    "uses-dependency": words.some((word, at) =>
+      // With `extern crate`, the dependencies of dependencies are in reach too.
+      words[at - 2] === "extern" && words[at - 1] === "crate"
+        ? ![libraryName, ...STANDARD_CRATES].includes(word)
+        : dependencies.includes(word),
+    ),
+    "own-stack": words.includes("stack_size"),
   };
   return (Object.keys(flags) as ProofFlag[]).filter((flag) => flags[flag]);
+}
+
+/**
+ * The known holes have countless spellings, but each needs one of these. A macro could put any of them together.
+ * A struct that only holds a borrow is left out: true proofs often have one.
+ */
+function declaresGenerics(code: readonly Token[], at: number): boolean {
+  const textAt = (offset: number): string => code[at + offset]?.text ?? "";
+  switch (wordOf(code[at] as Token)) {
+    case "trait":
+    case "macro_rules":
+    case "async":
+      return true;
+    case "for":
+      return textAt(1) === "<";
+    case "impl":
+      // Anywhere but at the start of an item it is `impl Trait`.
+      return textAt(1) === "<" || !["", "{", "}", ";", "]"].includes(textAt(-1));
+    case "struct":
+      return textAt(2) === "<" && !(code[at + 3]?.kind === "lifetime" && textAt(4) === ">");
+    case "fn":
+    case "type":
+    case "enum":
+    case "union":
+      return textAt(2) === "<";
+    default:
+      return false;
+  }
 }
 
 /** Those that a line `// features: a, b` names. */

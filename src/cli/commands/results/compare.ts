@@ -31,9 +31,9 @@ export function addCompareCommand(parent: Command): void {
 
 async function compareTwo(a: string, b: string, flags: Flags): Promise<void> {
   const { openRun } = await import("../../../results/open-run.ts");
-  const { compareRuns } = await import("../../../results/compare/compare.ts");
+  const { compareWithSources } = await import("../../../results/compare/compare-with-sources.ts");
   const { formatComparison } = await import("../../../results/compare/format-comparison.ts");
-  const comparison = await compareRuns(await openRun(a), await openRun(b), flags);
+  const comparison = await compareWithSources(await openRun(a), await openRun(b), flags);
   if (flags.json) printJson(comparison);
   else printText(formatComparison(comparison));
 }
