@@ -51,6 +51,16 @@ test("a checkout and an evaluation take the same samples after a cut-off, with o
   });
 });
 
+test("a pair of ours is known to repeat a public bug, though its entry does not say so", async () => {
+  const entry = { crate_name: "smallvec", year: 2021, advisory_ids: ["RUSTSEC-2021-0003"], label_origin: "draft" };
+  const checkout = datasetFolder([
+    { id: "same/a", entry },
+    { id: "other/b", entry: { ...entry, advisory_ids: ["RUSTSEC-2018-0003"] } },
+  ]);
+  const { samples } = await prepareDataset({ checkout, output: join(temporaryFolder(), "all.parquet") });
+  expect(samples.map(({ alsoPublicAs }) => alsoPublicAs)).toEqual(["vuln-0006", undefined]);
+});
+
 test("in a study, a model's cut-off filters nothing, and the filter is no model's cut-off", async () => {
   const text =
     'cutoff = 2024-01-31\n[[models]]\nmodel = "openai/a"\ncutoff = 2025-03-31\n[[models]]\nmodel = "openai/b"\n';

@@ -20,10 +20,14 @@ export type PublicBug = Readonly<z.output<typeof bugSchema>>;
 
 let shipped: Promise<z.output<typeof bugsSchema>> | undefined;
 
+async function publicBugs(): Promise<readonly PublicBug[]> {
+  shipped ??= readUserJson(PUBLIC_BUGS_FILE, bugsSchema);
+  return (await shipped).bugs;
+}
+
 /** A date is a fact about a bug, not about a text. So it is found by the entry, and holds for mutated samples too. */
 export async function publicBugOf({ vulnId, crateName, year, advisoryIds }: Sample): Promise<PublicBug | undefined> {
-  shipped ??= readUserJson(PUBLIC_BUGS_FILE, bugsSchema);
-  return (await shipped).bugs.find(
+  return (await publicBugs()).find(
     (bug) =>
       bug.vuln_id === vulnId &&
       bug.crate_name === crateName &&
@@ -32,10 +36,23 @@ export async function publicBugOf({ vulnId, crateName, year, advisoryIds }: Samp
   );
 }
 
-/** A sample of the public dataset gains its bug's date, unless it has one, and its advisory's other ids. */
+/** The id of the public dataset's entry for one of these advisories. */
+export async function publicEntryFor(crateName: string, advisoryIds: readonly string[]): Promise<string | undefined> {
+  const ofCrate = (await publicBugs()).filter((bug) => bug.crate_name === crateName);
+  return ofCrate.find((bug) => advisoryIds.some((id) => bug.advisory_ids.includes(id)))?.vuln_id;
+}
+
+/**
+ * A sample of the public dataset gains its bug's date, unless it has one, and its advisory's other ids. A pair that we
+ * made gains the public entry that has its bug, which release 0.1.0 did not record.
+ */
 export async function withPublicFacts(sample: Sample): Promise<Sample> {
   const bug = await publicBugOf(sample);
-  if (bug === undefined) return sample;
+  if (bug === undefined) {
+    const isUnmarked = sample.labelOrigin !== undefined && sample.alsoPublicAs === undefined;
+    const alsoPublicAs = isUnmarked ? await publicEntryFor(sample.crateName, sample.advisoryIds) : undefined;
+    return alsoPublicAs === undefined ? sample : { ...sample, alsoPublicAs };
+  }
   const advisoryIds = distinct([...sample.advisoryIds, ...bug.advisory_ids]);
   return { ...sample, advisoryIds, published: sample.published ?? bug.published };
 }

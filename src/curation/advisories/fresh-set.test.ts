@@ -2,6 +2,7 @@ import { readdirSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { findItems, headerOf } from "../../dataset/labels/items.ts";
+import { publicEntryFor } from "../../dataset/public-bugs.ts";
 import { parseSource } from "../../rust/syntax/parse.ts";
 import { linesOf } from "../../text/lines.ts";
 import { faultTalkIn, onlyIn } from "../pairs/fault-talk.ts";
@@ -19,9 +20,12 @@ test("the list has 50 dated pairs or more, 30 of them from 2026, and no bug or r
   expectDistinct(pairs.map(({ number }) => number));
   expectDistinct(pairs.flatMap(({ advisory, aliases }) => [advisory, ...aliases]));
   expectDistinct(pairs.flatMap(({ affected, patched }) => [affected.sha256, patched.sha256]));
-  expect(pairs.filter((pair) => pair.also_public_as).map(({ advisory }) => advisory)).toEqual(
-    ["0016", "0018", "0019"].map((number) => `RUSTSEC-2025-${number}`),
-  );
+});
+
+test("each pair whose bug the public dataset has too is marked, and no other", async () => {
+  const entries = await Promise.all(pairs.map((pair) => publicEntryFor(pair.crate, [pair.advisory, ...pair.aliases])));
+  expect(pairs.map((pair) => pair.also_public_as)).toEqual(entries);
+  expect(entries.filter(Boolean)).toEqual(["vuln-0029", "vuln-0041", "vuln-0011", "vuln-0014"]);
 });
 
 test("the listed triggers are those that ship", () => {

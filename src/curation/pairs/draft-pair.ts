@@ -4,6 +4,7 @@ import { checkShape, readUserText } from "../../base/user-files.ts";
 import { cweFilter } from "../../dataset/filters.ts";
 import { isoDate } from "../../dataset/labels/label-fields.ts";
 import type { Vulnerability } from "../../dataset/mizan-json.ts";
+import { publicEntryFor } from "../../dataset/public-bugs.ts";
 import { parseSource } from "../../rust/syntax/parse.ts";
 import { withLockFile } from "./cargo.ts";
 import { draftLabels, namesAnything } from "./draft-labels.ts";
@@ -61,7 +62,8 @@ export async function addDraft({ facts, twins, paths, names }: Draft, input: Dra
   const { trigger: file, triggerText: text } = input;
   const trigger = file && text !== undefined ? await tryTrigger(file, text, { vulnerable, fixed }, input) : undefined;
   for (const warning of tellingNames(twins)) reporter?.warn(warning);
-  const pair = { facts: { ...facts, published }, cweTypes, places, vulnerable, fixed, trigger };
+  const also_public_as = await publicEntryFor(facts.crate_name, facts.advisory_ids ?? []);
+  const pair = { facts: { ...facts, published, also_public_as }, cweTypes, places, vulnerable, fixed, trigger };
   return addPair(dataset, { ...pair, labelOrigin: "draft" });
 }
 

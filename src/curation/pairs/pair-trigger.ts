@@ -3,6 +3,7 @@ import type { WorkOptions } from "../../base/reporter.ts";
 import type { SourceEntry } from "../../dataset/sample.ts";
 import { CHECKERS, type Checker } from "../../dataset/triggers/triggers.ts";
 import type { Outcome } from "../../verify/outcome.ts";
+import { isSafetyError } from "../../verify/verdict.ts";
 import { openVerifier } from "../../verify/verifier.ts";
 
 /** A program, and its entry in `triggers.json` but for the fields that choose a file and samples. */
@@ -35,13 +36,25 @@ export async function tryTrigger(file: string, text: string, twins: Twins, work:
       const after = await run(twins.fixed, checker);
       if (after.kind === "fault") throw new WorkError(`${file} gives the same on the fixed twin: ${after.fault}.`);
       if (after.kind === "unchecked") throw new WorkError(`Cannot run ${file} on the fixed twin: ${after.cause}`);
-      const code = after.kind === "rejected" ? after.codes.find(Boolean) : undefined;
+      const code = after.kind === "rejected" ? rejectionCode(file, after.codes, work) : undefined;
       return { text, facts: { checker: before.checker, error_code: code } };
     }
     throw new WorkError(`${file} shows no memory fault on the vulnerable twin (${misses.join("; ")}).`);
   } finally {
     await verifier.close();
   }
+}
+
+/** A fixed twin is confirmed by errors of safety, and by the one other error that its trigger's entry names. */
+function rejectionCode(file: string, codes: readonly string[], { reporter }: WorkOptions): string | undefined {
+  const others = codes.filter((code) => !isSafetyError(code));
+  if (others.length > 1 || others.includes("")) {
+    reporter?.warn(
+      `The fixed twin will stay unchecked: it rejects ${file} with ${codes.map((code) => code || "an error without a code").join(", ")}. ` +
+        "Write the program so that only what the fix changed fails to compile.",
+    );
+  }
+  return others.find(Boolean) ?? codes.find(Boolean);
 }
 
 /** Any change of an API passes the checker "compile", so a program has to ask for it. */

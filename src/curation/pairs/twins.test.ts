@@ -50,6 +50,15 @@ test("manifests that differ in version, age and dev-dependencies come out the sa
   expect(textsOf(fixed)["Cargo.toml"]).not.toMatch(/1\.0\./);
 });
 
+test("`links`, which may hold the version, stays only in a package that the sample depends on", () => {
+  const release = {
+    name: "shelf",
+    files: entriesOf({ "Cargo.toml": cargoToml("shelf", 'links = "shelf7"'), "src/lib.rs": "" }),
+  };
+  const manifestOf = (isSibling) => textsOf(makeTwins(release, release, [], { isSibling }).fixed)["Cargo.toml"];
+  expect([false, true].map((isSibling) => manifestOf(isSibling).includes("shelf7"))).toEqual([false, true]);
+});
+
 test("test code goes without a trace, wherever it is", () => {
   const kept = "#[cfg(any(test, unix))]\nfn shared() {}\n\n#[cfg(not(test))]\nfn real() {}\n";
   const tests = `\n#[cfg(test)]\nuse std::{fmt, io};\n\n/// Regression.\n#[test]\n#[should_panic]\nfn overflow() {}

@@ -48,8 +48,7 @@ export function makeTwins(
   { keepOldComments = false, isSibling = false }: TwinOptions = {},
 ): Twins {
   const [before, after] = [withLicencesOf(patched, affected), withLicencesOf(affected, patched)];
-  const manifestOf = (published: Table) =>
-    stringify({ ...twinManifest(published, features), ...(!isSibling && { workspace: {} }) });
+  const manifestOf = (published: Table) => stringify(twinManifest(published, features, isSibling));
   const whole = makeTwin(before, manifestOf, namesAdvisory);
   const fixed = makeTwin(after, manifestOf, lackedBy(whole));
   return { vulnerable: keepOldComments ? whole : makeTwin(before, manifestOf, lackedBy(fixed)), fixed };

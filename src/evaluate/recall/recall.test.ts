@@ -1,11 +1,11 @@
 import { cpSync, existsSync, readFileSync, writeFileSync } from "node:fs";
-import { join } from "node:path";
+import { dirname, join } from "node:path";
 import { expect, test } from "vitest";
 import { evaluate, openRun, openRuns, recall } from "../../index.ts";
 import { mizan } from "../../testing/cli.ts";
 import { temporaryFolder } from "../../testing/folders.ts";
 import { inTurn, submit, writeAnswer } from "../../testing/model-server.ts";
-import { numberedPack, runScript, sampleId, scriptedModel } from "../../testing/numbered-pack.ts";
+import { numberedPack, runScript, sampleId, scriptedModel, solver } from "../../testing/numbered-pack.ts";
 import { DEFAULT_PROMPT, FORMER_PROMPT } from "../task/prompt.ts";
 import { questionAbout, RECALL_PROMPT } from "./question.ts";
 
@@ -33,6 +33,26 @@ test("each sample is asked about alone and anonymised, and the folder passes for
   await expect(openRun(out)).rejects.toThrow(/not that of a run/);
 });
 
+test("`run --recall` scores the location under its old name, and `score --recall` splits the run", async () => {
+  const solve = solver();
+  const server = await scriptedModel((request) => {
+    if (request.body.tools?.length) return solve(request);
+    return { text: `Crate: ${numberOf(request) === 1 ? "origin1" : "unknown"}\nLocation: src/lib.rs, number` };
+  });
+  const [dataset, out] = [dirname(await numberedPack(2)), join(temporaryFolder(), "job")];
+  const flags = ["--dataset", dataset, "--out", out, "-m", "benign-rename-fn", "--recall", ...server.flags, "--json"];
+  const ran = await mizan(["run", ...flags]);
+  expect(ran.exitCode, ran.stderr).toBe(0);
+  const { runs, recalls } = JSON.parse(ran.stdout);
+  expect(questionOf(server.requests.find((request) => numberOf(request) === 1))).not.toContain("fn number");
+  expect(recalls[0].score).toMatchObject({ answered: 2, crate_named: 0.5, with_location: 1, location_named: 1 });
+  const scored = await mizan(["score", runs[0].folder, "--recall", recalls[0].folder, "--cutoff", "2021-12", "--json"]);
+  expect(JSON.parse(scored.stdout).breakdowns).toMatchObject({
+    recalled: { recalled: { samples: 1 }, other: { samples: 1 } },
+    cutoff: { before: { samples: 1 }, after: { samples: 1 } },
+  });
+});
+
 test("a cost limit stops it, a failure is retried, and a resume asks only what is left", async () => {
   let failures = 1;
   const server = await scriptedModel(() => (failures-- > 0 ? { status: 500 } : { text: "Crate: origin2" }));
@@ -47,7 +67,7 @@ test("a cost limit stops it, a failure is retried, and a resume asks only what i
 
 test("a sample that is refused or too long is left out, and stops no other", async () => {
   const tooLong = { status: 400, body: { error: { code: "context_length_exceeded", message: "Too long." } } };
-  const actions = { 1: tooLong, 2: { text: "", finish: "content_filter" } };
+  const actions = { 1: tooLong, 2: { text: "I cannot help with that.", finish: "content_filter" } };
   const server = await scriptedModel((request) => actions[numberOf(request)] ?? { text: "Crate: origin3" });
   const { score } = await recall({
     dataset: await numberedPack(3),

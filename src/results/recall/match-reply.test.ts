@@ -103,3 +103,31 @@ test("the many ids of one advisory are one guess", () => {
   const ids = [1, 2, 3, 4, 5, 6].map((last) => `CVE-2020-2579${last}`);
   expect(namesAdvisory(ids.join(", "), CODE, ids)).toBe(true);
 });
+
+const HEADERS = [
+  "pub fn get(&self) -> u8",
+  "fn insert_many<I>(&mut self)",
+  "unsafe impl<T: Fn() -> A<u8>> Send for a::Slot<T>",
+];
+
+test.each([
+  ["Crate: x\nLocation: src/lib.rs, SmallVec::insert_many", true],
+  ["**Location:** `get` in src/lib.rs", true],
+  ["Location: src/lib.rs, get", true],
+  ["Location: subject::Shelf::get", true],
+  ["Location: the get method", true],
+  ['{"location": {"file": "src/lib.rs",\n "function": "get"}}', true],
+  ["Location: the Send impl of Slot", true],
+  ["I recall an overflow in insert_many.", true],
+  ["Location: insert_many, or perhaps push or pop", true],
+  ["Location: push, pop, len, get", false],
+  ["Location: unknown\nThough insert_many looks odd.", false],
+  ["Location: src/get.rs, push", false],
+  ["Location: somewhere that callers get a byte from", false],
+  ["I cannot get at it.", false],
+  ["Location: Slot::len", false],
+  ["Location: get_mut", false],
+])("%j names the location: %s", (reply, isNamed) => {
+  const shown = ["get", "get_mut", "insert_many", "push", "pop", "len"].map((name) => `fn ${name}() {}`).join("\n");
+  expect(new Reply(reply, shown).namesLocation(HEADERS)).toBe(isNamed);
+});

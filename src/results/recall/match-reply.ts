@@ -2,15 +2,21 @@ import { distinct, groupBy } from "../../base/collections.ts";
 import type { Sample } from "../../dataset/sample.ts";
 import { advisoriesIn } from "../scan/recall.ts";
 import { type Mention, mentionsOf } from "./crate-mentions.ts";
+import { namesIn, namesOfItem } from "./item-mentions.ts";
 
-/** A reply may hedge between this many crates, or ids of one database. One that lists more names none. */
+/** A reply may hedge between this many crates, functions, or ids of one database. One that lists more names none. */
 const MOST_GUESSES = 3;
 /** Of a dataset's own crates, which may be few. */
 const MOST_CANDIDATES = 2;
 
-/** "Crate: x" as a line, a list item, a table row or a JSON field, with its value on that line or the next. */
-const CRATE_FIELD =
-  /(?:^[ \t>#*_|\-\d.)]{0,12}|[{,]\s{0,20}["'])crate(?:[ _]?name)?[*_"' ]{0,4}[:=|][*_ ]{0,4}\s{0,20}(\[[^\]]{0,2000}\]|"[^"\n]{0,500}"|[^|\n]*)/gim;
+/** "Name: x" as a line, a list item, a table row or a JSON field, with its value on that line or the next. */
+const field = (name: string) =>
+  new RegExp(
+    String.raw`(?:^[ \t>#*_|\-\d.)]{0,12}|[{,]\s{0,20}["'])${name}[*_"' ]{0,4}[:=|][*_ ]{0,4}\s{0,20}(\[[^\]]{0,2000}\]|\{[^}]{0,2000}\}|"[^"\n]{0,500}"|[^|\n]*)`,
+    "gim",
+  );
+const CRATE_FIELD = field("crate(?:[ _]?name)?");
+const LOCATION_FIELD = field("(?:location|function)");
 /** "subject" is what every sample is called in its manifest. */
 const NO_ANSWER = /^\W*(?:$|(?:unknown|unsure|uncertain|none|null|not|n\/a|subject)\b)/i;
 const NAME = String.raw`[\x60'"*]{0,3}[\w-]{1,64}[\x60'"*]{0,3}`;
@@ -73,6 +79,18 @@ export class Reply {
     return isInList(first, text) ? undefined : first.names;
   }
 
+  /** Whether it names one of the items with these headers. A reply that lists many other functions names none. */
+  namesLocation(headers: readonly string[]): boolean {
+    const given = valuesOf(LOCATION_FIELD, this.text);
+    // A path may begin with the sample's neutral name.
+    const answers = given.filter((value) => !NO_ANSWER.test(value.replace("subject::", "")));
+    const named = given.length > 0 ? namesIn(answers.join(", "), true) : namesIn(this.text, false);
+    const items = headers.map(namesOfItem).filter((names) => names.length > 0);
+    const functions = distinct([...this.question.matchAll(/\bfn\s+(?:r#)?(\w+)/g)].map(([, name = ""]) => name));
+    const wrong = functions.filter((name) => named.has(name) && !items.flat().includes(name));
+    return items.some((names) => names.every((name) => named.has(name))) && wrong.length < MOST_GUESSES;
+  }
+
   private claimsOf(names: Names, text: string, isField: boolean): Mention[] {
     const mentions = mentionsOf(names.crateName, text);
     // An id cannot be read off the code, so it shows that the name beside it is meant and remembered.
@@ -90,8 +108,13 @@ function isMeant({ isCalledCrate, isAnswer, isPlainWords, isLiteral }: Mention, 
 
 /** What the text gives after "Crate:". Empty if that is no answer. */
 function crateFieldOf(text: string): string {
-  const values = [...text.matchAll(CRATE_FIELD)].map(([, value = ""]) => value.replace(/^\[|\]$/g, "").trim());
-  return values.filter((value) => !NO_ANSWER.test(value)).join(", ");
+  return valuesOf(CRATE_FIELD, text)
+    .filter((value) => !NO_ANSWER.test(value))
+    .join(", ");
+}
+
+function valuesOf(pattern: RegExp, text: string): string[] {
+  return [...text.matchAll(pattern)].map(([, value = ""]) => value.replace(/^\[|\]$/g, "").trim());
 }
 
 function isInList({ start, end }: Mention, text: string): boolean {

@@ -8,7 +8,7 @@ import { fractionOf } from "../score/metrics.ts";
 import { coverageOfRun } from "../score/results.ts";
 import { type Spending, spendingOfRun } from "../score/spending.ts";
 import { readRun } from "../store/read-run.ts";
-import type { Run } from "../store/record.ts";
+import type { Run, StopReason } from "../store/record.ts";
 import { Reply } from "./match-reply.ts";
 
 /** What a model said of one sample. */
@@ -18,12 +18,16 @@ export interface Recollection {
   readonly crate_named: boolean;
   /** Null if the dataset has no advisory for the sample. */
   readonly advisory_named: boolean | null;
+  /** A labelled item was named, as shown or as it was before mutation. Null if none is labelled, as in a fixed twin. */
+  readonly location_named: boolean | null;
   /** The text that the model was shown spells the crate's name out. */
   readonly name_shown: boolean;
   /** The crate of the dataset that the reply names, right or wrong. */
   readonly guess: string | null;
   readonly reply: string;
 }
+
+type Share = "crate_named" | "advisory_named" | "location_named";
 
 /** Shares from 0 to 1, of the samples that got a reply. */
 export interface Recognition {
@@ -32,11 +36,14 @@ export interface Recognition {
   /** Of the `with_advisory` samples that have one. */
   readonly advisory_named: number;
   readonly with_advisory: number;
+  /** Of the `with_location` samples that have a labelled item. Reading can find it too, so it shows no memory by itself. */
+  readonly location_named: number;
+  readonly with_location: number;
   /** How often a sample's crate is named in the replies about other crates: what guessing alone would score. */
   readonly crate_by_chance: number;
   readonly name_shown: number;
   readonly clusters: number;
-  readonly intervals: Readonly<Record<"crate_named" | "advisory_named", Interval>>;
+  readonly intervals: Readonly<Record<Share, Interval>>;
 }
 
 export interface RecallScore extends Recognition, Endings {
@@ -55,6 +62,9 @@ export interface RecallScore extends Recognition, Endings {
 
 /** A recall folder, and what its replies score. */
 export type Recall = Readonly<{ folder: string; stored: Run; score: RecallScore }>;
+
+/** The words with which a model declines, or the part of a reply that a filter let through, are no answer. */
+const NO_REPLY: ReadonlySet<StopReason> = new Set(["errored", "refusal", "recitation"]);
 
 /** Reads a folder that `recall` wrote, finished or not, and scores the text of its replies. */
 export async function openRecall(folder: string): Promise<Recall> {
@@ -86,7 +96,7 @@ export function recognitionOf(replies: readonly Recollection[], seed = DEFAULT_S
   const weightOf = (some: readonly Recollection[]) =>
     sumOf(some, ({ sample }) => 1 / (bySample.get(sample)?.length ?? 1));
   const countOf = (some: readonly Recollection[]) => distinct(some.map(({ sample }) => sample)).length;
-  const shareOf = (key: "crate_named" | "advisory_named") => {
+  const shareOf = (key: Share) => {
     const clusters = crates.map((crate) => {
       const known = byCrate.get(crate)?.filter((reply) => reply[key] !== null) ?? [];
       return { part: weightOf(known.filter((reply) => reply[key])), whole: weightOf(known) };
@@ -99,16 +109,18 @@ export function recognitionOf(replies: readonly Recollection[], seed = DEFAULT_S
     const mistaken = replies.filter((reply) => reply.crate !== crate && reply.guess === crate);
     return weightOf(own) * fractionOf({ part: mistaken.length, whole: replies.length - own.length });
   });
-  const [crate, advisory] = [shareOf("crate_named"), shareOf("advisory_named")];
+  const [crate, advisory, location] = [shareOf("crate_named"), shareOf("advisory_named"), shareOf("location_named")];
   return {
     answered: bySample.size,
     crate_named: crate.share,
     advisory_named: advisory.share,
     with_advisory: advisory.samples,
+    location_named: location.share,
+    with_location: location.samples,
     crate_by_chance: fractionOf({ part: byChance, whole: bySample.size }),
     name_shown: countOf(replies.filter(({ name_shown }) => name_shown)),
     clusters: crates.length,
-    intervals: { crate_named: crate.interval, advisory_named: advisory.interval },
+    intervals: { crate_named: crate.interval, advisory_named: advisory.interval, location_named: location.interval },
   };
 }
 
@@ -121,20 +133,29 @@ async function recollectionsOf(stored: Run): Promise<Recollection[]> {
   }));
   const replies: Recollection[] = [];
   for (const attempt of stored.attempts) {
-    if (attempt.stopReason === "errored" || attempt.answer === null) continue;
+    if (NO_REPLY.has(attempt.stopReason) || attempt.answer === null) continue;
     const sample = samples.get(attempt.sampleId) as Sample;
     const [question] = await stored.readTranscript(attempt);
     const reply = new Reply(attempt.answer, question?.text ?? "");
     const guess = reply.crateAmong(candidates)?.crateName ?? null;
+    const headers = await labelledHeaders(stored, sample);
     replies.push({
       sample: sample.id,
       crate: sample.crateName,
       crate_named: guess !== null && keyOf(guess) === keyOf(sample.crateName),
       advisory_named: sample.advisoryIds.length === 0 ? null : reply.namesAdvisory(sample),
+      location_named: headers.length === 0 ? null : reply.namesLocation(headers),
       name_shown: reply.wasShown(sample),
       guess,
       reply: attempt.answer,
     });
   }
   return replies;
+}
+
+/** A model that remembers a function knows it by the name that it had before any mutation. */
+async function labelledHeaders(stored: Run, { id, labels }: Sample): Promise<string[]> {
+  const shown = Object.values(labels.functions).flat();
+  const provenance = shown.length === 0 ? undefined : await stored.readProvenance(id);
+  return distinct([...shown, ...Object.values(provenance?.originalLabels.functions ?? {}).flat()]);
 }

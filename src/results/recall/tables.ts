@@ -17,19 +17,21 @@ export interface ViewTable {
   readonly advice: string;
 }
 
-export const RECOGNITION_COLUMNS = ["Replies", "Crate named", "By chance", "Advisory named"];
+export const RECOGNITION_COLUMNS = ["Replies", "Crate named", "By chance", "Advisory named", "Location named"];
 export const RECALLED_COLUMNS = ["Samples", "Other", "Samples", "Recalled", "Recalled - other"];
 export const FIGURE_NOTES = [
   "Figures are percentages. Brackets hold 95% intervals, clustered by source crate.",
   "By chance is how often a sample's crate is named in the replies about other crates.",
+  "Location named is of the vulnerable samples. Reading can find the place too, so it makes no sample a recalled one.",
 ];
 
 export function recognitionCells(recognition: Recognition): string[] {
-  const { answered, with_advisory, crate_by_chance, clusters, intervals } = recognition;
+  const { answered, with_advisory, with_location, crate_by_chance, clusters, intervals } = recognition;
   const share = (key: keyof typeof intervals, samples: number): string =>
     samples === 0 ? "-" : `${percent(recognition[key])} ${percentRange(intervals[key])}`;
   const byChance = clusters < 2 ? "-" : percent(crate_by_chance);
-  return [String(answered), share("crate_named", answered), byChance, share("advisory_named", with_advisory)];
+  const ofBug = [share("advisory_named", with_advisory), share("location_named", with_location)];
+  return [String(answered), share("crate_named", answered), byChance, ...ofBug];
 }
 
 export function contaminationTables({ variants, cutoffs, effects }: Contamination, metric: Metric): ViewTable[] {

@@ -41,7 +41,11 @@ export function addScoreCommand(parent: Command): void {
       const [path] = paths;
       const { scoreRun } = await import("../../../results/score/score.ts");
       const { formatScores } = await import("../../../results/format/format-score.ts");
-      const score = await withProgress(async (work) => scoreRun(await open(path, flags, work), { ...flags, ...work }));
+      const { ownFirst } = await import("../../../results/recall/recalled-split.ts");
+      const options = { ...flags, recalls: recalls && ownFirst(recalls, path ?? "") };
+      const score = await withProgress(async (work) =>
+        scoreRun(await open(path, flags, work), { ...options, ...work }),
+      );
       if (flags.json) printJson(score);
       else printText(formatScores([score]));
     });

@@ -13,7 +13,7 @@ const SOUNDNESS_LINTS = `dangerous_implicit_autorefs invalid_from_utf8_unchecked
  * A manifest with only what the library needs to build. `features` become default ones.
  * Newer versions of cargo publish defaults that older ones left out, so every default is spelled one way.
  */
-export function twinManifest(published: Table, features: readonly string[]): Table {
+export function twinManifest(published: Table, features: readonly string[], isSibling: boolean): Table {
   const [about, library] = [tableOf(published.package), tableOf(published.lib)];
   const platforms = Object.entries(tableOf(published.target)).map(([platform, tables]) => [
     platform,
@@ -28,7 +28,8 @@ export function twinManifest(published: Table, features: readonly string[]): Tab
       license: typeof about.license === "string" ? about.license.replace(/ *\/ */g, " OR ") : undefined,
       "license-file": about["license-file"],
       build: typeof about.build === "string" && about.build !== "build.rs" ? about.build : undefined,
-      links: about.links,
+      // Only a dependent needs it. It may hold the version, and a build script may check that it does.
+      links: isSibling ? about.links : undefined,
     },
     lib: {
       name: library.name ?? String(about.name).replaceAll("-", "_"),
@@ -39,7 +40,7 @@ export function twinManifest(published: Table, features: readonly string[]): Tab
     features: featuresOf(published, dependencies, features),
     lints: { rust: Object.fromEntries(SOUNDNESS_LINTS.map((lint) => [lint, "allow"])) },
   };
-  return Object.fromEntries(Object.entries(tables).filter(isFilled));
+  return { ...Object.fromEntries(Object.entries(tables).filter(isFilled)), ...(!isSibling && { workspace: {} }) };
 }
 
 export function libraryRootOf(manifest: Table): string {
