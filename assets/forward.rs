@@ -1,12 +1,15 @@
 //! `forward SOCKET PORT` makes a unix socket reachable on a loopback port. It exits once the port is open, and leaves a
 //! copy of itself behind to serve it.
 
-use std::io::{copy, stdin, Result};
+use std::io::{copy, stdin, BufReader, Result};
 use std::net::{Shutdown, TcpListener, TcpStream};
 use std::os::fd::{AsFd, OwnedFd};
 use std::os::unix::{net::UnixStream, process::CommandExt};
 use std::process::Command;
 use std::{env, thread};
+
+/// A request holds a whole conversation, which `copy` alone would pass on in pieces of 8 KiB.
+const REQUEST_BUFFER: usize = 256 * 1024;
 
 fn main() -> Result<()> {
     let arguments: Vec<String> = env::args().collect();
@@ -29,7 +32,7 @@ fn join(client: TcpStream, socket: &str) -> Result<()> {
     let host = UnixStream::connect(socket)?;
     let (from_client, to_host) = (client.try_clone()?, host.try_clone()?);
     thread::Builder::new().spawn(move || {
-        let _ = copy(&mut &from_client, &mut &to_host);
+        let _ = copy(&mut BufReader::with_capacity(REQUEST_BUFFER, &from_client), &mut &to_host);
         to_host.shutdown(Shutdown::Write)
     })?;
     thread::Builder::new().spawn(move || {

@@ -135,7 +135,7 @@ class LiveSandbox implements Sandbox {
       const execute = () => this.#execute(command, options);
       const result = await this.#guarded(() => this.#disk.during(command, execute, options.innerOutput));
       options.signal?.throwIfAborted();
-      return { ...result, output: this.backend.redact?.(result.output, command) ?? result.output };
+      return { ...result, output: this.redact(result.output, command) };
     });
   }
 
@@ -145,12 +145,16 @@ class LiveSandbox implements Sandbox {
       if (name !== basename(name)) throw new WorkError(`${name} does not lie directly in the workspace.`);
       const path = join(workspaceOf(this.folder), name);
       const file = await this.#guarded(() => readUntrustedFile(path, this.limits.answerBytes));
-      return file.kind === "text" ? { kind: "text", text: this.backend.redact?.(file.text) ?? file.text } : file;
+      return file.kind === "text" ? { kind: "text", text: this.redact(file.text) } : file;
     });
   }
 
   checkHealth(): Promise<void> {
     return this.#inTurn(() => this.#guarded(async () => {}));
+  }
+
+  redact(text: string, command?: string): string {
+    return this.backend.redact?.(text, command) ?? text;
   }
 
   async close(): Promise<void> {
@@ -178,8 +182,7 @@ class LiveSandbox implements Sandbox {
       // Checked on failure too: a removed host file explains it better than the error does.
       return await work().finally(() => checkParts(this.parts));
     } catch (cause) {
-      const message = this.backend.redact?.(messageOf(cause)) ?? messageOf(cause);
-      this.#fault = new MachineFault(message, { cause });
+      this.#fault = new MachineFault(this.redact(messageOf(cause)), { cause });
       throw this.#fault;
     }
   }

@@ -40,5 +40,7 @@ export interface Sandbox {
    * about the model. Once `run` or `readFile` has thrown for such a fault, so does this.
    */
   checkHealth(): Promise<void>;
+  /** Hides the host's names, as `run` does, in what a long-running program's own `command` has printed. */
+  redact(text: string, command?: string): string;
   close(): Promise<void>;
 }

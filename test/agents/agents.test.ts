@@ -1,16 +1,24 @@
+import { readdir } from "node:fs/promises";
 import { join } from "node:path";
-import { describe, expect, test } from "vitest";
+import { afterEach, describe, expect, onTestFinished, test, vi } from "vitest";
 import { packagePath } from "../../src/base/paths.ts";
 import { checkout } from "../../src/dataset/checkout/checkout.ts";
 import { prepareDataset } from "../../src/dataset/parquet/prepare-dataset.ts";
 import { evaluate } from "../../src/evaluate/evaluate.ts";
+import { findProvider } from "../../src/evaluate/models/providers.ts";
 import { CODING_AGENTS } from "../../src/evaluate/programs/coding-agents.ts";
+import { START_LIMIT_MS } from "../../src/evaluate/programs/run-to-end.ts";
+import { runWorker } from "../../src/evaluate/schedule/queue/worker.ts";
 import { scanRun } from "../../src/results/scan/scan.ts";
 import { scoreRun } from "../../src/results/score/score.ts";
+import { readRun } from "../../src/results/store/read-run.ts";
+import { mizan } from "../../src/testing/cli.ts";
 import { temporaryFolder } from "../../src/testing/folders.ts";
+import { ASK, asking } from "../../src/testing/gateway-client.ts";
 import { answerCommand } from "../../src/testing/model-server.ts";
 import { nativeReply } from "../../src/testing/native-replies.ts";
 import { numberedPack, runScript, scriptedModel } from "../../src/testing/numbered-pack.ts";
+import { startQueueServer } from "../../src/testing/queue-server.ts";
 import { AGENTS, resultsIn, running } from "./scripts.ts";
 
 const TESTED = (process.env.MIZAN_TEST_AGENTS ?? "codex").split(",");
@@ -25,6 +33,11 @@ async function packOf(dataset, vulnId) {
   await checkout({ dataset, output, vulnIds: [vulnId], includeFixed: true });
   return (await prepareDataset({ checkout: output, output: join(output, "dataset.parquet") })).file;
 }
+
+afterEach(() => {
+  vi.restoreAllMocks();
+  vi.unstubAllEnvs();
+});
 
 describe.each(TESTED)("%s", (agent) => {
   const { model, shell, delegate, others } = AGENTS[agent];
@@ -73,6 +86,33 @@ describe.each(TESTED)("%s", (agent) => {
     expect(listing.messages.at(-1).text).toContain(".rmeta");
   });
 
+  test("runs on the queue, in mizan run", async () => {
+    const [{ url: queue }, server] = [await startQueueServer(), await scriptedModel(running(shell, [WRITE]))];
+    vi.stubEnv(findProvider(model).provider.keyVariables[0], apiKey);
+    const controller = new AbortController();
+    const worker = runWorker({ queue, sandbox, allowBaseUrls: [server.baseUrl], signal: controller.signal });
+    onTestFinished(() => {
+      controller.abort();
+      return worker;
+    });
+    const out = temporaryFolder();
+    const { exitCode, stderr } = await mizan([
+      ...["run", "--agent", agent, "--model", model, "--base-url", server.baseUrl, "--queue", queue],
+      ...["--vuln-ids", "vuln-0001", "--limit", "1", "--variant", "vanilla", "--out", out],
+    ]);
+    expect(exitCode, stderr).toBe(0);
+    const [name] = await readdir(join(out, "runs"));
+    const run = await readRun(join(out, "runs", name, "vanilla"));
+    expect(run.info.settings.agentVersion).toBe(CODING_AGENTS.get(agent).version);
+    expect(run.attempts).toMatchObject([{ stopReason: "submitted", usage: { inputTokens: 200 } }]);
+    expect(await scoreRun(run)).toMatchObject({ scored: 1, invalid_json_rate: 0 });
+  });
+
+  test("outlives a command that ends processes by a word of the prompt", async () => {
+    const { attempt } = await attemptWith(running(shell, ["pkill -f 'clip[p]y'; true", WRITE]));
+    expect(attempt).toMatchObject({ stopReason: "submitted", answer: expect.any(String) });
+  });
+
   test.each(others)("sends nothing that is denied with %j", async ({ shell: own = shell, ...options }) => {
     const { attempt, requests } = await attemptWith(running(own, [WRITE]), options);
     expect(attempt).toMatchObject({ stopReason: "submitted", answer: expect.any(String) });
@@ -80,11 +120,11 @@ describe.each(TESTED)("%s", (agent) => {
     if (options.reasoningEffort) expect(JSON.stringify(requests[0].body)).toContain('"effort":"low"');
   });
 
-  test("reaches the message limit, and its answer counts", async () => {
-    const script = running(shell, [WRITE, "echo 1", "echo 2", "echo 3", "echo 4"]);
-    const { attempt, messages, requests } = await attemptWith(script, { messageLimit: 7 });
-    expect(attempt).toMatchObject({ stopReason: "message-limit", messageCount: 7, answer: expect.any(String) });
-    expect(messages).toHaveLength(7);
+  test("reaches the message limit in a loop, and its answer counts", async () => {
+    const script = running(shell, [WRITE, ...Array(12).fill("echo again")]);
+    const { attempt, messages, requests } = await attemptWith(script, { messageLimit: 25 });
+    expect(attempt).toMatchObject({ stopReason: "message-limit", messageCount: 25, answer: expect.any(String) });
+    expect(messages).toHaveLength(25);
     expect(requests).toHaveLength(messages.filter(({ role }) => role === "assistant").length);
   });
 
@@ -97,7 +137,7 @@ describe.each(TESTED)("%s", (agent) => {
   });
 
   test("reaches the time limit", async () => {
-    const { attempt } = await attemptWith(running(shell, ["tail -f /dev/null"]), { timeLimit: 4 });
+    const { attempt } = await attemptWith(running(shell, ["tail -f /dev/null"]), { timeLimit: 2 });
     expect(attempt).toMatchObject({ stopReason: "time-limit", answer: null });
   });
 
@@ -187,5 +227,44 @@ describe.each(TESTED)("%s", (agent) => {
     ]);
     expect(main.filter(({ text }) => text.includes("Nothing so far.")).map(({ role }) => role)).toEqual(["user"]);
     expect(main.filter(({ text }) => text.includes("Audit the Rust crate"))).toHaveLength(1);
+  });
+});
+
+describe.runIf(TESTED.includes("codex"))("a coding agent that breaks down", () => {
+  const tools = [{ type: "function", name: "shell" }];
+  const ONE_TURN = asking("POST /v1/responses", { model: "m", input: "Audit.", tools });
+
+  /** Runs `command` in the place of Codex, with a model that asks for `call`. */
+  async function attemptOf(command, call, options) {
+    vi.spyOn(CODING_AGENTS.get("codex"), "launch").mockImplementation(({ origin, key }) => ({
+      command: `{ ${ASK}\n${command}; }`,
+      env: { MIZAN_GATEWAY_URL: origin, MIZAN_GATEWAY_KEY: key },
+    }));
+    const reply = { text: "Next.", calls: call ? [{ name: "shell", input: { call } }] : [] };
+    const script = (request) => nativeReply(request, reply);
+    return (await runScript(script, { agent: "codex", model: "openai/m", apiKey, sandbox, ...options })).attempt;
+  }
+
+  test.each([
+    ["exit 0", undefined, "submitted"],
+    ["exit 0", "cargo check", "errored"],
+    ["exit 137", "cargo check", "errored"],
+    ["exit 137", "ls\npkill -9 codex", "submitted"],
+  ])("by %s after the call %j is %s", async (end, call, stopReason) => {
+    expect(await attemptOf(`${ONE_TURN}; ${end}`, call)).toMatchObject({ stopReason });
+  });
+
+  test("or is slow, before its first request, costs the model nothing", async () => {
+    expect(await attemptOf(`sleep 2; ${ONE_TURN}`, undefined, { timeLimit: 1.5 })).toMatchObject({
+      stopReason: "submitted",
+    });
+    const { setTimeout } = globalThis;
+    vi.spyOn(globalThis, "setTimeout").mockImplementation((work, ms, ...rest) =>
+      setTimeout(work, ms === START_LIMIT_MS ? 100 : ms, ...rest),
+    );
+    expect(await attemptOf("sleep 600")).toMatchObject({
+      stopReason: "errored",
+      problem: expect.stringContaining("no request"),
+    });
   });
 });

@@ -4,7 +4,7 @@ import type { Charge } from "../../results/store/schema.ts";
 import { addUsage, NO_USAGE, totalTokens } from "../../results/store/usage.ts";
 import type { Settings } from "../settings.ts";
 import { Clock } from "./clock.ts";
-import { Journal, type Steps } from "./journal.ts";
+import { CostLimitReached, Journal, type Steps } from "./journal.ts";
 
 /** Why no further attempt should start: the user must mend their "input", or wait until the "work" can be done. */
 export type Blocker = "input" | "work";
@@ -38,7 +38,10 @@ export class Session {
   messageCount = 0;
   /** Whether there has been a reply or a command. Until then nothing depends on the sample, or on the model's work. */
   hasBegun = false;
+  /** Gives another ending than "time-limit", if the time was not lost by the model. */
+  endingAtTimeLimit: (() => Ending | undefined) | undefined;
   private readonly controller = new AbortController();
+  private readonly requestController = new AbortController();
   private readonly steps = new Set<Promise<unknown>>();
   private readonly ending: Promise<Ending>;
   private settle: (ending: Ending) => void = () => {};
@@ -52,13 +55,20 @@ export class Session {
     this.ending = new Promise((resolve) => {
       this.settle = resolve;
     });
-    this.clock = new Clock(settings.timeLimit * 1000, () => this.stop("time-limit"));
+    this.clock = new Clock(settings.timeLimit * 1000, () =>
+      this.end(this.endingAtTimeLimit?.() ?? { kind: "stopped", stopReason: "time-limit" }, true),
+    );
     this.journal = new Journal(log.earlierSteps);
-    setMaxListeners(0, this.signal);
+    setMaxListeners(0, this.signal, this.requestSignal);
   }
 
   get signal(): AbortSignal {
     return this.controller.signal;
+  }
+
+  /** Cuts the requests that have been sent. Most endings let them finish, since the provider bills them anyway. */
+  get requestSignal(): AbortSignal {
+    return this.requestController.signal;
   }
 
   get messagesLeft(): number {
@@ -66,9 +76,10 @@ export class Session {
   }
 
   /** Ends the attempt, and gives the error that unwinds the agent. The first ending stands. */
-  end(ending: Ending): unknown {
+  end(ending: Ending, cutsRequests = isUrgent(ending)): unknown {
     this.settle(ending);
     this.controller.abort(new Error("The attempt has ended."));
+    if (cutsRequests) this.requestController.abort(this.signal.reason);
     return this.signal.reason;
   }
 
@@ -132,4 +143,8 @@ export class Session {
     });
     return step;
   }
+}
+
+function isUrgent(ending: Ending): boolean {
+  return ending.kind === "abandoned" ? !(ending.error instanceof CostLimitReached) : ending.kind !== "stopped";
 }

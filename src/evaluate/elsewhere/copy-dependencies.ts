@@ -3,8 +3,8 @@ import { join } from "node:path";
 import { CONTENTS } from "../../sandbox/cached-folder.ts";
 import { FILE_TIME } from "../../sandbox/write-tree.ts";
 
-/** The cache's own list, and what was compiled for this machine's sandbox. */
-const LEFT_OUT = [CONTENTS, "compiled"];
+/** The cache's own list, what was compiled for this machine's sandbox, and what each task has a copy of. */
+const LEFT_OUT = [CONTENTS, "compiled", "config.toml", "Cargo.lock"];
 
 /**
  * Gives a function that copies a folder of dependencies out of the cache. Files that are one file there become one

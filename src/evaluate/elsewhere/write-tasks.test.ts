@@ -37,8 +37,8 @@ async function tellingPack() {
 }
 
 const pathsIn = (folder) => readdirSync(folder, { recursive: true }).map((path) => join(folder, path));
-const listing = (folder) =>
-  `(cd ${folder} && find . -type f ! -name .contents ! -path './compiled/*' -printf '%p %m ' -exec cksum {} ';' | LC_ALL=C sort)`;
+const listing = (folder, more) =>
+  `(cd ${folder} && find . -type f ! -name .contents ! -path './compiled/*' ! -name config.toml ${more} -printf '%p %m ' -exec cksum {} ';' | LC_ALL=C sort)`;
 
 test("a task is what our own agent sees, and an answer in its names is scored, compared, shown and exported", async () => {
   const [dataset, work] = [await tellingPack(), temporaryFolder()];
@@ -47,7 +47,8 @@ test("a task is what our own agent sees, and an answer in its names is scored, c
   expect(JSON.parse(readFileSync(join(output, "tasks.json"), "utf8"))).toEqual(list);
   const [{ task_id, dependencies }] = list.tasks;
 
-  const look = (workspace, deps) => `${listing(workspace)}; ${listing(deps)}`;
+  const look = (workspace, deps) =>
+    `${listing(workspace, "! -name Cargo.toml")}; ${listing(deps, "! -path ./Cargo.lock")}`;
   const own = await runScript(inTurn(bash(look("/workspace", "/deps")), submit()), { dataset });
   const { stdout } = await runProgram("bash", ["-c", look(task_id, dependencies)], { cwd: output });
   expect(stdout).toMatch(/Cargo\.lock[\s\S]*dep1\/src\/lib\.rs[\s\S]*vendor\/cfg-if/);
@@ -79,6 +80,29 @@ test("a task is what our own agent sees, and an answer in its names is scored, c
   expect(pathsIn(join(work, "site"))).toContainEqual(expect.stringContaining("run-mine-"));
   const { scanners, recall } = await scanRun(run);
   expect([scanners.compiled.attempts, recall.attempts]).toEqual([0, 0]);
+});
+
+test("a task builds where it lies, offline, with shared data and a dependency that depends on it", async () => {
+  const dependencies = '[dependencies]\ncfg-if = "1"\n[dev-dependencies]\nhelper.path = "../../deps/helper"';
+  const files = {
+    "Cargo.toml": cargoToml("sample-00007", dependencies),
+    "src/lib.rs": 'pub const DATA: &str = include_str!("../../../deps/helper/data.txt");',
+  };
+  const checkout = datasetFolder([{ id: "vuln-7/sample-00007", files }], {
+    "samples/deps/helper/Cargo.toml": cargoToml(
+      "helper",
+      '[dependencies]\nsample-00007.path = "../../vuln-7/sample-00007"',
+    ),
+    "samples/deps/helper/src/lib.rs": "pub use sample_00007::DATA;",
+    "samples/deps/helper/data.txt": "Data.",
+  });
+  const dataset = (await prepareDataset({ checkout, output: join(temporaryFolder(), "a.parquet") })).file;
+  const output = temporaryFolder();
+  const [{ task_id }] = (await writeTasks({ dataset, output })).tasks;
+  const build = `CARGO_HOME=${temporaryFolder()} cargo check --offline --locked --all-targets`;
+  const { exitCode, stderr } = await runProgram("bash", ["-c", build], { cwd: join(output, task_id) });
+  expect(exitCode, stderr).toBe(0);
+  expect(stderr).toMatch(/Checking dep1/);
 });
 
 test("neither ids nor order follow the samples, and ids of another file are refused", async () => {

@@ -13,6 +13,7 @@ import { DEFAULT_PROMPT } from "../task/prompt.ts";
 import { UNLOCKED } from "../task/task-sandbox.ts";
 import { type Dependencies, dependencyKey, hasDependencies, vendor } from "../task/vendor.ts";
 import { dependencyCopier } from "./copy-dependencies.ts";
+import { cargoConfig, leadingBack, leadingTo } from "./relocate.ts";
 import { taskOrigins } from "./task-ids.ts";
 
 export interface TasksOptions extends WorkOptions {
@@ -29,7 +30,7 @@ export interface TaskList {
   readonly tasks: readonly ListedTask[];
 }
 
-/** The folder named `task_id` is the agent's `/workspace`, and `dependencies` is its `/deps`. */
+/** The folder named `task_id` is the agent's workspace. It reaches `dependencies` by a relative path. */
 type ListedTask = Readonly<{ task_id: string; dependencies: string | null }>;
 
 const [LIST_FILE, PROMPT_FILE] = ["tasks.json", "prompt.txt"];
@@ -80,12 +81,16 @@ async function writeAll(pack: Pack, place: (name: string) => string, scratch: Sc
   const tasks: ListedTask[] = [];
   // In the order of the ids, since inode numbers and creation times show the order of writing.
   for (const [taskId, { sampleId }] of await taskOrigins(pack, work)) {
-    const task = anonymisedTask(await pack.readSource(sampleId));
+    const source = await pack.readSource(sampleId);
+    const task = anonymisedTask(source);
     signal?.throwIfAborted();
-    const key = hasDependencies(task) ? dependencyKey(task) : undefined;
+    const ownManifests = leadingBack(taskId, task.dependencyFiles);
+    const key = ownManifests.length > 0 ? taskId : hasDependencies(task) ? dependencyKey(task) : undefined;
     if (key !== undefined && !shared.has(key)) {
       const vendored = await vendor(task, scratch, { signal });
-      copy(vendored.folder, join(place(DEPENDENCIES_FOLDER), key));
+      const target = join(place(DEPENDENCIES_FOLDER), key);
+      copy(vendored.folder, target);
+      writeTree(target, ownManifests);
       utimesSync(place(DEPENDENCIES_FOLDER), FILE_TIME, FILE_TIME);
       shared.set(key, vendored);
     }
@@ -95,8 +100,14 @@ async function writeAll(pack: Pack, place: (name: string) => string, scratch: Sc
     if (task.needsDownloads && !task.files.some(({ path }) => path === "Cargo.lock"))
       warnOnce(reporter, UNLOCKED, pack);
     const { folder, workspace } = planFor(place(taskId), task.files, dependencies);
-    writeTree(folder, workspace);
-    tasks.push({ task_id: taskId, dependencies: key === undefined ? null : `${DEPENDENCIES_FOLDER}/${key}` });
+    const beside = `${DEPENDENCIES_FOLDER}/${key}`;
+    writeTree(
+      folder,
+      dependencies === undefined
+        ? workspace
+        : [...leadingTo(beside, workspace, source.crateFolder), cargoConfig(beside, dependencies.config)],
+    );
+    tasks.push({ task_id: taskId, dependencies: dependencies === undefined ? null : beside });
     reporter.progress("Writing tasks", tasks.length, pack.samples.length);
   }
   const list: TaskList = { version: 1, prompt: PROMPT_FILE, tasks };

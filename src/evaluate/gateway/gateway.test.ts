@@ -1,6 +1,8 @@
 import { writeFile } from "node:fs/promises";
 import { join } from "node:path";
-import { expect, test } from "vitest";
+import { setTimeout as sleep } from "node:timers/promises";
+import { expect, onTestFinished, test, vi } from "vitest";
+import { cachePath } from "../../base/paths.ts";
 import { scoreRun } from "../../results/score/score.ts";
 import { temporaryFolder } from "../../testing/folders.ts";
 import { ASK, asking } from "../../testing/gateway-client.ts";
@@ -8,12 +10,17 @@ import { answerCommand } from "../../testing/model-server.ts";
 import { nativeReply } from "../../testing/native-replies.ts";
 import { numberedPack, runScript, scriptedModel } from "../../testing/numbered-pack.ts";
 import { evaluate } from "../evaluate.ts";
+import { KEEP_ALIVE_MS } from "./outlet.ts";
 
 const sandbox = (process.env.MIZAN_TEST_SANDBOXES ?? "bubblewrap").split(",")[0];
 const apiKey = "sk-dummy-key-of-the-host";
 const CHAT = "POST /v1/chat/completions";
 const chat = (content, more) => ({ model: "scripted", messages: [{ role: "user", content }], ...more });
 const commandOf = (...lines) => [ASK, ...lines, answerCommand()].join("\n");
+const overflow = { status: 400, body: { error: { code: "context_length_exceeded", message: "Too long." } } };
+/** Bash that sends a request, and hangs up once the server has made the file `asked` in `signs`. */
+const leaving = (signs) =>
+  `(${asking(CHAT, chat("Hi."))}) & until [ -e ${signs}/asked ]; do sleep 0.02; done; pkill -x cat; wait`;
 const statusesIn = (messages) => [...messages.at(-1).text.matchAll(/^HTTP\/1.1 (\d+)/gm)].map(([, code]) => +code);
 
 /** For each API: a request that passes, and what must not pass. Every URL is of the test's own server. */
@@ -51,6 +58,7 @@ const APIS = {
       { tools: [{ type: "tool_search" }] },
       { tools: [{ type: "namespace", name: "n", tools: [{ type: "web_search" }] }] },
       { tools: [{ type: "function", name: "f", parameters: { $id: url, $ref: "other" } }] },
+      { tools: [{ type: "function", name: "f", parameters: JSON.stringify({ $ref: url }) }] },
       { tool_choice: { type: "web_search" } },
       { input: [{ type: "additional_tools", tools: [{ type: "web_search" }] }] },
       { input: [{ role: "user", content: [{ type: "input_file", file_url: url }] }] },
@@ -186,7 +194,94 @@ test("a provider's failure is not the program's, whatever the program then write
     (await runScript(failing(failure), { agentCommand, sandbox, ...options })).attempt.stopReason;
 
   expect(await endingAfter({ status: 500 }, { retries: 0 })).toBe("errored");
-  const error = { code: "context_length_exceeded", message: "This model's maximum context length is 8 tokens." };
-  expect(await endingAfter({ status: 400, body: { error } })).toBe("context-overflow");
+  expect(await endingAfter(overflow)).toBe("context-overflow");
   await expect(runScript(() => ({ status: 401 }), { agentCommand, sandbox })).rejects.toThrow(/HTTP 401/);
+});
+
+test("a command's first request may hold the sample, so its overflow ends one attempt and not the run", async () => {
+  const { attempt } = await runScript(() => overflow, {
+    agentCommand: commandOf(asking(CHAT, chat("All the code."))),
+    sandbox,
+  });
+  expect(attempt.stopReason).toBe("context-overflow");
+});
+
+test("a reply that the program does not wait for is billed", async () => {
+  const signs = temporaryFolder();
+  const slowly = async () => {
+    await writeFile(join(signs, "asked"), "");
+    return sleep(500, { text: "Hello." });
+  };
+  const { run, attempt } = await runScript(slowly, {
+    agentCommand: commandOf(leaving(signs)),
+    mount: [signs],
+    sandbox,
+  });
+  expect(attempt).toMatchObject({ stopReason: "submitted", tryNumber: 1, usage: { inputTokens: 100 } });
+  expect((await run.readBill()).usage.inputTokens).toBe(100);
+});
+
+test("a program that gives up on a hanging provider is not scored for that", async () => {
+  const signs = temporaryFolder();
+  const replies = [{ hang: true }];
+  const script = async () => {
+    if (replies.length > 0) await writeFile(join(signs, "asked"), "");
+    return replies.pop() ?? { text: "Hello." };
+  };
+  const agentCommand = commandOf(`[ -e ${signs}/asked ] || { ${leaving(signs)}; }`);
+  const { attempt } = await runScript(script, { agentCommand, mount: [signs], requestTimeLimit: 1, sandbox });
+  expect(attempt).toMatchObject({ stopReason: "submitted", tryNumber: 2 });
+});
+
+test("a reply that is under way when another request meets a limit is billed", async () => {
+  const signs = temporaryFolder();
+  const script = async ({ body }) => {
+    await writeFile(join(signs, "asked"), "");
+    return sleep(body.messages[0].content === "Slow." ? 1000 : 0, { text: "Hello." });
+  };
+  const [slow, quick] = ["Slow.", "Quick."].map((text) => asking(CHAT, chat(text)));
+  const agentCommand = commandOf(`(${slow}) & until [ -e ${signs}/asked ]; do sleep 0.02; done`, quick, quick, "wait");
+  const { run, attempt } = await runScript(script, { agentCommand, mount: [signs], tokenLimit: 50, sandbox });
+  expect(attempt.stopReason).toBe("token-limit");
+  expect((await run.readBill()).usage.inputTokens).toBe(200);
+});
+
+test("a program that hangs after the provider has failed it does not lose to the time limit", async () => {
+  const agentCommand = commandOf(asking(CHAT, chat("Hi.")), "sleep 600");
+  const rejecting = ({ body }) => (body.messages[0].content === "Hi." ? { status: 400 } : { text: "ready" });
+  const { attempt } = await runScript(rejecting, { agentCommand, timeLimit: 2, sandbox });
+  expect(attempt).toMatchObject({ stopReason: "errored", problem: expect.stringContaining("HTTP 400") });
+});
+
+test("an overflow that is reported after a long wait still reaches the program", async () => {
+  const { setInterval } = globalThis;
+  const hurried = vi.spyOn(globalThis, "setInterval");
+  hurried.mockImplementation((work, ms) => setInterval(work, ms === KEEP_ALIVE_MS ? 100 : ms));
+  onTestFinished(() => hurried.mockRestore());
+  const long = asking(CHAT, chat("Long."));
+  const { messages, requests } = await runScript(() => sleep(300, overflow), {
+    agentCommand: commandOf(long, long),
+    sandbox,
+  });
+  expect(statusesIn(messages)).toEqual([200, 400]);
+  expect(requests).toHaveLength(1);
+});
+
+test("what names this machine stays out of a transcript that is made from the traffic", async () => {
+  const tools = temporaryFolder();
+  const mounts = `$(tr -d '"\\\\' < /proc/self/mountinfo | tr '\\n' ' ') ${tools}/lint`;
+  const agentCommand = commandOf(
+    `ask '${CHAT}' "${JSON.stringify(chat("MOUNTS"))
+      .replaceAll('"', '\\"')
+      .replace("MOUNTS", () => mounts)}" > /dev/null`,
+  );
+  const echoing = ({
+    body: {
+      messages: [{ content }],
+    },
+  }) => ({ text: content, reasoning: content, calls: [{ name: "note", input: { content } }] });
+  const { messages, requests } = await runScript(echoing, { agentCommand, mount: [tools], sandbox });
+  expect(JSON.stringify(requests)).toContain(tools);
+  expect(messages[1].calls[0].input.content).toMatch(/\[host\].*\[mount\]\/lint/);
+  for (const name of [cachePath(), tools]) expect(JSON.stringify(messages)).not.toContain(name);
 });

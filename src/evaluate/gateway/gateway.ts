@@ -1,5 +1,6 @@
 import { createServer, type IncomingMessage, type ServerResponse } from "node:http";
 import type { Socket } from "node:net";
+import { messageOf } from "../../base/errors.ts";
 import { GATEWAY_THREAD } from "../../results/store/record.ts";
 import type { Session } from "../attempt/session.ts";
 import type { Model } from "../models/model.ts";
@@ -47,7 +48,7 @@ export class Gateway {
   private async answer(request: IncomingMessage, response: ServerResponse): Promise<void> {
     const { admission, key, session, model, traffic } = this.parts;
     const chunks: Buffer[] = [];
-    let bytes = 0;
+    let [bytes, isRelaying] = [0, false];
     try {
       if (session.signal.aborted) throw new Denial(401, "the attempt has ended");
       const route = admission.routeOf(request, key);
@@ -65,7 +66,8 @@ export class Gateway {
         body: admitBody(route, text.toString()),
         headers: admitHeaders(route, request.headers),
       };
-      if (!route.countsTokens) return await traffic.relay(admitted, request.headers, response);
+      isRelaying = !route.countsTokens;
+      if (isRelaying) return await traffic.relay(admitted, request.headers, response);
       if (++this.tokenCounts > MOST_TOKEN_COUNTS) throw new Denial(400, "tokens were counted too often");
       const forwarded = { ...route, ...route.dialect, headers: admitted.headers, body: JSON.stringify(admitted.body) };
       const counted = await model.client.countTokens(forwarded, session.signal);
@@ -73,8 +75,10 @@ export class Gateway {
     } catch (error) {
       // JSON that is nested too deeply overflows the stack.
       const denial = error instanceof RangeError ? new Denial(400, "the body is nested too deeply") : error;
-      if (denial instanceof Denial) this.deny(request, response, denial);
-      else response.destroy();
+      if (denial instanceof Denial) return this.deny(request, response, denial);
+      response.destroy();
+      // Left to go on, the program would be scored for a fault of ours.
+      if (isRelaying) session.stop("errored", `The gateway failed: ${messageOf(error)}`);
     } finally {
       this.bytesUnderWay -= bytes;
     }

@@ -3,7 +3,7 @@ import type { JSONObject } from "@ai-sdk/provider";
 import type { Relay, StreamEvent } from "../models/relay.ts";
 
 /** Shorter than the time after which clients take silence for a dead connection. */
-const KEEP_ALIVE_MS = 15_000;
+export const KEEP_ALIVE_MS = 15_000;
 /** More of a stream than this is not held back. */
 const MOST_HELD = 8 * 2 ** 20;
 

@@ -3,7 +3,9 @@ import type { JSONObject } from "@ai-sdk/provider";
 import { sumOf } from "../../base/collections.ts";
 import { messageOf } from "../../base/errors.ts";
 import { digestOf } from "../../base/hash.ts";
+import type { Message } from "../../results/store/record.ts";
 import { usageOf } from "../../results/store/usage.ts";
+import type { Redact } from "../../sandbox/host-names.ts";
 import type { Reply } from "../agents/agent.ts";
 import type { Ending, Session } from "../attempt/session.ts";
 import { Conversation } from "../models/conversation.ts";
@@ -20,6 +22,8 @@ interface TrafficParts {
   readonly session: Session;
   readonly model: Model;
   purposeOf?(request: Asking): Purpose;
+  /** For the transcript, which may be published. */
+  readonly redact: Redact;
   /** Whether replies are streamed as they arrive. A program is then told if one breaks off, and must ask again. */
   readonly isLive: boolean;
 }
@@ -35,6 +39,8 @@ interface Pending {
   readonly giveUp: AbortController;
   /** Whether it has failed, or is still waiting for the endpoint. */
   isDelayed: boolean;
+  /** Whether its reply has a call that is malformed or cut off, which no program can run. */
+  hasFaultyCall?: boolean;
   done?: Promise<void>;
 }
 
@@ -53,6 +59,9 @@ export class Traffic {
   /** Whether the program was still carrying out the calls of the last reply. */
   isCalling = false;
   hasReplied = false;
+  /** Whether the last reply of the main conversation left the program nothing to do. */
+  hasEndedTurn = false;
+  readonly firstRequest: Promise<void>;
   /** Whether a reply broke off after the program had got some of it. */
   hasBrokenOff = false;
   private readonly threads: Threads;
@@ -61,17 +70,29 @@ export class Traffic {
   /** For each conversation whose last request failed, the ending that stands unless the program gets past that. */
   private readonly failures = new Map<Thread, Ending>();
   private readonly histories = new Map<Thread, Readonly<{ conversation: Conversation; length: number }>>();
+  /** For each conversation, the arguments of its last reply's calls. */
+  private readonly lastInputs = new Map<Thread, string>();
   private failuresPassedOn = 0;
+  private onRequest = (): void => {};
 
   constructor(private readonly parts: TrafficParts) {
     this.threads = new Threads(parts.purposeOf);
     this.replays = new Replays(parts.session);
+    this.firstRequest = new Promise((resolve) => {
+      this.onRequest = resolve;
+    });
+  }
+
+  /** What the model has last asked the program to do, in all its conversations. */
+  get lastCalls(): string {
+    return [...this.lastInputs.values()].join("\n");
   }
 
   /** Resolves once the response is sent, or never will be. */
   async relay(admitted: Admitted, headers: IncomingHttpHeaders, response: ServerResponse): Promise<void> {
     const { session, isLive } = this.parts;
     const { dialect, path } = admitted.route;
+    this.onRequest();
     const counted = dialect.askForUsage?.(admitted.body);
     const body = JSON.stringify(counted?.request ?? admitted.body);
     const digest = digestOf(path, body);
@@ -90,7 +111,7 @@ export class Traffic {
       earlier.giveUp.abort();
     }
     for (const message of placed.messages) {
-      session.record(message);
+      session.record(this.redacted(message, this.lastInputs.get(placed.owner)));
       if (message.role === "tool") this.toolOutput += message.text;
     }
     const isStream = admitted.body.stream === true || path.endsWith("alt=sse");
@@ -116,17 +137,25 @@ export class Traffic {
   }
 
   /**
-   * For a program that has ended: the ending that its last requests call for, if it did not get past a failure. If it
-   * left during an outage, this waits for the end of that, so that the next try need not.
+   * For a program that has ended: the ending that its last requests call for, if it did not get past a failure. This
+   * waits for those that it left behind, since only their end shows whether the provider was hanging.
    */
   async ending(hasSucceeded: boolean): Promise<Ending | undefined> {
-    const delayed = [...this.pending].filter(({ isDelayed }) => isDelayed);
-    await Promise.all(delayed.map(({ done }) => done));
-    if (delayed.length > 0) return NOT_ASKED_AGAIN;
+    const left = [...this.pending];
+    const hasDelay = (): boolean => left.some(({ isDelayed }) => isDelayed);
+    const hadDelay = hasDelay();
+    await Promise.all(left.map(({ done }) => done));
+    if (hadDelay || hasDelay()) return NOT_ASKED_AGAIN;
     // That a subagent ran out of context is news for the main agent, and no ending.
     const counts = ([{ name }, ending]: [Thread, Ending]): boolean =>
-      name === undefined || !hasSucceeded || ending.kind !== "stopped" || ending.stopReason !== "context-overflow";
+      name === undefined || !hasSucceeded || !isOverflow(ending);
     return [...this.failures].find(counts)?.[1];
+  }
+
+  /** For a program whose time is up: the provider's failure after which it has not asked again. */
+  unmendedFailure(): Ending | undefined {
+    const asking = new Set([...this.pending].map(({ owner }) => owner));
+    return [...this.failures].find(([owner, ending]) => !asking.has(owner) && !isOverflow(ending))?.[1];
   }
 
   private forgetIfServed(request: Pending): void {
@@ -150,7 +179,10 @@ export class Traffic {
           relay: outlet,
         });
       },
-      onReply: (message) => conversation.addReply(message),
+      onReply(message) {
+        conversation.addReply(message);
+        request.hasFaultyCall = message.faultyCall !== undefined;
+      },
       onRetry: () => {
         request.isDelayed = true;
         if (!outlet.hasBegun) return;
@@ -168,12 +200,14 @@ export class Traffic {
     const { outlet } = request;
     const turn = await session.awaitReply(() => model.obtain(question, session));
     const { reply, ending } = turn;
-    if (reply !== undefined) this.record(reply, thread);
+    if (reply !== undefined) this.record(reply, thread, request.hasFaultyCall);
     if (ending === undefined) {
       this.failures.delete(owner);
       this.failuresPassedOn = 0;
-    } else if (canBeMended(turn) && outlet.canFail && this.failuresPassedOn++ < MOST_FAILURES_PASSED_ON) {
+    } else if (canBeMended(turn) && this.failuresPassedOn++ < MOST_FAILURES_PASSED_ON) {
       this.failures.set(owner, ending);
+      // After a long wait the status has left already. The program gets the error when it asks again.
+      if (!outlet.canFail) outlet.cut();
     } else throw session.end(ending);
     const { copy } = outlet;
     outlet.finish();
@@ -192,10 +226,21 @@ export class Traffic {
     response.writeHead(copy.status, headersFor(copy.isStream)).end(copy.text);
   }
 
-  private record(reply: Reply, thread: Thread): void {
-    this.parts.session.record(this.threads.addReply(reply, thread));
+  private record(reply: Reply, thread: Thread, hasFaultyCall = false): void {
+    this.parts.session.record(this.redacted(this.threads.addReply(reply, thread)));
     this.hasReplied = true;
     this.isCalling = reply.calls.length > 0;
+    this.lastInputs.set(thread, JSON.stringify(reply.calls.map(({ input }) => input)));
+    if (thread.name === undefined) this.hasEndedTurn = !this.isCalling || hasFaultyCall;
+  }
+
+  /** The model has seen the host's names, and may repeat them in any part of a reply. */
+  private redacted(message: Message, command?: string): Message {
+    const hide = (_: string, value: unknown) => (typeof value === "string" ? this.parts.redact(value, command) : value);
+    const text = this.parts.redact(message.text, command);
+    if (message.role !== "assistant") return { ...message, text };
+    const { reasoning, calls } = message;
+    return { ...message, text, ...JSON.parse(JSON.stringify({ reasoning, calls }, hide)) };
   }
 
   /**
@@ -210,6 +255,10 @@ export class Traffic {
     this.histories.set(thread, { conversation, length });
     return conversation;
   }
+}
+
+function isOverflow(ending: Ending): boolean {
+  return ending.kind === "stopped" && ending.stopReason === "context-overflow";
 }
 
 /** A program may compact a conversation that is too long, or ask in another form. */

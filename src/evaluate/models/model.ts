@@ -122,8 +122,9 @@ export class Model {
 
   /** One request. Whatever comes of it goes onto the bill. */
   private async send(question: Question, session: Session, isOnTheClock: boolean): Promise<Sent<Received>> {
-    const { signal, clock, log } = session;
+    const { requestSignal: signal, clock, log } = session;
     await log.stored().catch((error: unknown) => Promise.reject(session.end({ kind: "abandoned", error })));
+    session.signal.throwIfAborted();
     const sentAt = performance.now();
     const seen: { usage?: Usage; tokens?: true; timeIsUp?: true } = {};
     let firstTokenAt: number | undefined;

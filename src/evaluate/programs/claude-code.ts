@@ -2,17 +2,19 @@ import { shellWord } from "../agents/tools.ts";
 import { type CodingAgent, PACKAGES, PATIENCE_MS } from "./coding-agent.ts";
 
 const FLAGS = "--print --dangerously-skip-permissions --strict-mcp-config --disallowed-tools WebSearch,WebFetch";
+/** The package's own command is put in place by an install script, which we do not run. */
+const ENTRY = `@anthropic-ai/claude-code-linux-${process.arch}/claude`;
 const COMPACTION_PROMPT = /^CRITICAL: Respond with TEXT ONLY|^Your task is to create a detailed summary of/;
 
 export const claudeCode: CodingAgent = {
   name: "claude-code",
   npmPackage: "@anthropic-ai/claude-code",
   version: "2.1.358",
+  entry: ENTRY,
   providers: ["anthropic"],
   efforts: ["low", "medium", "high", "xhigh", "max"],
   launch: ({ model, origin, key, effort }) => ({
-    // The package's own command is put in place by an install script, which we do not run.
-    command: `exec ${PACKAGES}/@anthropic-ai/claude-code-linux-${process.arch}/claude ${FLAGS} \
+    command: `exec ${PACKAGES}/${ENTRY} ${FLAGS} \
 --model ${shellWord(model)} ${effort ? `--effort ${effort}` : ""} < "$MIZAN_PROMPT_FILE"`,
     env: {
       ANTHROPIC_BASE_URL: origin,

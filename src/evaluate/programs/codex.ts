@@ -4,11 +4,14 @@ import { asObject, parseJson } from "../models/protocols/json.ts";
 import { type CodingAgent, PACKAGES, PATIENCE_MS } from "./coding-agent.ts";
 
 const FLAGS = "--skip-git-repo-check --dangerously-bypass-approvals-and-sandbox";
+const TARGET = `${process.arch === "arm64" ? "aarch64" : "x86_64"}-unknown-linux-musl`;
+const ENTRY = `@openai/codex-linux-${process.arch}/vendor/${TARGET}/bin/codex`;
 
 export const codex: CodingAgent = {
   name: "codex",
   npmPackage: "@openai/codex",
   version: "0.177.3",
+  entry: ENTRY,
   providers: ["openai", "openai-compatible"],
   efforts: ["none", "minimal", "low", "medium", "high", "xhigh", "max"],
   launch({ model, origin, key, effort }) {
@@ -25,7 +28,7 @@ export const codex: CodingAgent = {
       features: { apps: false, plugins: false, image_generation: false, unbounded_connection_retries: false },
     };
     return {
-      command: `exec ${PACKAGES}/@openai/codex-linux-${process.arch}/vendor/*/bin/codex exec ${FLAGS} - < "$MIZAN_PROMPT_FILE"`,
+      command: `exec ${PACKAGES}/${ENTRY} exec ${FLAGS} - < "$MIZAN_PROMPT_FILE"`,
       env: { MIZAN_GATEWAY_KEY: key },
       home: [
         { path: ".codex/config.toml", content: stringify(config) },

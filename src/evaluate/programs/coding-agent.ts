@@ -31,6 +31,8 @@ export interface CodingAgent {
   readonly npmPackage: string;
   /** The one that the tests run. */
   readonly version: string;
+  /** What is run, below `node_modules`. */
+  readonly entry: string;
   /** Those whose protocol it speaks. */
   readonly providers: readonly string[];
   readonly efforts: readonly ReasoningEffort[];

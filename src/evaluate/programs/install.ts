@@ -1,3 +1,4 @@
+import { existsSync } from "node:fs";
 import { writeFile } from "node:fs/promises";
 import { dirname, join } from "node:path";
 import { InputError, WorkError } from "../../base/errors.ts";
@@ -25,7 +26,10 @@ export async function install(agent: CodingAgent, version: string, { reporter, s
       const manifest = { private: true, dependencies: { [agent.npmPackage]: version } };
       await writeFile(join(draft, "package.json"), JSON.stringify(manifest));
       const { exitCode, stderr } = await runProgram(npm, INSTALL, { cwd: draft, signal });
-      if (exitCode === 0) return;
+      if (exitCode === 0 && existsSync(join(draft, "node_modules", agent.entry))) return;
+      // npm passes over an optional package that it fails to fetch. Such a folder must not stay in the cache.
+      if (exitCode === 0)
+        throw new WorkError(`npm installed ${wanted} without ${agent.entry}. Try again, or try another version.`);
       if (stderr.includes("ETARGET")) throw new InputError(`npm has no ${wanted}. Check --agent-version.`);
       throw new WorkError(`Cannot install ${wanted}:\n${stderr.trim().split("\n").slice(0, 6).join("\n")}`);
     });

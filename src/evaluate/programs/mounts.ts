@@ -1,4 +1,4 @@
-import { readdirSync, realpathSync, statSync } from "node:fs";
+import { existsSync, readdirSync, realpathSync, statSync } from "node:fs";
 import { basename, dirname, join, resolve } from "node:path";
 import { causeOf, InputError } from "../../base/errors.ts";
 import { isInside } from "../../base/files.ts";
@@ -32,7 +32,7 @@ export function shownFolder(given: string): ShownPath {
   if (covered !== undefined) refuse(`would cover the sandbox's own ${covered}. Copy what you need to another folder`);
   if (LEAD_OUT.some(overlaps(source))) refuse("would lead out of the sandbox");
   if (overlaps(source)(realPathOf(cachePath()))) refuse("would show mizan's cache, which holds the other attempts");
-  const labels = labelsIn(source, SEARCH_DEPTH);
+  const labels = labelsIn(source, SEARCH_DEPTH) ?? samplesAround(source);
   if (labels !== undefined) refuse(`would show the labels in ${labels}. Mount a folder that has only the tool`);
   return { source, target };
 }
@@ -59,6 +59,13 @@ function labelsIn(folder: string, depth: number): string | undefined {
     // What we cannot read, the sandbox cannot either.
     return undefined;
   }
+}
+
+/** A dataset's samples show their labels in the names of their folders and packages. */
+function samplesAround(folder: string): string | undefined {
+  const parent = dirname(folder);
+  if (basename(folder) === "samples" && existsSync(join(parent, MIZAN_JSON))) return folder;
+  return parent === folder ? undefined : samplesAround(parent);
 }
 
 function realPathOf(given: string): string {

@@ -59,9 +59,11 @@ export async function openProgram(spec: Spec, model: Model | undefined, work: Wo
         onConnection: admission && ((socket: Socket) => (gateway ? gateway.accept(socket) : socket.destroy())),
       }),
       async run({ session, sandbox }) {
-        const traffic = model && new Traffic({ session, model, isLive, purposeOf: agent?.purposeOf });
+        const redact = (text: string, printedBy?: string): string =>
+          mounts.reduce((hidden, mount) => hidden.replaceAll(mount, "[mount]"), sandbox.redact(text, printedBy));
+        const traffic = model && new Traffic({ session, model, isLive, redact, purposeOf: agent?.purposeOf });
         gateway = model && admission && traffic && new Gateway({ admission, key, session, model, traffic });
-        await runToEnd({ name, isCommand: agent === undefined, script, mounts, session, sandbox, traffic, gateway });
+        await runToEnd({ name, isCommand: agent === undefined, script, redact, session, sandbox, traffic, gateway });
         isLive &&= !traffic?.hasBrokenOff;
       },
     };

@@ -106,6 +106,7 @@ test.each([
   [{ mount: [STARTER] }, /--mount needs --agent-command/],
   [{ agentCommand: " " }, /is empty/],
   [{ agentCommand: "true", mount: [STARTER] }, /would show the labels/],
+  [{ agentCommand: "true", mount: [join(STARTER, "samples/vuln-0001")] }, /would show the labels/],
   [{ agentCommand: "true", mount: ["/"] }, /would cover the sandbox's own/],
   [{ agentCommand: "true", mount: [join(STARTER, "missing")] }, /cannot be read/],
 ])("%j is refused", async (options, message) => {

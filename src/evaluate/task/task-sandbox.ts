@@ -113,6 +113,7 @@ export async function openTaskSandbox(task: AnonymisedTask, shared: Shared, opti
   return {
     ...seeding({ run }, seedFor, onCargoFailure),
     readFile: (file) => opened.readFile(file),
+    redact: (text, command) => opened.redact(text, command),
     async checkHealth() {
       await checkHealth();
       if (check !== undefined && onUnbuildable !== undefined) await unlessAborted(check, signal);

@@ -43,7 +43,9 @@ export const one = z.literal(1);
 export const tier = z.enum(["auto", "default", "flex", "standard_only"]);
 export const labels = z.record(z.string(), z.string());
 
-/** Some servers fetch a schema that another refers to by its URL. */
+/** Some servers fetch a schema that another refers to by its URL. In a schema that is given as text, we would miss that. */
 export const jsonSchema = z
   .unknown()
-  .refine((schema) => !/"\$(ref|dynamicRef|recursiveRef)":"(?!#)/.test(JSON.stringify(schema)));
+  .refine(
+    (schema) => typeof schema !== "string" && !/"\$(ref|dynamicRef|recursiveRef)":"(?!#)/.test(JSON.stringify(schema)),
+  );
