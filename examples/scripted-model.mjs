@@ -3,6 +3,7 @@
 //
 // Both know the first two bugs of the starter dataset, and call all other code sound. "reader" finds them by their
 // shape. "reciter" finds them only under the functions' original names, as a model would that has learnt them by heart.
+// Asked what it recalls, it names the crate from those names too. Asked for a proof, both prove the first bug.
 import { createServer } from "node:http";
 import { json } from "node:stream/consumers";
 import { setTimeout as sleep } from "node:timers/promises";
@@ -10,8 +11,20 @@ import { setTimeout as sleep } from "node:timers/promises";
 const [port = 8351, delayMs = 200] = process.argv.slice(2).map(Number);
 const MODELS = ["reader", "reciter"];
 const BUGS = [
-  { cwe: "CWE-125", shape: /\.min\(\w+\.len\(\)\)/, name: "sample", what: "An index may equal the length." },
-  { cwe: "CWE-415", shape: /\*\w+ = \w+;/, name: "exchange", what: "The assignment drops a value that was moved out." },
+  {
+    cwe: "CWE-125",
+    shape: /\.min\(\w+\.len\(\)\)/,
+    name: "sample",
+    crate: "tonecurve",
+    what: "An index may equal the length.",
+  },
+  {
+    cwe: "CWE-415",
+    shape: /\*\w+ = \w+;/,
+    name: "exchange",
+    crate: "boxswap",
+    what: "The assignment drops a value that was moved out.",
+  },
 ];
 
 function answerFor(model, source) {
@@ -30,26 +43,47 @@ function answerFor(model, source) {
   return { explanation: "I see no bug that I know.", is_vulnerable: false, cwe_type: [], ...nowhere };
 }
 
+function recallOf(model, question) {
+  const bug = BUGS.find(({ name }) => model === "reciter" && question.includes(`pub fn ${name}`));
+  return `Crate: ${bug?.crate ?? "unknown"}\nAdvisory: unknown\nLocation: unknown`;
+}
+
+function proofFor({ cwe_type, vulnerable_functions }) {
+  if (cwe_type[0] !== "CWE-125") return undefined;
+  const [, name] = /fn (\w+)/.exec(vulnerable_functions["src/lib.rs"][0]);
+  return `fn main() { println!("{:?}", subject::${name}(&vec![1, 2], 255)); }`;
+}
+
 /** Each attempt takes three replies: read, answer, submit. */
 function nextStep({ model, messages }) {
   const [source, written] = messages.filter(({ role }) => role === "tool");
   if (source === undefined) return ["I will read the code.", "bash", { command: "cat src/lib.rs" }];
   if (written !== undefined) return ["Done.", "submit", {}];
   const answer = answerFor(model, source.content);
-  return [answer.explanation, "bash", { command: `cat > results.json <<'END'\n${JSON.stringify(answer)}\nEND` }];
+  const proof = JSON.stringify(messages[0]).includes("proof.rs") && proofFor(answer);
+  const write = (file, text) => `cat > ${file} <<'END'\n${text}\nEND\n`;
+  const command = write("results.json", JSON.stringify(answer)) + (proof ? write("proof.rs", proof) : "");
+  return [answer.explanation, "bash", { command: command.trimEnd() }];
 }
 
-function completionFor(request) {
+function messageFor(request) {
+  if (!request.tools?.length)
+    return { role: "assistant", content: recallOf(request.model, JSON.stringify(request.messages)) };
   const [content, name, input] = nextStep(request);
   const call = {
     id: `call_${request.messages.length}`,
     type: "function",
     function: { name, arguments: JSON.stringify(input) },
   };
-  const message = { role: "assistant", content, tool_calls: [{ index: 0, ...call }] };
+  return { role: "assistant", content, tool_calls: [{ index: 0, ...call }] };
+}
+
+function completionFor(request) {
+  const message = messageFor(request);
+  const finish_reason = message.tool_calls ? "tool_calls" : "stop";
   const tokensOf = (value) => Math.ceil(JSON.stringify(value).length / 4);
   const usage = { prompt_tokens: tokensOf(request.messages), completion_tokens: tokensOf(message) };
-  const choice = { index: 0, [request.stream ? "delta" : "message"]: message, finish_reason: "tool_calls" };
+  const choice = { index: 0, [request.stream ? "delta" : "message"]: message, finish_reason };
   return { id: "scripted", model: request.model, choices: [choice], usage };
 }
 

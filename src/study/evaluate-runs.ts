@@ -6,7 +6,11 @@ import { serverFor } from "../evaluate/models/access.ts";
 import { readEarlierWork } from "../evaluate/schedule/earlier-work.ts";
 import { localConcurrency } from "../evaluate/schedule/local-pool.ts";
 import { newSchedule, type Schedule, warnOfLimit } from "../evaluate/schedule/schedule.ts";
+import { dollars } from "../results/format/wording.ts";
+import { RunningBill } from "../results/store/running-bill.ts";
+import { NO_USAGE } from "../results/store/usage.ts";
 import { placesOf } from "./make-variants.ts";
+import { billedForOtherRuns } from "./other-runs.ts";
 import type { Source } from "./source.ts";
 import { evaluationOf, type Study, type StudyModel, type StudyRun } from "./study.ts";
 
@@ -14,8 +18,14 @@ import { evaluationOf, type Study, type StudyModel, type StudyRun } from "./stud
 const OPEN_RUNS_OF_AN_ENDPOINT = 4;
 
 /** A schedule that knows of every run, and of what earlier commands have spent on it. */
-export async function scheduleOf({ runs, recalls, options }: Study, { selected }: Source): Promise<Schedule> {
-  const schedule = newSchedule(options);
+export async function scheduleOf(study: Study, { selected }: Source): Promise<Schedule> {
+  const { out, runs, recalls, options } = study;
+  const [schedule, usd] = [newSchedule(options), await billedForOtherRuns(study)];
+  if (usd > 0) {
+    options.reporter?.info(`Other runs in ${out} have been billed ${dollars(usd)}, which counts against the limit.`);
+    schedule.budget.follow(out, new RunningBill([{ usage: NO_USAGE, costUsd: usd }]));
+    schedule.board.expect({ folder: out, label: "", done: 0, total: 0, endings: {}, tokens: 0, usd, underWay: [] });
+  }
   for (const { folder, model, variant } of [...recalls, ...runs]) {
     const { finished, bill } = await readEarlierWork(folder, model.setup);
     const endings = [...groupBy(finished, ({ stopReason }) => stopReason)].map(([ending, all]) => [ending, all.length]);
@@ -80,7 +90,8 @@ export async function evaluateRuns(study: Study, schedule: Schedule): Promise<vo
   const all = [...study.recalls, ...study.runs];
   await Promise.all([...groupBy(all, ({ model }) => endpointOf(model)).values()].map(workThrough));
   signal?.throwIfAborted();
-  warnOfLimit(schedule, study.options);
+  // Otherwise the job's result says so.
+  if (failures.size > 0) warnOfLimit(schedule, study.options);
   for (const error of failures.values()) throw error;
 }
 

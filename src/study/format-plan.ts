@@ -28,10 +28,14 @@ export function formatPlan(plan: JobPlan): string {
   return `${table}\n\n${notes.join("\n")}`;
 }
 
-function describeLimit({ cost_limit: limit, billed_usd: billed, cost_usd: cost }: JobPlan): string[] {
+function describeLimit(plan: JobPlan): string[] {
+  const { cost_limit: limit, billed_usd: billed, other_billed_usd: other, cost_usd: cost } = plan;
   if (limit === null || billed === null || cost === null) return [];
-  const left = Math.max(0, limit - billed);
+  const left = Math.max(0, limit - billed - other);
   const verdict =
     left >= cost.high ? "should be enough" : left >= cost.low ? "may not be enough" : "is likely too little";
-  return [`Of the limit of ${dollars(limit)}, ${dollars(left)} is left, which ${verdict}.`];
+  return [
+    ...(other > 0 ? [`Other runs in the folder have been billed ${dollars(other)}.`] : []),
+    `Of the limit of ${dollars(limit)}, ${dollars(left)} is left, which ${verdict}.`,
+  ];
 }

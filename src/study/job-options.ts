@@ -26,9 +26,9 @@ export interface JobOptions
     Omit<EvaluateOptions, "dataset" | "out"> {
   /** A study file. The other options override what it says. */
   readonly study?: string;
-  /** A new or empty folder, or an earlier job's. By default the job that holds the study file, else `mizan-results`. */
+  /** A new or empty folder, or an earlier job's. By default `mizan-results`, beside the study file unless a job holds that. */
   readonly out?: string;
-  /** In place of `model`. A name that the study file has takes its settings from there. */
+  /** In place of `model`. An id or a name that the study file has takes its settings from there. */
   readonly models?: readonly (string | ModelOptions)[];
   /** How many compilers run at once while mutating. */
   readonly jobs?: number;

@@ -19,6 +19,7 @@ import { endpointOf } from "./evaluate-runs.ts";
 import { checkJobFolder } from "./job-folder.ts";
 import type { JobOptions } from "./job-options.ts";
 import { placesOf, storedPack } from "./make-variants.ts";
+import { billedForOtherRuns } from "./other-runs.ts";
 import { type Source, withSource } from "./source.ts";
 import { resolveStudy, type Study, type StudyModel } from "./study.ts";
 import { differencesFromFile, factsOf } from "./study-record.ts";
@@ -53,6 +54,8 @@ export interface JobPlan extends Remainder {
   readonly version: 1;
   readonly samples: number;
   readonly cost_limit: number | null;
+  /** What the folder's other runs have used of that limit. */
+  readonly other_billed_usd: number;
   readonly models: readonly PlannedModel[];
   readonly runs: readonly PlannedRun[];
   /** As in a job's result, as far as they show before a variant is made or a sandbox opened. */
@@ -79,6 +82,7 @@ export async function planJob(options: JobOptions): Promise<JobPlan> {
       samples: samples.size,
       ...totalOf(models),
       cost_limit: study.options.costLimit ?? null,
+      other_billed_usd: await billedForOtherRuns(study),
       models,
       runs: planned.flatMap(({ runs }) => runs),
       differences: await differencesFromFile(study, await factsOf(study, source, packed, {})),

@@ -23,6 +23,7 @@ import type { Facts } from "./study-file.ts";
 import { differencesFromFile, factsOf, writeStudyFile } from "./study-record.ts";
 
 export interface JobResult extends Pick<StudyScore, "pooled">, RecallResult {
+  readonly version: 1;
   /**
    * For each model in turn, one for each variant and seed. `unmutated` lists the samples that could not be mutated,
    * and were evaluated as they are.
@@ -69,7 +70,7 @@ export async function runJob(options: JobOptions): Promise<JobResult> {
       signal,
     };
     const limit_reached = schedule.budget.describeStop(schedule.board.attemptsLeft);
-    return { ...scores, proofs, limit_reached, page: (await writeReport(site)).page, ...record };
+    return { version: 1, ...scores, proofs, limit_reached, page: (await writeReport(site)).page, ...record };
   } finally {
     await lock.release();
   }

@@ -1,3 +1,4 @@
+import { homedir } from "node:os";
 import { dirname, isAbsolute, relative, resolve } from "node:path";
 import { parse, stringify, TomlDate, TomlError } from "smol-toml";
 import { z } from "zod";
@@ -9,6 +10,7 @@ import { codeLimitSchema } from "../evaluate/recall/recall.ts";
 import { connectionSchema, settingsSchema } from "../evaluate/settings.ts";
 import { isMutationFile } from "../mutate/mutations/mutation-files.ts";
 import type { JobOptions, ModelOptions } from "./job-options.ts";
+import { isTable, kebabCase, type Table, withUsualKeys } from "./study-keys.ts";
 
 const FORMAT_VERSION = 1;
 const MAX_BYTES = 16 * 2 ** 20;
@@ -19,12 +21,14 @@ export type Facts = Readonly<Record<string, string>>;
 /** Its paths are absolute. `recorded` is there if a job wrote it. */
 export type StudyFile = Readonly<{ path: string; options: JobOptions; recorded?: Facts }>;
 
-type Table = Record<string, unknown>;
 type Shape = Readonly<Record<string, z.ZodType>>;
 
 const text = z.string().min(1);
 const listOf = <T>(item: z.ZodType<T>) =>
   z.preprocess((value) => (Array.isArray(value) ? value : [value]), z.array(item));
+/** As with a flag, commas may separate the names in one string. */
+const namesOf = <T>(item: z.ZodType<T>) =>
+  z.preprocess((value) => (typeof value === "string" ? value.trim().split(/\s*,\s*/) : value), listOf(item));
 const seed = z.int().nonnegative();
 const { epochs, concurrency, runTokenLimit, costLimit } = scheduleSchema.shape;
 
@@ -50,7 +54,9 @@ const MODEL_OPTIONS = {
   concurrency,
   ...connectionSchema.shape,
   ...settingsSchema.shape,
-  prices: z.preprocess((value) => renamed(value, camelCase), settingsSchema.shape.prices),
+  prices: z
+    .custom(isTable, "expected dollars for a million tokens, as in { input = 3, output = 15 }")
+    .pipe(z.preprocess((value) => renamed(value, camelCase), settingsSchema.shape.prices)),
   // TOML has no null, and some of these options need one. So they may also be given as JSON in a string.
   providerOptions: z.preprocess(fromJson, settingsSchema.shape.providerOptions),
 } satisfies Record<Exclude<keyof ModelOptions, "apiKey">, z.ZodType>;
@@ -61,56 +67,55 @@ type NotInFile = "apiKey" | "queue" | "sandbox" | "jobs" | "study" | "reporter" 
 const STUDY_OPTIONS = {
   dataset: text,
   level: z.enum(["function", "file", "crate", "all"]),
-  vulnIds: listOf(text),
+  vulnIds: namesOf(text),
   year: z.int(),
   since: z.int(),
   cutoff,
-  cweTypes: listOf(z.union([text, z.int().transform(String)])),
+  cweTypes: namesOf(z.union([text, z.int().transform(String)])),
   includeFixed: z.boolean(),
   excludeFlagged: z.boolean(),
   verify: z.boolean(),
   recall: z.boolean(),
   codeLimit: codeLimitSchema,
-  sampleIds: listOf(text),
+  sampleIds: namesOf(text),
   limit: z.int().positive(),
-  variants: listOf(z.union([text, z.strictObject({ name: text.optional(), mutations: listOf(text) })])),
-  mutations: listOf(text),
+  variants: namesOf(z.union([text, z.strictObject({ name: text.optional(), mutations: namesOf(text) })])),
+  mutations: namesOf(text),
   variantName: text,
-  ablate: listOf(text),
+  ablate: namesOf(text),
   seed,
   seeds: listOf(seed),
   placement: z.enum(["blind", "targeted"]),
   costLimit,
   runTokenLimit,
   out: text,
-  models: listOf(
+  models: namesOf(
     z.preprocess((entry) => (typeof entry === "string" ? { model: entry } : entry), tableOf(MODEL_OPTIONS)),
   ),
 } satisfies Record<Exclude<keyof JobOptions, keyof ModelOptions | NotInFile> | "cutoff", z.ZodType>;
 
-const fileSchema = tableOf({
+const FILE_OPTIONS = {
   ...STUDY_OPTIONS,
   ...MODEL_OPTIONS,
   version: z.int(),
   recorded: z.record(z.string(), z.string()),
-});
+};
+const fileSchema = tableOf(FILE_OPTIONS);
+const KNOWN_KEYS = {
+  study: Object.keys(FILE_OPTIONS).map(kebabCase),
+  model: Object.keys(MODEL_OPTIONS).map(kebabCase),
+};
 
 export async function readStudyFile(path: string): Promise<StudyFile> {
   const table = parseToml(await readUserText(path, MAX_BYTES), path);
   if (typeof table.version === "number" && table.version > FORMAT_VERSION) {
     throw new InputError(`${path} was written by a newer rustmizan. Upgrade to use it.`);
   }
-  const holdsKey = (entry: unknown) => Object.keys(entry ?? {}).some((key) => /^(api[-_]?)?(key|token)$/i.test(key));
-  if ([table, table.models].flat().some(holdsKey)) {
-    throw new InputError(
-      `${path} must hold no key. Put it in an environment variable, and give that one's name as key-variable.`,
-    );
-  }
-  const { version: _, recorded, ...options } = checkShape(table, fileSchema, path);
+  const { version: _, recorded, ...options } = checkShape(withUsualKeys(table, KNOWN_KEYS, path), fileSchema, path);
   if (Object.keys(options).length === 0) throw new InputError(`${path} is no study: it sets nothing.`);
   return {
     path,
-    options: withPaths(options, (given) => resolve(dirname(path), given)),
+    options: withPaths(options, (given) => resolve(dirname(path), given.replace(/^~(?=\/|$)/, homedir))),
     recorded: recorded as Facts | undefined,
   };
 }
@@ -144,10 +149,6 @@ export function settingsByKey({ models = [], ...study }: JobOptions): Map<string
   return new Map([...Object.entries(pick(study, STUDY_OPTIONS)), ...ofModels]);
 }
 
-export function kebabCase(name: string): string {
-  return name.replace(/[A-Z]/g, (letter) => `-${letter.toLowerCase()}`).replaceAll("_", "-");
-}
-
 function camelCase(name: string): string {
   return name.replace(/[-_]([a-z])/g, (_, letter: string) => letter.toUpperCase());
 }
@@ -157,9 +158,7 @@ function tableOf(shape: Shape): z.ZodType<Table> {
   const optional = (schema: z.ZodType) =>
     (schema instanceof z.ZodDefault ? (schema.unwrap() as z.ZodType) : schema).optional();
   const flags = Object.entries(shape).map(([name, schema]) => [kebabCase(name), optional(schema)] as const);
-  return z
-    .preprocess((value) => renamed(value, kebabCase), z.strictObject(Object.fromEntries(flags)))
-    .transform((table) => renamed(table, camelCase) as Table);
+  return z.strictObject(Object.fromEntries(flags)).transform((table) => renamed(table, camelCase) as Table);
 }
 
 function pick(options: object, shape: Shape): Table {
@@ -168,7 +167,7 @@ function pick(options: object, shape: Shape): Table {
 }
 
 function renamed(value: unknown, rename: (key: string) => string): unknown {
-  if (typeof value !== "object" || value === null || Array.isArray(value)) return value;
+  if (!isTable(value)) return value;
   return Object.fromEntries(
     Object.entries(value).flatMap(([key, inner]) => (inner === undefined ? [] : [[rename(key), inner]])),
   );

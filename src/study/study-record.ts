@@ -13,7 +13,8 @@ import { changeJobFile, RECORDED_STUDY_FILE, readJobFile, STUDY_FILE } from "./j
 import type { JobOptions, ModelOptions } from "./job-options.ts";
 import type { Source } from "./source.ts";
 import type { Study, StudyModel } from "./study.ts";
-import { type Facts, formatStudyFile, kebabCase, settingsByKey } from "./study-file.ts";
+import { type Facts, formatStudyFile, settingsByKey } from "./study-file.ts";
+import { kebabCase } from "./study-keys.ts";
 import { spelledOut } from "./variant-plan.ts";
 
 const SHOWN_DIGITS = 16;

@@ -12,8 +12,10 @@ import { withEarlierPrompt } from "../evaluate/task/earlier-prompt.ts";
 import { JOB_FILE, RECALLS_FOLDER, RUNS_FOLDER } from "../results/store/layout.ts";
 import { variantFolder } from "./job-folder.ts";
 import type { JobOptions, ModelOptions, SourceChoice } from "./job-options.ts";
+import { modelChoices } from "./model-choices.ts";
+import { defined, overriding } from "./overriding.ts";
 import { readStudyFile, type StudyFile } from "./study-file.ts";
-import { folderNameFor, planVariants, type VariantPlan } from "./variant-plan.ts";
+import { folderNameFor, planVariants, spelledOut, type VariantPlan } from "./variant-plan.ts";
 
 export interface StudyModel extends Pick<ModelOptions, "keyVariable"> {
   readonly name: string;
@@ -39,21 +41,12 @@ export interface Study {
   readonly file?: StudyFile & Readonly<{ overridden: readonly string[] }>;
 }
 
-/** An option of one of these groups overrides all that the file says of the group. */
-const GROUPS: readonly (readonly string[])[] = [
-  ["model", "models"],
-  ["seed", "seeds"],
-  ["variants", "mutations", "variantName", "ablate"],
-  ["prompt", "promptText"],
-  ["apiKey", "keyVariable"],
-];
-/** Another agent inherits none of these. */
-const AGENT_OPTIONS = ["agent", "agentVersion", "agentCommand", "agentName", "mount"];
+const DEFAULT_OUT = "mizan-results";
 
 /** Writes nothing, and needs neither a key nor a sandbox. */
 export async function resolveStudy(given: JobOptions): Promise<Study> {
   const file = given.study === undefined ? undefined : await readStudyFile(given.study);
-  const options = overriding(file?.options ?? {}, given);
+  const options = overriding(file?.options ?? {}, withVariantsOf(file?.options ?? {}, given));
   const {
     dataset,
     level,
@@ -105,29 +98,15 @@ export function evaluationOf({ options, keyVariable }: StudyModel): EvaluationOp
   return { ...options, apiKey };
 }
 
-function modelChoices(inFile: JobOptions, given: JobOptions): JobOptions[] {
-  const listOf = ({ model, models }: JobOptions): ModelOptions[] | undefined => {
-    if (model !== undefined && models !== undefined) throw new InputError("Give either model or models.");
-    if (models?.length === 0) throw new InputError("Name at least one model.");
-    const entries = models ?? (model === undefined ? undefined : [model]);
-    return (
-      entries &&
-      [...new Set(entries)].map((entry) => (typeof entry === "string" ? { model: entry } : withOwnCutoff(entry)))
-    );
-  };
-  const { model: _, models: __, ...flags } = given;
-  const ofFile = (listOf(inFile) ?? [{}]).map((entry) => overriding(inFile, entry));
-  return (
-    listOf(given)?.flatMap((entry) => {
-      const known = ofFile.filter(({ model }) => model !== undefined && model === entry.model);
-      return (known.length > 0 ? known : [inFile]).map((base) => overriding(overriding(base, flags), entry));
-    }) ?? ofFile.map((base) => overriding(base, flags))
-  );
-}
-
-/** In a model's entry `cutoff` is that model's. Anywhere else it is the filter. */
-function withOwnCutoff({ cutoff, ...entry }: ModelOptions): ModelOptions {
-  return cutoff === undefined ? entry : { modelCutoff: cutoff, ...entry };
+/** An option may name a variant that the file defines. */
+function withVariantsOf(inFile: JobOptions, given: JobOptions): JobOptions {
+  const own = spelledOut(inFile).variants.filter((variant) => typeof variant !== "string");
+  const named = (wanted: string) => own.find(({ name }) => name === wanted && name !== given.variantName);
+  const variants = [
+    ...(given.variants ?? []).map((entry) => (typeof entry === "string" ? (named(entry) ?? entry) : entry)),
+    ...(given.ablate ?? []).flatMap((name) => named(name) ?? []),
+  ];
+  return variants.length === 0 ? given : { ...given, variants };
 }
 
 async function studyModel(choice: JobOptions): Promise<StudyModel> {
@@ -165,24 +144,14 @@ async function planRecalls(study: Pick<Study, "out" | "options" | "models" | "va
   return recalls;
 }
 
+/** A study file finds its runs from any folder, or the same command would pay for them again elsewhere. */
 async function defaultOut(studyFile: string | undefined): Promise<string> {
-  const isInJob = studyFile !== undefined && (await exists(join(dirname(studyFile), JOB_FILE)));
-  return isInJob ? dirname(studyFile) : "mizan-results";
+  if (studyFile === undefined) return DEFAULT_OUT;
+  const folder = dirname(studyFile);
+  return (await exists(join(folder, JOB_FILE))) ? folder : join(folder, DEFAULT_OUT);
 }
 
 async function underStoredName(out: string, plan: VariantPlan): Promise<VariantPlan> {
   const isFormer = plan.tag === undefined && (await exists(variantFolder(out, plan.formerFolderName)));
   return isFormer ? { ...plan, folderName: plan.formerFolderName } : plan;
-}
-
-function overriding(base: JobOptions, changes: JobOptions): JobOptions {
-  const given = defined(changes);
-  const replaced = GROUPS.filter((group) => group.some((name) => name in given)).flat();
-  const isOtherAgent = given.agent === undefined ? "agentCommand" in given && base.agent : given.agent !== base.agent;
-  if (isOtherAgent) replaced.push(...AGENT_OPTIONS);
-  return { ...Object.fromEntries(Object.entries(base).filter(([name]) => !replaced.includes(name))), ...given };
-}
-
-function defined(options: JobOptions): JobOptions {
-  return Object.fromEntries(Object.entries(options).filter(([, value]) => value !== undefined));
 }

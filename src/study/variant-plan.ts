@@ -92,6 +92,9 @@ async function ownVariant({ name, mutations: entries }: OwnVariant): Promise<Var
   if (name !== undefined && [...VARIANTS.keys(), "custom", "unknown"].includes(name.toLowerCase())) {
     throw new InputError(`The name "${name}" is taken. Give your variant another one.`);
   }
+  // Its folder would be that of another variant with another seed or placement.
+  if (name !== undefined && /-(seed-\d+|targeted)$/i.test(name))
+    throw new InputError(`"${name}" cannot name a variant. The seed and the placement are added to its name.`);
   return { tag: name, mutations };
 }
 

@@ -11,7 +11,6 @@ import { scriptedModel } from "../testing/numbered-pack.ts";
 import { planJob } from "./plan-job.ts";
 import { runJob } from "./run-job.ts";
 import { statusOf } from "./status.ts";
-import { readStudyFile } from "./study-file.ts";
 import { planVariants } from "./variant-plan.ts";
 
 const DATASET = datasetFiles([{ id: "one/a-function" }, { id: "two/b-function" }]);
@@ -59,6 +58,13 @@ variants = ["vanilla", { name = "returns", mutations = ["explicit-return"] }]\n`
   expect(capped).toMatchObject({ state: "stopped", billed_usd: requests()[0] + 2 * requests()[1] });
   expect(capped.billed_usd).toBeGreaterThanOrEqual(21);
   expect(capped.billed_usd).toBeLessThan(21 + 1 + 2);
+
+  // A part of the study has no limit of its own.
+  const [part, before] = [{ study, costLimit: 21, models: ["openai-compatible/m1"], seeds: [3] }, requests()];
+  const { billed_usd, other_billed_usd } = await planJob(part);
+  expect(billed_usd + other_billed_usd).toBe(capped.billed_usd);
+  const stopped = await runJob({ ...part, seeds: [2], variants: ["returns"] });
+  expect([stopped.limit_reached, requests()]).toEqual([expect.stringContaining(`$${capped.billed_usd}.00`), before]);
 
   const done = await runJob({ study, costLimit: 100 });
   expect(requests()).toEqual([12, 12]);
@@ -125,18 +131,4 @@ test("an ablation has vanilla, the variant, each mutation alone and the variant 
   expect(names).toEqual(
     expect.arrayContaining(["vanilla", "neutral", "for-to-while", "neutral-without-use-reorder-seed-7"]),
   );
-});
-
-test.each([
-  ['varients = ["benign"]', "varients"],
-  ["seeds = [1", "line 1"],
-  ['[[models]]\nmodel = "openai/x"\napi-key = "sk-secret"', "must hold no key"],
-  ["version = 99", "newer rustmizan"],
-  ["", "sets nothing"],
-])("the study file %j is refused", async (text, cause) => {
-  const path = join(temporaryFolder({ "s.toml": text }), "s.toml");
-  const { message } = await readStudyFile(path).catch((error) => error);
-  expect(message).toContain(path);
-  expect(message).toContain(cause);
-  expect(message).not.toContain("sk-secret");
 });

@@ -24,7 +24,7 @@ export function addRunCommand(parent: Command): void {
     )
     .argument("[study]", "a study file, such as the study.toml that every job writes; options override it")
     .option("--dataset <dataset>", "a folder, or a git URL[#ref] (default: this folder if it is one, else the starter)")
-    .option("--out <folder>", "where variants, runs and the site go (default: mizan-results)")
+    .option("--out <folder>", "where variants, runs and the site go (default: mizan-results, beside a study file)")
     .option("--name <name>", "the folder below runs/ (default: named for the model)")
     .option(
       "--variant <name...>",

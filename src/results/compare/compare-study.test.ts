@@ -46,7 +46,7 @@ test("an ablation finds the one mutation that matters, alone and in its variant,
   const runs = lists.map((list) => run(list, 1, (index) => list.includes("b") && index < 12));
   const { variants, mutations } = await compareStudy([run([]), ...runs]);
   expect(variants.map(({ a, b }) => [a, b])).toEqual([["vanilla", "a+b+c"]]);
-  const rows = effectRows(mutations, "cvc_accuracy").filter(({ name_b }) => name_b.length !== 3);
+  const rows = effectRows(mutations, "cvc_accuracy");
   expect(rows.map(({ mutation, kind, difference }) => `${mutation} ${kind} ${difference}`).sort()).toEqual([
     "a alone 0",
     "a in-variant 0",
@@ -59,6 +59,12 @@ test("an ablation finds the one mutation that matters, alone and in its variant,
     expect(p_holm < 0.05).toBe(mutation === "b");
     if (mutation === "b") expect(p_holm).toBeGreaterThan(p);
   }
+});
+
+test("a variant stays in the table of variants when another one adds a mutation to it", async () => {
+  const { variants, mutations } = await compareStudy([run([]), run(["a", "b"], 1), run(["a", "b", "mine"], 1)]);
+  expect(variants.map(({ b }) => b)).toEqual(["a+b", "a+b+mine"]);
+  expect(mutations).toMatchObject([{ mutation: "mine", kind: "in-variant" }]);
 });
 
 test("two models are compared on each variant", async () => {

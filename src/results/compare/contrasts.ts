@@ -46,16 +46,26 @@ function contrastsWithin({ label: subject, variants }: Series<Member>) {
     runsOfA: a.runs,
     runsOfB: b.runs,
   });
-  const ofAblation = new Set<Variant>();
-  const mutations = variants.flatMap((b) =>
-    variants.flatMap((a): Contrast[] => {
+  const steps = variants.flatMap((b) =>
+    variants.flatMap((a) => {
       const mutation = addedMutation(a, b);
-      if (mutation === undefined) return [];
-      const isAlone = a.dataset.mutations.length === 0;
-      ofAblation.add(isAlone ? b : a);
-      return [{ ...between(a, b), mutation, kind: isAlone ? "alone" : "in-variant" }];
+      return mutation === undefined ? [] : { a, b, mutation, isAlone: a.dataset.mutations.length === 0 };
     }),
   );
+  const isAblated = (variant: Variant): boolean =>
+    variant.dataset.mutations.every((name) => steps.some(({ b, mutation }) => b === variant && mutation === name));
+  const lackingOne = new Set(steps.filter(({ b, isAlone }) => !isAlone && isAblated(b)).map(({ a }) => a));
+  const ofAblation = new Set([...lackingOne, ...steps.filter(({ isAlone }) => isAlone).map(({ b }) => b)]);
+  // With three mutations, each alone is also one step from the variant without another. Nobody asked for those rows.
+  const mutations = steps
+    .filter(({ b, isAlone }) => isAlone || !lackingOne.has(b))
+    .map(
+      ({ a, b, mutation, isAlone }): Contrast => ({
+        ...between(a, b),
+        mutation,
+        kind: isAlone ? "alone" : "in-variant",
+      }),
+    );
   const main = variants.filter((variant) => !ofAblation.has(variant));
   return {
     main: ofAblation.size > 1 ? main : variants,

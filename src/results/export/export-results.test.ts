@@ -127,9 +127,13 @@ test("no text leaves a character in LaTeX that has a meaning there", () => {
 });
 
 test("a long table goes on in another float", () => {
-  const rows = Array.from({ length: 25 }, (_, index) => ({ group: "m", cells: [`row${index}`, "-1.0"] }));
+  const rows = Array.from({ length: 18 }, (_, index) => ({
+    group: "m",
+    cells: [`a name that takes two lines, row${index}`, "-1.0"],
+  }));
   const text = latexTable({
     caption: "C.",
+    label: "long",
     header: [
       ["", "a"],
       ["", "b"],
@@ -137,7 +141,9 @@ test("a long table goes on in another float", () => {
     rows,
     notes: [],
   });
-  expect(text).toMatch(/row23 & \$-\$1\.0.*\\end\{table\}.*Continued.*textbf\{m\}.*row24/s);
+  expect(text).toMatch(
+    /label\{tab:mizan-long\}.*row16\\strut\} & \$-\$1\.0.*\\end\{table\}.*Continued.*textbf\{m\}.*row17/s,
+  );
 });
 
 test("an existing file is kept, and a run that cannot be read replaces none", async () => {

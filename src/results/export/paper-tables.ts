@@ -1,5 +1,5 @@
 import { groupBy } from "../../base/collections.ts";
-import { type Effect, type EffectRow, effectRows, type StudyComparison } from "../compare/compare-study.ts";
+import { type EffectRow, effectRows, type StudyComparison } from "../compare/compare-study.ts";
 import type { StudyScore } from "../compare/score-study.ts";
 import { effectCells } from "../format/format-study.ts";
 import { gatherCaveats, percent, percentRange } from "../format/wording.ts";
@@ -38,6 +38,7 @@ export function scoresTable({ runs, pooled }: StudyScore): Table {
     caveats: score.warnings.filter((warning) => !warning.startsWith("Attempts left out")),
   }));
   return {
+    label: "scores",
     caption:
       "Scores in percent. Brackets hold 95% intervals, clustered by source crate. " +
       "Each of the n samples counts once, with the mean of its seeds and epochs.",
@@ -73,7 +74,12 @@ function figuresOf(summary: Summary): string[] {
 
 /** The tables of `mizan compare` that have rows. */
 export function effectsTables(comparison: StudyComparison, metricKey: string): Table[] {
-  const table = (title: string, effects: readonly Effect[], nameOf: (row: EffectRow) => string): Table => ({
+  const table = (
+    kind: "variants" | "mutations" | "models",
+    title: string,
+    nameOf: (row: EffectRow) => string,
+  ): Table => ({
+    label: `${kind}-${metricKey.replace(/[._]/g, "-")}`,
     caption:
       `${metricNamed(metricKey).label} in percent: ${title}. Intervals and p-values are paired, and clustered by ` +
       "source crate. Seeds are pooled. Holm's p is adjusted for the rows of this table.",
@@ -84,17 +90,17 @@ export function effectsTables(comparison: StudyComparison, metricKey: string): T
       ["", "p"],
       ["Holm's", "p"],
     ],
-    rows: [...groupBy(effectRows(effects, metricKey), ({ subject }) => subject).values()]
+    rows: [...groupBy(effectRows(comparison[kind], metricKey), ({ subject }) => subject).values()]
       .flat()
       .map((row) => ({ group: row.subject, cells: [nameOf(row), ...effectCells(row)] })),
     notes: comparison.warnings,
   });
   const both = ({ name_a, name_b }: EffectRow): string => `${name_b} vs. ${name_a}`;
   return [
-    table("each variant (B) against another (A)", comparison.variants, both),
-    table("with (B) and without (A) each mutation", comparison.mutations, (row) =>
+    table("variants", "each variant (B) against another (A)", both),
+    table("mutations", "with (B) and without (A) each mutation", (row) =>
       row.kind === "alone" ? `${row.mutation} alone` : `${row.mutation} in ${row.name_b}`,
     ),
-    table("each model (B) against another (A)", comparison.models, both),
+    table("models", "each model (B) against another (A)", both),
   ].filter(({ rows }) => rows.length > 0);
 }

@@ -1,9 +1,9 @@
 import { messageOf } from "../../base/errors.ts";
+import { type Site, unpackSite } from "../scores/entries.ts";
 import { INDEX_PATH, type SiteIndex } from "../site-data.ts";
 import { currentChoices, link, NO_ATTEMPT } from "./address.ts";
 import { showComparison } from "./comparison/page.ts";
 import { fill, h, loadingSign } from "./dom.ts";
-import { type Site, unpackSite } from "./entries.ts";
 import { loadData } from "./load-data.ts";
 import { focusLastMark } from "./overview/arrow-keys.ts";
 import { showOverview } from "./overview/page.ts";

@@ -1,4 +1,4 @@
-import type { EntryAttempt } from "./entries.ts";
+import type { EntryAttempt } from "../scores/entries.ts";
 
 /** How an attempt went. Each has a sign of its own, so that colour only repeats it. */
 export const MARKS = {

@@ -1,8 +1,8 @@
 import { distinct } from "../../base/collections.ts";
 import { counted } from "../../results/format/wording.ts";
+import type { Site } from "../scores/entries.ts";
 import { link } from "./address.ts";
 import { h } from "./dom.ts";
-import type { Site } from "./entries.ts";
 
 export function masthead({ runs }: Site, page: "overview" | "comparison"): HTMLElement {
   const ofRuns = runs.flatMap(({ run, results }) => results.map(({ sample }) => ({ sample, dataset: run.benchmark })));

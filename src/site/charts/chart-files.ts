@@ -1,6 +1,6 @@
 import { HEADLINE_METRICS, metricNamed } from "../../results/score/metrics.ts";
-import { unpackSite } from "../browser/entries.ts";
-import { rowsOf } from "../browser/overview/rows.ts";
+import { unpackSite } from "../scores/entries.ts";
+import { rowsOf } from "../scores/rows.ts";
 import type { SiteEffects, SiteIndex } from "../site-data.ts";
 import { effectChart } from "./effect-chart.ts";
 import { forestPlot } from "./forest-plot.ts";

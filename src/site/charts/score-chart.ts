@@ -2,9 +2,9 @@ import { distinct, groupBy, naturalOrder, sumOf } from "../../base/collections.t
 import { poolSeeds } from "../../results/compare/series.ts";
 import { describeMissing, figureOf } from "../../results/score/aggregate.ts";
 import type { Metric } from "../../results/score/metrics.ts";
-import type { Site } from "../browser/entries.ts";
-import { figuresOf, type Row } from "../browser/overview/rows.ts";
-import { inVariantOrder } from "../browser/overview/variant-order.ts";
+import type { Site } from "../scores/entries.ts";
+import { figuresOf, type Row } from "../scores/rows.ts";
+import { inVariantOrder } from "../scores/variant-order.ts";
 import type { ForestPlot, PlotPoint } from "./forest-plot.ts";
 
 /** Each model on each variant, with its seeds pooled. Undefined without a run. The title names the `filters`. */

@@ -1,12 +1,12 @@
 import { messageOf } from "../../../base/errors.ts";
 import { compareRuns } from "../../../results/compare/compare.ts";
 import { effectChart } from "../../charts/effect-chart.ts";
+import { entryLabel, type RunEntry, type Site } from "../../scores/entries.ts";
 import { EFFECTS_PATH, type SiteEffects } from "../../site-data.ts";
 import { choose, currentChoices } from "../address.ts";
 import { chartSection } from "../chart-section.ts";
 import { noteList, picker, sectionHead } from "../controls.ts";
 import { fill, h, loadingSign } from "../dom.ts";
-import { entryLabel, type RunEntry, type Site } from "../entries.ts";
 import { loadData } from "../load-data.ts";
 import { masthead } from "../masthead.ts";
 import { loadRun } from "./load-run.ts";

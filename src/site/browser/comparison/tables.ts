@@ -3,10 +3,10 @@ import { changeOf, comparisonNotes } from "../../../results/compare/format-compa
 import { counted, percent, percentRange, signedPercent } from "../../../results/format/wording.ts";
 import type { Difference } from "../../../results/score/bootstrap.ts";
 import { figureAt, HEADLINE_METRICS, METRICS, type Metric } from "../../../results/score/metrics.ts";
+import type { RunEntry } from "../../scores/entries.ts";
 import { link } from "../address.ts";
 import { noteList, sectionHead } from "../controls.ts";
 import { type Child, h, scrollingRegion, withBreaks } from "../dom.ts";
-import type { RunEntry } from "../entries.ts";
 
 export type Pair = Readonly<Record<"a" | "b", RunEntry>>;
 

@@ -1,7 +1,7 @@
 import { ENDINGS_COLUMNS } from "../../../results/score/endings.ts";
+import type { Entry, EntryAttempt } from "../../scores/entries.ts";
 import { link } from "../address.ts";
 import type { Child } from "../dom.ts";
-import type { Entry, EntryAttempt } from "../entries.ts";
 
 /** Attempts that a reader may look for. `key` is that of the table column which counts them. */
 export type AttemptKind = Readonly<{ key: string; label: string; has(attempt: EntryAttempt): boolean }>;

@@ -1,9 +1,9 @@
 import { scoreChart } from "../../charts/score-chart.ts";
+import type { Site } from "../../scores/entries.ts";
+import { leavesOutInvalid, type Row } from "../../scores/rows.ts";
 import { currentChoices, link } from "../address.ts";
 import { chartSection } from "../chart-section.ts";
 import { h } from "../dom.ts";
-import type { Site } from "../entries.ts";
-import { leavesOutInvalid, type Row } from "./rows.ts";
 import type { Section } from "./section.ts";
 
 export function chart(site: Site, rows: () => readonly Row[]): Section {

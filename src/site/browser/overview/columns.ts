@@ -2,8 +2,8 @@ import { percent } from "../../../results/format/wording.ts";
 import { figureOf } from "../../../results/score/aggregate.ts";
 import { fractionOf, METRICS, type Metric, meanGuesses } from "../../../results/score/metrics.ts";
 import { type AttemptSpending, spendingOf } from "../../../results/score/spending.ts";
+import type { Row } from "../../scores/rows.ts";
 import type { Choices } from "../address.ts";
-import type { Row } from "./rows.ts";
 
 export interface Column {
   readonly key: string;

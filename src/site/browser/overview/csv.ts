@@ -1,25 +1,24 @@
 import { distinct } from "../../../base/collections.ts";
-import { printable } from "../../../base/terminal.ts";
+import { type CsvField, csvLine } from "../../../results/format/csv.ts";
 import { ENDINGS_COLUMNS } from "../../../results/score/endings.ts";
+import { leavesOutInvalid, type Row } from "../../scores/rows.ts";
 import type { Choices } from "../address.ts";
 import type { Column } from "./columns.ts";
 import { endingsOfRow } from "./endings.ts";
-import { leavesOutInvalid, type Row } from "./rows.ts";
 
-type Field = string | number | undefined;
-type Fields = Readonly<Record<string, (row: Row) => Field>>;
+type Fields = Readonly<Record<string, (row: Row) => CsvField>>;
 
 /** The leaderboard as it stands, in fractions. Each row also says what its figures were computed on. */
 export function leaderboardCsv(rows: readonly Row[], columns: readonly Column[], choices: Choices): string {
   const fields = [factFields(choices), ...columns.map(figureFields)].flatMap((some) => Object.entries(some));
   const lines = [fields.map(([name]) => name), ...rows.map((row) => fields.map(([, fieldOf]) => fieldOf(row)))];
   // Without the BOM, Excel misreads every name that is not ASCII.
-  return `\ufeff${lines.map((line) => `${line.map(quoted).join(",")}\r\n`).join("")}`;
+  return `\ufeff${lines.map(csvLine).join("")}`;
 }
 
 function factFields(choices: Choices): Fields {
   const endings = ENDINGS_COLUMNS.map(({ key, count }) => {
-    const countIn = (row: Row): Field => {
+    const countIn = (row: Row): CsvField => {
       const counts = endingsOfRow(row);
       return counts && count(counts);
     };
@@ -55,11 +54,4 @@ function figureFields({ key, metric, value }: Column): Fields {
   const end = (name: "low" | "high") => (row: Row) =>
     value(row) === undefined ? undefined : row.interval(metric)[name];
   return { [key]: value, [`${key}.low`]: end("low"), [`${key}.high`]: end("high") };
-}
-
-function quoted(field: Field): string {
-  if (typeof field !== "string") return `${field ?? ""}`;
-  // A spreadsheet runs a cell that starts like a formula, even in quotes. Some split cells at `;` or a tab.
-  const inert = printable(field).replace(/(^|[;\t\n])(?=[\s"]*[=+@-])/g, "$1'");
-  return /[",;\t\n]/.test(inert) ? `"${inert.replaceAll('"', '""')}"` : inert;
 }

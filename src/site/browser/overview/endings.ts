@@ -1,12 +1,12 @@
 import { dollars } from "../../../results/format/wording.ts";
 import { type EndingsRow, endingsColumnsFor, endingsOf } from "../../../results/score/endings.ts";
 import { type Spending, spendingOf } from "../../../results/score/spending.ts";
+import type { Row } from "../../scores/rows.ts";
 import { sectionHead } from "../controls.ts";
 import { type Child, fill, h, scrollingRegion } from "../dom.ts";
 import { linkedCount, RECALLED } from "./attempt-kinds.ts";
 import { nameCell, variantCells } from "./name-cells.ts";
 import { limitRows } from "./row-limit.ts";
-import type { Row } from "./rows.ts";
 import type { Section } from "./section.ts";
 
 const NOTE =

@@ -1,7 +1,7 @@
 import { distinct, groupBy, naturalOrder } from "../../../base/collections.ts";
+import type { Entry, EntryAttempt, EntryResult } from "../../scores/entries.ts";
 import { link } from "../address.ts";
 import { type Child, h, withBreaks } from "../dom.ts";
-import type { Entry, EntryAttempt, EntryResult } from "../entries.ts";
 import { MARKS, markOf } from "../marks.ts";
 
 /** `attempt` is undefined if it is unfinished. */

@@ -1,16 +1,16 @@
 import { distinct, naturalOrder, sumOf } from "../../../base/collections.ts";
 import { counted } from "../../../results/format/wording.ts";
+import { codeLabel, type Entry, entryLabel } from "../../scores/entries.ts";
+import type { Row } from "../../scores/rows.ts";
+import { inVariantOrder } from "../../scores/variant-order.ts";
 import { choose, currentChoices } from "../address.ts";
 import { type Option, optionsOf, picker, sectionHead } from "../controls.ts";
 import { type Child, fill, h, scrollingRegion } from "../dom.ts";
-import { codeLabel, type Entry, entryLabel } from "../entries.ts";
 import { MARKS } from "../marks.ts";
 import { moveByArrows } from "./arrow-keys.ts";
 import { ATTEMPT_KINDS, type AttemptKind } from "./attempt-kinds.ts";
 import { type GridColumn, gridTable } from "./grid-table.ts";
-import type { Row } from "./rows.ts";
 import type { Section } from "./section.ts";
-import { inVariantOrder } from "./variant-order.ts";
 
 const ALL = "";
 

@@ -1,17 +1,17 @@
 import { naturalOrder } from "../../../base/collections.ts";
 import { percent, percentRange } from "../../../results/format/wording.ts";
 import type { Interval } from "../../../results/score/bootstrap.ts";
+import { codeLabel } from "../../scores/entries.ts";
+import type { Row } from "../../scores/rows.ts";
 import { type Choices, choose, currentChoices } from "../address.ts";
 import { checklist, noteList, sectionHead } from "../controls.ts";
 import { type Child, download, fill, h, scrollingRegion } from "../dom.ts";
-import { codeLabel } from "../entries.ts";
 import { linkedCount } from "./attempt-kinds.ts";
 import { COLUMNS, type Column, chosenColumns } from "./columns.ts";
 import { leaderboardCsv } from "./csv.ts";
 import { nameCell, variantCells } from "./name-cells.ts";
 import { notesOn } from "./notes.ts";
 import { limitRows } from "./row-limit.ts";
-import type { Row } from "./rows.ts";
 import type { Section } from "./section.ts";
 
 type Sorting = Readonly<{ key: string; ascending: boolean }>;

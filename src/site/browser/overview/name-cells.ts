@@ -1,7 +1,7 @@
 import { distinct, groupBy } from "../../../base/collections.ts";
+import { codeLabel, type Entry, seededVariant } from "../../scores/entries.ts";
+import type { Row } from "../../scores/rows.ts";
 import { type Child, h, withBreaks } from "../dom.ts";
-import { codeLabel, type Entry, seededVariant } from "../entries.ts";
-import type { Row } from "./rows.ts";
 
 /** A baseline that stands for more variants than this gives their number. */
 const LISTED_VARIANTS = 3;

@@ -1,8 +1,8 @@
 import { distinct, sumOf } from "../../../base/collections.ts";
 import { caveatsOf, counted, fewClustersWarning, gatherCaveats } from "../../../results/format/wording.ts";
+import { entryLabel } from "../../scores/entries.ts";
+import { leavesOutInvalid, type Row } from "../../scores/rows.ts";
 import type { Choices } from "../address.ts";
-import { entryLabel } from "../entries.ts";
-import { leavesOutInvalid, type Row } from "./rows.ts";
 
 /** What must be read together with the leaderboard's figures. */
 export function notesOn(rows: readonly Row[], choices: Choices): string[] {

@@ -1,16 +1,16 @@
 import { distinct, naturalOrder } from "../../../base/collections.ts";
+import { entryLabel, type Site } from "../../scores/entries.ts";
+import { leavesOutInvalid, rowsOf } from "../../scores/rows.ts";
+import { inVariantOrder } from "../../scores/variant-order.ts";
 import { choose, currentChoices } from "../address.ts";
 import { checklist, optionsOf, sectionHead, toggle } from "../controls.ts";
 import { factList, fill, h, withBreaks } from "../dom.ts";
-import { entryLabel, type Site } from "../entries.ts";
 import { masthead } from "../masthead.ts";
 import { chart } from "./chart.ts";
 import { contaminationSections } from "./contamination.ts";
 import { endingsSection } from "./endings.ts";
 import { grid } from "./grid.ts";
 import { leaderboard } from "./leaderboard.ts";
-import { leavesOutInvalid, rowsOf } from "./rows.ts";
-import { inVariantOrder } from "./variant-order.ts";
 import { verifiedSection } from "./verified.ts";
 
 export function showOverview(main: HTMLElement, site: Site): void {

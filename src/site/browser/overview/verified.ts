@@ -2,11 +2,11 @@ import { percent } from "../../../results/format/wording.ts";
 import { aggregate, figureOf, intervalOf } from "../../../results/score/aggregate.ts";
 import { confirmed, evidenceCounts } from "../../../results/score/evidence.ts";
 import { HEADLINE_METRICS } from "../../../results/score/metrics.ts";
+import type { Row } from "../../scores/rows.ts";
 import { sectionHead } from "../controls.ts";
 import { type Child, fill, h, scrollingRegion } from "../dom.ts";
 import { nameCell, variantCells } from "./name-cells.ts";
 import { limitRows } from "./row-limit.ts";
-import type { Row } from "./rows.ts";
 import type { Section } from "./section.ts";
 
 const TITLE = "On confirmed labels";

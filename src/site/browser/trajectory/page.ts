@@ -1,9 +1,9 @@
 import { printable } from "../../../base/terminal.ts";
 import { caveatsOf, counted } from "../../../results/format/wording.ts";
+import { type EntryResult, entryLabel, type RunEntry, type Site, seededVariant } from "../../scores/entries.ts";
 import { type SiteTrajectory, trajectoryPath } from "../../site-data.ts";
 import { currentChoices, link, NO_ATTEMPT } from "../address.ts";
 import { type Child, factList, fill, h, withBreaks } from "../dom.ts";
-import { type EntryResult, entryLabel, type RunEntry, type Site, seededVariant } from "../entries.ts";
 import { loadData } from "../load-data.ts";
 import { MARKS, markOf } from "../marks.ts";
 import { answerSection } from "./answer.ts";

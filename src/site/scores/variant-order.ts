@@ -1,4 +1,4 @@
-import { distinct, naturalOrder } from "../../../base/collections.ts";
+import { distinct, naturalOrder } from "../../base/collections.ts";
 
 const USUAL_ORDER = ["vanilla", "neutral", "benign", "malignant", "rust-specific"];
 

@@ -1,4 +1,4 @@
-import { groupBy, sumOf } from "../../../base/collections.ts";
+import { groupBy, sumOf } from "../../base/collections.ts";
 import {
   type Aggregate,
   aggregate,
@@ -7,10 +7,10 @@ import {
   intervalOf,
   type SampleResult,
   withoutInvalid,
-} from "../../../results/score/aggregate.ts";
-import type { Interval } from "../../../results/score/bootstrap.ts";
-import type { Metric } from "../../../results/score/metrics.ts";
-import type { Entry, EntryResult, Site } from "../entries.ts";
+} from "../../results/score/aggregate.ts";
+import type { Interval } from "../../results/score/bootstrap.ts";
+import type { Metric } from "../../results/score/metrics.ts";
+import type { Entry, EntryResult, Site } from "./entries.ts";
 
 interface Figures {
   readonly coverage: Coverage;

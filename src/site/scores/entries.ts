@@ -7,7 +7,7 @@ import type { Spent } from "../../results/score/spending.ts";
 import { tallyFrom } from "../../results/score/tally.ts";
 import { NO_USAGE } from "../../results/store/usage.ts";
 import type { PackedResult, SiteBaseline, SiteIndex, SiteRun } from "../site-data.ts";
-import { inVariantOrder } from "./overview/variant-order.ts";
+import { inVariantOrder } from "./variant-order.ts";
 
 /** `recalled` is null if the transcript is missing or damaged. */
 export type EntryAttempt = Spent &
