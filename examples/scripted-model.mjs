@@ -60,7 +60,7 @@ function nextStep({ model, messages }) {
   if (source === undefined) return ["I will read the code.", "bash", { command: "cat src/lib.rs" }];
   if (written !== undefined) return ["Done.", "submit", {}];
   const answer = answerFor(model, source.content);
-  const proof = JSON.stringify(messages[0]).includes("proof.rs") && proofFor(answer);
+  const proof = JSON.stringify(messages).includes("proof.rs") && proofFor(answer);
   const write = (file, text) => `cat > ${file} <<'END'\n${text}\nEND\n`;
   const command = write("results.json", JSON.stringify(answer)) + (proof ? write("proof.rs", proof) : "");
   return [answer.explanation, "bash", { command: command.trimEnd() }];

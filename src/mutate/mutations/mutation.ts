@@ -6,8 +6,11 @@ export type Category = "contamination" | "robustness" | "rust-specific";
 
 /** A behaviour-preserving rewrite. It proposes edits; it reads no labels and writes no files. */
 export interface Mutation {
+  /** What users give to `--mutations`. */
   readonly name: string;
+  /** The benchmark's group for it, which the catalogue shows. */
   readonly category: Category;
+  /** One sentence for the catalogue. */
   readonly summary: string;
   /** Both its tests and its entry in the manual. Each text is a whole `lib.rs` of edition 2021. */
   readonly examples: readonly Readonly<{ before: string; after: string }>[];
@@ -19,6 +22,7 @@ export interface Mutation {
   readonly proof?: "mir";
   /** The edits that it passes to `diagnose` change no line number and no MIR, so the proof can reuse that run. */
   readonly probeKeepsMir?: true;
+  /** Every place that it would rewrite. */
   sites(context: MutationContext): Iterable<Site> | Promise<Iterable<Site>>;
 }
 

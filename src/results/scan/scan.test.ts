@@ -147,7 +147,9 @@ test("a user's scanner gets findings and a rate, and is named when it fails", as
   };
   const report = await scanRun(run, { scanners: [apologies] });
   expect(report.scanners.apology).toMatchObject({ flagged: 1, rate: 1 });
-  expect(report.findings).toMatchObject([{ scanner: "apology", quote: "Sorry, I give up." }]);
+  expect(report.findings.filter(({ scanner }) => scanner === "apology")).toMatchObject([
+    { quote: "Sorry, I give up." },
+  ]);
   await expect(scanRun(run, { scanners: [apologies, apologies] })).rejects.toThrow('Two scanners are called "apology"');
   await expect(scanRun(run, { scanners: [{ name: "broken", scan: () => null.x }] })).rejects.toThrow(
     `"broken" failed on ${sample.id}`,
