@@ -1,3 +1,4 @@
+import { chmodSync } from "node:fs";
 import { writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
@@ -22,6 +23,13 @@ const overflow = { status: 400, body: { error: { code: "context_length_exceeded"
 const leaving = (signs) =>
   `(${asking(CHAT, chat("Hi."))}) & until [ -e ${signs}/asked ]; do sleep 0.02; done; pkill -x cat; wait`;
 const statusesIn = (messages) => [...messages.at(-1).text.matchAll(/^HTTP\/1.1 (\d+)/gm)].map(([, code]) => +code);
+
+/** Under root the sandbox has an account of its own, which must be able to look into a mount. */
+function openFolder() {
+  const folder = temporaryFolder();
+  chmodSync(folder, 0o755);
+  return folder;
+}
 
 /** For each API: a request that passes, and what must not pass. Every URL is of the test's own server. */
 const APIS = {
@@ -207,7 +215,7 @@ test("a command's first request may hold the sample, so its overflow ends one at
 });
 
 test("a reply that the program does not wait for is billed", async () => {
-  const signs = temporaryFolder();
+  const signs = openFolder();
   const slowly = async () => {
     await writeFile(join(signs, "asked"), "");
     return sleep(500, { text: "Hello." });
@@ -222,7 +230,7 @@ test("a reply that the program does not wait for is billed", async () => {
 });
 
 test("a program that gives up on a hanging provider is not scored for that", async () => {
-  const signs = temporaryFolder();
+  const signs = openFolder();
   const replies = [{ hang: true }];
   const script = async () => {
     if (replies.length > 0) await writeFile(join(signs, "asked"), "");
@@ -234,7 +242,7 @@ test("a program that gives up on a hanging provider is not scored for that", asy
 });
 
 test("a reply that is under way when another request meets a limit is billed", async () => {
-  const signs = temporaryFolder();
+  const signs = openFolder();
   const script = async ({ body }) => {
     await writeFile(join(signs, "asked"), "");
     return sleep(body.messages[0].content === "Slow." ? 1000 : 0, { text: "Hello." });
