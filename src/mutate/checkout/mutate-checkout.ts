@@ -140,14 +140,11 @@ async function mutateRounds(rounds: readonly (readonly Batch[])[], job: Run): Pr
   if (done > 0)
     reporter?.info(`${done} of ${samples.size} samples already have these mutations, and stay as they are.`);
 
-  const weightOf = ({ group }: Readonly<{ group: SampleGroup }>): number =>
-    rustBytesIn(join(root, group.needs.crateFolder));
   // More samples than compilers, so that none idles while we rewrite or cargo plans.
-  const capacity = { count: 2 * jobs, weight: SOURCE_BYTES_AT_ONCE, weightOf };
+  const capacity = { count: 3 * jobs, weight: SOURCE_BYTES_AT_ONCE, weightOf: ({ bytes }: Waiting) => bytes };
   for (const batches of rounds) {
     if (batches !== rounds[0]) await writer.save();
-    const queue = batches.flatMap((batch) => batch.crates.map((group) => ({ batch, group })));
-    await workThrough<(typeof queue)[number]>(queue, capacity, async ({ batch, group }) => {
+    await workThrough(largestFirst(batches, root), capacity, async ({ batch, group }) => {
       reporter?.progress("Mutating", done, samples.size, group.ids[0]);
       const members = group.ids.flatMap((id) => samples.get(id) ?? []);
       await mutateGroup(batch, group, members, job);
@@ -155,6 +152,18 @@ async function mutateRounds(rounds: readonly (readonly Batch[])[], job: Run): Pr
     });
   }
   reporter?.progress("Mutating", done, samples.size);
+}
+
+type Waiting = Readonly<{ batch: Batch; group: SampleGroup; bytes: number }>;
+
+/** A large sample that came last would leave all cores but one idle. Batches stay together, so that few are open. */
+function largestFirst(batches: readonly Batch[], root: string): Waiting[] {
+  const bytesOf = ({ needs }: SampleGroup): number => rustBytesIn(join(root, needs.crateFolder));
+  const largest = (samples: readonly Waiting[]): number => Math.max(...samples.map(({ bytes }) => bytes));
+  return batches
+    .map((batch) => batch.crates.map((group) => ({ batch, group, bytes: bytesOf(group) })))
+    .sort((a, b) => largest(b) - largest(a))
+    .flat();
 }
 
 async function mutateGroup(batch: Batch, group: SampleGroup, members: readonly Sample[], job: Run) {
