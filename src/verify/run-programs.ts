@@ -39,6 +39,8 @@ const BASE_FLAGS = [
   "-Cdebuginfo=0",
   "-Ccodegen-units=1",
   "-Zub-checks=yes",
+  // Otherwise generic code that a dependency has compiled already, without any check, is linked in place of our own copy.
+  "-Zshare-generics=no",
 ];
 /** The first stable compiler with `-Zhint-mostly-unused`. */
 const LAZY_CODEGEN_MINOR = 90;

@@ -121,6 +121,21 @@ describeBackends((sandbox) => {
     expect(await run("items[0]")).toEqual(["clean panics"]);
   });
 
+  test("generic code is checked, though a dependency has compiled the same without checks", async () => {
+    const source = sourceOf({
+      "Cargo.toml": manifestOf("outer", '[dependencies]\ninner = { path = "inner" }'),
+      "src/lib.rs": `pub use inner::*; pub fn past_end() -> usize { unsafe { *[1usize; 3].get_unchecked(3) } }`,
+      "inner/Cargo.toml": manifestOf("inner"),
+      "inner/src/lib.rs": `pub fn nth<T: Copy>(items: &[T], at: usize) -> T { unsafe { *items.as_ptr().add(at) } }
+        pub fn own() -> usize { nth(&[1usize], 0) + unsafe { *[1usize].get_unchecked(0) } }`,
+    });
+    const programs = [program("ub-checks", "subject::past_end()"), program("asan", "subject::nth(&vec![1usize], 1)")];
+    expect((await verifier.runPrograms(source, programs)).map(brief)).toEqual([
+      "ub-checks violated-precondition",
+      "asan heap-buffer-overflow",
+    ]);
+  });
+
   test.each([
     ["#![allow(unsafe_code)] fn main() { unsafe {} }", "E0453"],
     ["#![feature(specialization)] fn main() {}", "E0725"],

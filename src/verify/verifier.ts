@@ -35,7 +35,7 @@ export interface Verifier {
 }
 
 /** Raise it when a program is built, run or judged in another way. */
-const RULES_VERSION = "3";
+const RULES_VERSION = "4";
 
 /** Each compiler may take gigabytes. */
 const MOST_JOBS = 8;
