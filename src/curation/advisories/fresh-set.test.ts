@@ -25,7 +25,7 @@ test("the list has 50 dated pairs or more, 30 of them from 2026, and no bug or r
 test("each pair whose bug the public dataset has too is marked, and no other", async () => {
   const entries = await Promise.all(pairs.map((pair) => publicEntryFor(pair.crate, [pair.advisory, ...pair.aliases])));
   expect(pairs.map((pair) => pair.also_public_as)).toEqual(entries);
-  expect(entries.filter(Boolean)).toEqual(["vuln-0029", "vuln-0041", "vuln-0011", "vuln-0014"]);
+  expect(entries.filter(Boolean)).toEqual(["vuln-0029", "vuln-0041", "vuln-0011"]);
 });
 
 test("the listed triggers are those that ship", () => {
